@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+/// Past these, input is refused at once. All lie far above Slurm's 65,536 nodes.
+namespace slurmtopo::limits {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+/// One Slurm config file with everything that it includes.
+inline constexpr std::size_t config_bytes = 128 * mebibyte;
+inline constexpr std::size_t inventory_bytes = 2047 * mebibyte;
+/// The names of one hostlist, and the distinct names of one config or inventory.
+inline constexpr std::size_t names = std::size_t{1} << 20U;
+/// The names of one hostlist, written out.
+inline constexpr std::size_t hostlist_bytes = 128 * mebibyte;
+/// The names of all the distinct hostlists of one config, added up.
+inline constexpr std::size_t expanded_names = std::size_t{1} << 25U;
+/// JSON, YAML and Includes.
+inline constexpr std::size_t nesting = 64;
+inline constexpr std::size_t includes = std::size_t{1} << 17U;
+
+}  // namespace slurmtopo::limits

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <span>
+#include <vector>
+
+namespace slurmtopo {
+
+/// An index into `NodeNames`.
+using NodeId = std::uint32_t;
+
+/// A set of nodes, kept as ascending runs, so that neither a rack nor ALL costs a slot a node.
+class NodeSet {
+ public:
+  struct Run {
+    NodeId begin = 0;
+    NodeId end = 0;
+    auto operator<=>(const Run&) const = default;
+  };
+
+  class Iterator {
+   public:
+    using iterator_category = std::forward_iterator_tag;
+    using value_type = NodeId;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = NodeId;
+
+    Iterator() = default;
+    explicit Iterator(const Run* run) : run_(run) {}
+    NodeId operator*() const { return run_->begin + offset_; }
+    Iterator& operator++() {
+      if (run_->begin + ++offset_ == run_->end) *this = Iterator(std::next(run_));
+      return *this;
+    }
+    Iterator operator++(int) {
+      const Iterator before = *this;
+      ++*this;
+      return before;
+    }
+    bool operator==(const Iterator&) const = default;
+
+   private:
+    const Run* run_ = nullptr;
+    NodeId offset_ = 0;
+  };
+
+  NodeSet() = default;
+  explicit NodeSet(Run run) { add(run); }
+  /// Both take any order, with repeats. They are the way to join many sets in linear time.
+  explicit NodeSet(std::vector<NodeId> nodes);
+  explicit NodeSet(std::vector<Run> runs);
+
+  /// Takes constant time in ascending order, and linear time otherwise.
+  void add(Run run);
+  void add(NodeId node) { add(Run{node, node + 1}); }
+
+  [[nodiscard]] bool contains(NodeId node) const;
+  [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] NodeId front() const { return runs_.front().begin; }
+  [[nodiscard]] std::span<const Run> runs() const { return runs_; }
+  [[nodiscard]] Iterator begin() const { return Iterator(runs_.data()); }
+  [[nodiscard]] Iterator end() const { return Iterator(std::to_address(runs_.end())); }
+
+  auto operator<=>(const NodeSet&) const = default;
+
+ private:
+  std::vector<Run> runs_;
+  std::uint32_t size_ = 0;
+};
+
+NodeSet operator|(const NodeSet& left, const NodeSet& right);
+/// These two search the larger set, so a rack against a whole cluster stays cheap.
+NodeSet operator&(const NodeSet& left, const NodeSet& right);
+NodeSet operator-(const NodeSet& left, const NodeSet& right);
+
+/// Gathers many sets and joins them once.
+class NodeSetUnion {
+ public:
+  void add(const NodeSet& nodes) {
+    runs_.insert(runs_.end(), nodes.runs().begin(), nodes.runs().end());
+  }
+  void add(NodeId node) {
+    if (!runs_.empty() && runs_.back().end == node) {
+      ++runs_.back().end;
+    } else {
+      runs_.push_back({node, node + 1});
+    }
+  }
+  [[nodiscard]] NodeSet result() const { return NodeSet(runs_); }
+
+ private:
+  std::vector<NodeSet::Run> runs_;
+};
+
+}  // namespace slurmtopo

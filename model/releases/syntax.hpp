@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/release.hpp"
+
+/// How releases differ in reading files and hostlists.
+namespace slurmtopo::behaviour {
+
+/// Later, a nested Include is relative to slurm.conf's directory.
+inline constexpr Behaviour include_relative_to_including_file{.until = {23, 2}};
+/// `n[1-3` is read as the one name `n]`.
+inline constexpr Behaviour hostlist_takes_unclosed_bracket{.until = {23, 2}};
+/// `n[1-2]-ib`.
+inline constexpr Behaviour hostlist_suffix{.since = {23, 11}};
+/// `block{b1}`, `feature{a100}` and their kin.
+inline constexpr Behaviour hostlist_functions{.since = {24, 11}};
+
+}  // namespace slurmtopo::behaviour
