@@ -1,0 +1,94 @@
+#include "parsers/cluster_reader.hpp"
+
+#include <fmt/format.h>
+
+#include "model/error.hpp"
+#include "parsers/conf_file.hpp"
+#include "parsers/node_list.hpp"
+#include "parsers/slurm_conf.hpp"
+#include "parsers/topology_conf.hpp"
+
+namespace slurmtopo {
+namespace {
+
+std::optional<FileId> open_main_file(Cluster& cluster, const Files& files, std::string_view name) {
+  const auto path = (cluster.directory / name).lexically_normal();
+  FileContent content = files.read(path);
+  if (content.status == FileContent::Status::missing) return std::nullopt;
+  if (content.status != FileContent::Status::read) {
+    throw Error(fmt::format("cannot read {}: {}", quote(path.native()), content.reason),
+                "it must be a regular file that this user may read");
+  }
+  return cluster.sources.add(path, std::move(content.bytes));
+}
+
+/// The file that a line beginning with this key belongs to, if it tells.
+std::string_view file_of_line(std::string_view line) {
+  const std::string_view name = trim(line.substr(0, line.find('=')));
+  const Key key(name);
+  if (key == "BlockName" || key == "BlockSizes" || key == "BlockLevels" || key == "SwitchName" ||
+      key == "RingName") {
+    return "topology.conf";
+  }
+  if (key == "Name" || key == "AutoDetect") return "gres.conf";
+  if (key == "NodeName") {
+    for (const std::string_view word : split(line, white_space)) {
+      if (starts_with_ignoring_case(word, "Name=") ||
+          starts_with_ignoring_case(word, "AutoDetect=")) {
+        return "gres.conf";
+      }
+    }
+  }
+  if (starts_with_ignoring_case(name, "Cgroup") || starts_with_ignoring_case(name, "Constrain")) {
+    return "cgroup.conf";
+  }
+  if (key == "NodeName" || key == "PartitionName" || key == "ClusterName" ||
+      key == "SlurmctldHost" || key == "ControlMachine") {
+    return "slurm.conf";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::unique_ptr<Cluster> read_cluster(const Files& files, const ClusterLocation& location,
+                                      const Release& release, SiteFacts site) {
+  auto cluster = std::make_unique<Cluster>(location.directory, release);
+  cluster->site = std::move(site);
+  const IncludeRoots roots{&files, location.installed_at};
+  const auto read_conf = [&](std::string_view name) -> std::optional<ConfFile> {
+    const auto file = open_main_file(*cluster, files, name);
+    if (!file) return std::nullopt;
+    return read_conf_file(*cluster, *file, roots);
+  };
+  NodeListReader lists(*cluster);
+  auto& slurm_conf = cluster->slurm_conf = read_conf("slurm.conf");
+  if (slurm_conf) read_settings_and_nodes(*cluster, *slurm_conf, lists);
+  if (const auto& lines = cluster->topology_lines = read_conf("topology.conf")) {
+    cluster->topology_conf = read_topology_conf(*cluster, *lines, lists);
+  }
+  if (slurm_conf) read_partitions(*cluster, *slurm_conf, lists);
+  cluster->cgroup_conf = read_conf("cgroup.conf");
+  cluster->gres_conf = read_conf("gres.conf");
+  return cluster;
+}
+
+std::string_view guess_file_name(std::string_view content) {
+  if (content.starts_with(byte_order_mark)) content.remove_prefix(byte_order_mark.size());
+  std::string_view guess;
+  for (std::size_t begin = 0; begin < content.size();) {
+    const std::size_t end = std::min(content.find('\n', begin), content.size());
+    const std::string_view line = trim(content.substr(begin, end - begin));
+    begin = end + 1;
+    if (line.empty() || line.starts_with('#')) continue;
+    if (guess.empty() && (line.starts_with('-') || line.starts_with('[') ||
+                          line.starts_with("%YAML") || line.starts_with("topology:"))) {
+      return "topology.yaml";
+    }
+    if (const std::string_view name = file_of_line(line); !name.empty()) return name;
+    guess = "slurm.conf";
+  }
+  return guess;
+}
+
+}  // namespace slurmtopo

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+namespace slurmtopo {
+
+/// Keeps members in the order in which they were added.
+using Json = nlohmann::ordered_json;
+
+/// Indented ASCII with a final line break; bytes that are not UTF-8 become U+FFFD.
+std::string json_text(const Json& document);
+
+}  // namespace slurmtopo

@@ -1,0 +1,74 @@
+#include "parsers/topology_conf.hpp"
+
+#include <cstdlib>
+
+#include "model/number.hpp"
+
+namespace slurmtopo {
+namespace {
+
+NodeList nodes_of(const Record& record, NodeListReader& lists) {
+  const Field* nodes = record.find("Nodes");
+  return nodes != nullptr ? lists.read(nodes->text()) : NodeList{};
+}
+
+Switch read_switch(Cluster& cluster, const Record& record, NodeListReader& lists) {
+  Switch result{
+      .name = record.head().text(), .nodes = nodes_of(record, lists), .span = record.span};
+  if (const Field* children = record.find("Switches")) {
+    result.children_text = children->text();
+    lists.expand(children->text(), [&](std::string_view name) {
+      result.children.push_back(cluster.sources.keep(std::string(name)));
+    });
+  }
+  if (const auto speed = number_of(record.find("LinkSpeed"))) {
+    result.link_speed = static_cast<std::uint32_t>(*speed);
+  }
+  return result;
+}
+
+/// Slurm reads each size up to its first letter that is no digit.
+void read_sizes(const Field& field, BlockTopology& topology) {
+  topology.sizes.clear();
+  topology.sizes_span = field.span;
+  for (const std::string_view size : split(field.value)) {
+    const auto number = std::strtoll(std::string(size).c_str(), nullptr, 10);
+    topology.sizes.push_back({static_cast<std::int32_t>(number), field.span_of(size)});
+  }
+}
+
+/// The topology of this shape, begun at `record` if the file has none so far.
+template <class Shape>
+Shape& shape_in(TopologyFile& file, const Record& record) {
+  for (Topology& topology : file.topologies) {
+    if (auto* shape = std::get_if<Shape>(&topology.shape)) return *shape;
+  }
+  file.topologies.push_back({.name = {"default", record.head().name_span()},
+                             .is_default = {true},
+                             .shape = Shape{},
+                             .span = record.span});
+  return std::get<Shape>(file.topologies.back().shape);
+}
+
+}  // namespace
+
+TopologyFile read_topology_conf(Cluster& cluster, const ConfFile& lines, NodeListReader& lists) {
+  TopologyFile file{.format = TopologyFormat::conf, .file = lines.file};
+  for (const Record& record : lines.records) {
+    const Text name = record.head().text();
+    if (record.is("BlockName")) {
+      shape_in<BlockTopology>(file, record)
+          .blocks.push_back({name, nodes_of(record, lists), record.span});
+    } else if (record.is("BlockSizes")) {
+      read_sizes(record.head(), shape_in<BlockTopology>(file, record));
+    } else if (record.is("SwitchName")) {
+      shape_in<TreeTopology>(file, record).switches.push_back(read_switch(cluster, record, lists));
+    } else if (record.is("RingName")) {
+      shape_in<RingTopology>(file, record)
+          .rings.push_back({name, nodes_of(record, lists), record.span});
+    }
+  }
+  return file;
+}
+
+}  // namespace slurmtopo
