@@ -1,0 +1,93 @@
+cmake_minimum_required(VERSION 3.22)
+project(slurmtopo VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Generate, check and roll out Slurm topologies")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+string(COMPARE NOTEQUAL "${CMAKE_BUILD_TYPE}" Debug is_for_use)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(SLURMTOPO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+# A Debug build is for editing: a file at a time, with precompiled headers.
+option(CMAKE_UNITY_BUILD "Compile many files as one, which is several times quicker" ${is_for_use})
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(pegtl 3.2 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_library(YAML_LIBRARY libyaml.a REQUIRED)
+# Used as headers: toml++'s own CMake package would link its shared library.
+find_path(TOML_HEADERS toml++/toml.h REQUIRED)
+find_path(DTL_HEADERS dtl/dtl.hpp REQUIRED)
+
+add_library(common INTERFACE)
+target_include_directories(common INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(common SYSTEM INTERFACE ${TOML_HEADERS} ${DTL_HEADERS})
+target_compile_definitions(common INTERFACE SLURMTOPO_VERSION="${PROJECT_VERSION}")
+# Designated initializers leave members at their defaults on purpose.
+target_compile_options(common INTERFACE -Wall -Wextra -Wpedantic -Wshadow
+                       -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+target_link_options(common INTERFACE -Wl,--gc-sections)
+target_link_libraries(common INTERFACE taocpp::pegtl nlohmann_json::nlohmann_json
+                      $<IF:$<BOOL:${CMAKE_UNITY_BUILD}>,fmt::fmt-header-only,fmt::fmt>)
+if(SLURMTOPO_SANITIZE)
+  target_compile_options(common INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(common INTERFACE -fsanitize=address,undefined)
+endif()
+if(SLURMTOPO_SANITIZE OR NOT is_for_use)
+  target_compile_definitions(common INTERFACE _GLIBCXX_ASSERTIONS)
+endif()
+
+# add_layer(NAME DIRECTORY DEPENDENCY...): a library of every source below the directory.
+function(add_layer name directory)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  if(CMAKE_UNITY_BUILD)
+    return()
+  elseif(name STREQUAL "model")
+    target_precompile_headers(model PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional>
+                              <map> <memory> <memory_resource> <optional> <set> <span> <string>
+                              <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
+  else()
+    target_precompile_headers(${name} REUSE_FROM model)
+  endif()
+endfunction()
+
+add_layer(model model common)
+add_layer(parsers parsers model ${YAML_LIBRARY})
+add_layer(lint lint parsers)
+add_layer(plan tools/plan lint)
+add_layer(system tools/system parsers)
+add_layer(commands tools/commands plan system Boost::program_options)
+
+include(cmake/generated_lists.cmake)
+write_rule_list(rule_list.cpp)
+write_command_list(command_list.cpp gen lint diff expand apply show explain complete manual)
+target_sources(lint PRIVATE ${PROJECT_BINARY_DIR}/rule_list.cpp)
+target_sources(commands PRIVATE ${PROJECT_BINARY_DIR}/command_list.cpp)
+set_source_files_properties(${PROJECT_BINARY_DIR}/rule_list.cpp ${PROJECT_BINARY_DIR}/command_list.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(slurmtopo tools/main.cpp)
+target_link_libraries(slurmtopo PRIVATE commands)
+if(CMAKE_UNITY_BUILD AND NOT SLURMTOPO_SANITIZE)
+  # One file that runs on any Linux, and starts in a fraction of the time.
+  target_link_options(slurmtopo PRIVATE -static)
+endif()
+
+include(cmake/packaging.cmake OPTIONAL)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,134 @@
+#include "tools/system/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include "tools/system/descriptor.hpp"
+
+namespace slurmtopo::sys {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+struct Pipe {
+  Pipe() {
+    std::array ends{-1, -1};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
+      throw std::system_error(errno, std::generic_category());
+    ours = Descriptor(ends[0]);
+    theirs = Descriptor(ends[1]);
+  }
+
+  Descriptor ours;
+  Descriptor theirs;
+};
+
+std::vector<std::string> environment_of(const Process& process) {
+  std::vector<std::string> variables;
+  for (char** next = environ; *next != nullptr; next = std::next(next)) {
+    const std::string variable = *next;
+    if (!process.environment.contains(variable.substr(0, variable.find('=')))) {
+      variables.push_back(variable);
+    }
+  }
+  for (const auto& [name, value] : process.environment) {
+    if (value) variables.push_back(name + "=" + *value);
+  }
+  return variables;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
+/// Gives an errno. The child leads a process group, so that a time limit reaches its children.
+int spawn(const Process& process, const Pipe& out, const Pipe& err, pid_t& child) {
+  std::vector<std::string> arguments = process.arguments;
+  std::vector<std::string> environment = environment_of(process);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, out.theirs.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, err.theirs.get(), STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  const int error = ::posix_spawnp(&child, arguments.front().c_str(), &actions, &attributes,
+                                   pointers_to(arguments).data(), pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+/// Whether anything arrived within `wait`. A pipe at its end leaves the poll.
+bool collect(std::array<pollfd, 2>& pipes, ProcessResult& result, std::chrono::microseconds wait) {
+  const timespec time{.tv_nsec = std::chrono::nanoseconds(wait).count()};
+  if (::ppoll(pipes.data(), pipes.size(), &time, nullptr) <= 0) return false;
+  std::array<char, 65536> buffer{};
+  for (pollfd& pipe : pipes) {
+    if (pipe.revents == 0) continue;
+    const ssize_t got = TEMP_FAILURE_RETRY(::read(pipe.fd, buffer.data(), buffer.size()));
+    std::string& text = &pipe == pipes.data() ? result.out : result.err;
+    if (got > 0) {
+      text.append(buffer.data(), static_cast<std::size_t>(got));
+    } else {
+      pipe.fd = -1;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+ProcessResult run(const Process& process) {
+  using namespace std::chrono_literals;
+  Pipe out;
+  Pipe err;
+  pid_t child = 0;
+  ProcessResult result{.code = spawn(process, out, err, child)};
+  if (result.code != 0) return result;
+  out.theirs = Descriptor();
+  err.theirs = Descriptor();
+  std::array<pollfd, 2> pipes{{{out.ours.get(), POLLIN}, {err.ours.get(), POLLIN}}};
+  const auto start = Clock::now();
+  const auto is_late = [&] { return Clock::now() - start >= process.time_limit; };
+  bool is_slow = false;
+  int status = 0;
+  // The pipes' end cannot be waited for: a child's own child may hold them open.
+  while (::waitpid(child, &status, WNOHANG) == 0) {
+    if (is_late()) {
+      ::kill(-child, SIGKILL);
+      TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
+      result.end = ProcessResult::End::timed_out;
+      return result;
+    }
+    if (!is_slow && Clock::now() - start > 1s) {
+      is_slow = true;
+      if (process.on_slow) process.on_slow();
+    }
+    collect(pipes, result, pipes[0].fd < 0 && pipes[1].fd < 0 && !is_slow ? 100us : 20ms);
+  }
+  while (collect(pipes, result, 0us) && !is_late()) {
+  }
+  result.end =
+      WIFEXITED(status) ? ProcessResult::End::exited : ProcessResult::End::killed_by_signal;
+  result.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+  return result;
+}
+
+}  // namespace slurmtopo::sys
