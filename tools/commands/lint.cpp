@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "lint/engine.hpp"
+#include "lint/reports/json.hpp"
 #include "lint/reports/text.hpp"
 #include "tools/commands/invocation.hpp"
 
@@ -13,7 +14,9 @@ Exit run_lint(Invocation& invocation) {
       paths.empty() ? invocation.read_deployed() : invocation.site_at(paths.front()).read();
   const auto findings = lint::run_rules(*cluster);
   Console& console = invocation.console();
-  console.print(lint::text_report(*cluster, findings, console.palette()));
+  console.print(invocation.value("format") == "json"
+                    ? lint::json_report(*cluster, findings)
+                    : lint::text_report(*cluster, findings, console.palette()));
   const auto fails = [](const lint::Finding& finding) {
     return finding.level >= lint::Level::error;
   };
@@ -28,6 +31,10 @@ Command lint_command() {
       .summary = "say what Slurm will really do with a config",
       .synopses = {"[DIR]"},
       .operands = Completes::files,
+      .options = {{.name = "format",
+                   .value_name = "FORMAT",
+                   .help = "how to print the findings",
+                   .choices = {"text", "json"}}},
       .examples = {{"Check the deployed config", "slurmtopo lint /etc/slurm"}},
       .run = run_lint,
   };

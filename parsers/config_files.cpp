@@ -1,0 +1,20 @@
+#include "parsers/config_files.hpp"
+
+#include <fmt/format.h>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace slurmtopo {
+
+std::optional<std::string> read_if_present(const Files& files, const std::filesystem::path& path) {
+  FileContent content = files.read(path);
+  if (content.status == FileContent::Status::missing) return std::nullopt;
+  if (content.status != FileContent::Status::read) {
+    throw Error(fmt::format("cannot read {}: {}", quote(path.native()), content.reason),
+                "it must be a regular file that this user may read");
+  }
+  return std::move(content.bytes);
+}
+
+}  // namespace slurmtopo
