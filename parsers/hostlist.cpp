@@ -313,7 +313,7 @@ void expand_hostlist_or_throw(std::string_view expression, const Release& releas
                           : fmt::format("{}: {}", origin, fault->message),
                 fault->help);
   }
-  hostlist::run(expression, release, &visit);
+  if (visit) hostlist::run(expression, release, &visit);
 }
 
 std::optional<std::string> unsafe_name_reason(std::string_view name) {

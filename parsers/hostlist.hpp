@@ -48,7 +48,7 @@ HostlistSummary expand_hostlist(std::string_view expression, const Release& rele
                                 const HostVisitor& visit);
 
 /// For a hostlist typed by the user or printed by a tool: any fault is an `Error` that begins
-/// with `origin`, such as "--down".
+/// with `origin`, such as "--down". Without a visitor it only checks.
 void expand_hostlist_or_throw(std::string_view expression, const Release& release,
                               std::string_view origin, const HostVisitor& visit);
 

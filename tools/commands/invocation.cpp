@@ -63,6 +63,27 @@ std::unique_ptr<Cluster> Invocation::read_deployed() const {
   return cluster;
 }
 
+std::unique_ptr<Cluster> Invocation::read_whole_config() const {
+  auto cluster = read_deployed();
+  for (const Problem& problem : cluster->problems) {
+    using enum Problem::Kind;
+    const bool loses_text = problem.kind == syntax || problem.kind == broken_include ||
+                            problem.kind == unreadable_include || problem.kind == bad_hostlist ||
+                            problem.kind == bad_yaml;
+    const TopologyFile* topology = cluster->loaded_topology_file();
+    const FileId file = problem.span.file;
+    const bool matters = cluster->slurm_conf->holds(file) ||
+                         (topology != nullptr && (topology->format == TopologyFormat::conf
+                                                      ? cluster->topology_lines->holds(file)
+                                                      : topology->file == file));
+    if (loses_text && matters) {
+      throw Error(fmt::format("{}: {}", cluster->sources.place(problem.span), problem.message),
+                  problem.help);
+    }
+  }
+  return cluster;
+}
+
 Site Invocation::site_at(const std::filesystem::path& directory) const {
   return open_site(arguments_, directory, directory);
 }

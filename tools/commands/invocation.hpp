@@ -34,6 +34,8 @@ class Invocation {
   [[nodiscard]] const Site& site() const;
   /// The same, for a command that cannot do without slurm.conf: its absence is an `Error`.
   [[nodiscard]] std::unique_ptr<Cluster> read_deployed() const;
+  /// The same, for an answer that a line left unread would make wrong: that is an `Error` too.
+  [[nodiscard]] std::unique_ptr<Cluster> read_whole_config() const;
   /// Another directory, with the settings that are nearest to it.
   [[nodiscard]] Site site_at(const std::filesystem::path& directory) const;
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/release.hpp"
+
+/// How releases differ in `scontrol show hostnames`.
+namespace slurmtopo::behaviour {
+
+/// Earlier, a name with '{' that calls no hostlist function is printed as it is.
+inline constexpr Behaviour hostnames_refuses_unknown_function{.since = {25, 5}};
+
+}  // namespace slurmtopo::behaviour
