@@ -27,7 +27,7 @@ struct NodeList {
 struct Block {
   Text name;
   NodeList nodes;
-  /// The whole line or YAML item.
+  /// The whole line or YAML item: from its `-`, if it has one, to the end of its last value.
   Span span;
 };
 
@@ -37,6 +37,8 @@ struct BlockTopology {
   std::vector<Located<std::int64_t>> sizes;
   /// The whole list of sizes; unknown where there is none.
   Span sizes_span;
+  /// `BlockLevels`, which came before the sizes; its span is unknown where there is none.
+  Text levels;
 };
 
 struct Switch {
@@ -97,9 +99,18 @@ std::string_view file_name(TopologyFormat format);
 /// What a file says, whether or not Slurm reads it. topology.conf gives a topology for each kind
 /// of line that it holds, and none if it is empty.
 struct TopologyFile {
+  enum class Reading : std::uint8_t {
+    whole,
+    /// Slurm passes over a part, such as a misspelt key: what is absent may have been meant.
+    with_gaps,
+    /// Slurm refuses the file, or a part is out of reach: what is absent proves nothing.
+    broken,
+  };
+
   TopologyFormat format = TopologyFormat::conf;
   FileId file = no_file;
   std::vector<Topology> topologies;
+  Reading reading = Reading::whole;
 };
 
 }  // namespace slurmtopo

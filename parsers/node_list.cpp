@@ -78,6 +78,14 @@ NodeList NodeListReader::read(Text hostlist) {
   return list;
 }
 
+std::vector<std::string_view> NodeListReader::read_names(Text hostlist) {
+  std::vector<std::string_view> names;
+  expand(hostlist, [&](std::string_view name) {
+    names.push_back(cluster_->sources.keep(std::string(name)));
+  });
+  return names;
+}
+
 NodeList NodeListReader::resolve(Text hostlist) {
   if (equal_ignoring_case(hostlist.value, "ALL")) {
     return {.text = hostlist, .defined = cluster_->all_nodes()};

@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "model/cluster.hpp"
 #include "parsers/hostlist.hpp"
@@ -17,6 +18,8 @@ class NodeListReader {
   bool expand(Text hostlist, const HostVisitor& visit);
   /// Plain names, as topology files take them. The nodes must have been read.
   NodeList read(Text hostlist);
+  /// Names of things other than nodes, such as switches, in their order.
+  std::vector<std::string_view> read_names(Text hostlist);
   /// As a partition takes them: also ALL, and the NodeSets and topologies read so far.
   NodeList resolve(Text hostlist);
   /// Makes a NodeSet's name known to `resolve`.

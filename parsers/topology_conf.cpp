@@ -1,25 +1,42 @@
 #include "parsers/topology_conf.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "model/number.hpp"
+#include "model/releases/topology.hpp"
 
 namespace slurmtopo {
 namespace {
+
+/// False for a line that Slurm refuses for its keys, which other checks report.
+bool is_understood(const Record& record, const Release& release) {
+  if (record.is_cut_short) return false;
+  if (record.is("BlockSizes")) {
+    return record.fields.size() == 1 && release.has(behaviour::block_sizes_key);
+  }
+  if (record.is("BlockLevels")) {
+    return record.fields.size() == 1 && !release.has(behaviour::block_sizes_key);
+  }
+  const bool is_switch = record.is("SwitchName");
+  return (is_switch || record.is("BlockName") || record.is("RingName")) &&
+         std::ranges::all_of(record.fields.subspan(1), [is_switch](const Field& field) {
+           return field.key == "Nodes" ||
+                  (is_switch && (field.key == "Switches" || field.key == "LinkSpeed"));
+         });
+}
 
 NodeList nodes_of(const Record& record, NodeListReader& lists) {
   const Field* nodes = record.find("Nodes");
   return nodes != nullptr ? lists.read(nodes->text()) : NodeList{};
 }
 
-Switch read_switch(Cluster& cluster, const Record& record, NodeListReader& lists) {
+Switch read_switch(const Record& record, NodeListReader& lists) {
   Switch result{
       .name = record.head().text(), .nodes = nodes_of(record, lists), .span = record.span};
   if (const Field* children = record.find("Switches")) {
     result.children_text = children->text();
-    lists.expand(children->text(), [&](std::string_view name) {
-      result.children.push_back(cluster.sources.keep(std::string(name)));
-    });
+    result.children = lists.read_names(children->text());
   }
   if (const auto speed = number_of(record.find("LinkSpeed"))) {
     result.link_speed = static_cast<std::uint32_t>(*speed);
@@ -54,15 +71,19 @@ Shape& shape_in(TopologyFile& file, const Record& record) {
 
 TopologyFile read_topology_conf(Cluster& cluster, const ConfFile& lines, NodeListReader& lists) {
   TopologyFile file{.format = TopologyFormat::conf, .file = lines.file};
+  if (!lines.is_complete) file.reading = TopologyFile::Reading::broken;
   for (const Record& record : lines.records) {
+    if (!is_understood(record, cluster.release)) file.reading = TopologyFile::Reading::broken;
     const Text name = record.head().text();
     if (record.is("BlockName")) {
       shape_in<BlockTopology>(file, record)
           .blocks.push_back({name, nodes_of(record, lists), record.span});
     } else if (record.is("BlockSizes")) {
       read_sizes(record.head(), shape_in<BlockTopology>(file, record));
+    } else if (record.is("BlockLevels")) {
+      shape_in<BlockTopology>(file, record).levels = name;
     } else if (record.is("SwitchName")) {
-      shape_in<TreeTopology>(file, record).switches.push_back(read_switch(cluster, record, lists));
+      shape_in<TreeTopology>(file, record).switches.push_back(read_switch(record, lists));
     } else if (record.is("RingName")) {
       shape_in<RingTopology>(file, record)
           .rings.push_back({name, nodes_of(record, lists), record.span});

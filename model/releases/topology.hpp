@@ -13,5 +13,9 @@ inline constexpr Behaviour topology_yaml{.since = {25, 5}};
 /// `Topology=` on nodes and partitions.
 inline constexpr Behaviour named_topologies{.since = {25, 5}};
 inline constexpr Behaviour ring_and_torus_plugins{.since = {26, 5}};
+/// `flat:` takes a mapping of options as well as a boolean.
+inline constexpr Behaviour flat_topology_options{.since = {26, 5}};
+/// A topology with no block or switch stops the controller.
+inline constexpr Behaviour empty_topology_is_fatal{.since = {25, 11}};
 
 }  // namespace slurmtopo::behaviour
