@@ -1,9 +1,21 @@
 #include "tools/system/descriptor.hpp"
 
+#include <sys/mman.h>
+
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 namespace slurmtopo::sys {
+
+MemoryFile::MemoryFile(std::string_view content) : file_(::memfd_create("slurmtopo", MFD_CLOEXEC)) {
+  if (!write_all(file_.get(), content)) throw std::system_error(errno, std::generic_category());
+}
+
+std::string MemoryFile::path() const {
+  // Through our own process, since a wrapper may close the descriptors that it inherits.
+  return std::filesystem::canonical("/proc/self") / "fd" / std::to_string(file_.get());
+}
 
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {

@@ -30,6 +30,17 @@ class Descriptor {
   int number_;
 };
 
+/// A file that needs no disk and leaves nothing behind, for another process to read.
+class MemoryFile {
+ public:
+  explicit MemoryFile(std::string_view content);
+
+  [[nodiscard]] std::string path() const;
+
+ private:
+  Descriptor file_;
+};
+
 /// False, with errno set, if not every byte was written.
 bool write_all(int descriptor, std::string_view bytes);
 

@@ -1,6 +1,7 @@
 #include "tools/system/process.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -10,6 +11,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "model/text.hpp"
 #include "tools/system/descriptor.hpp"
 
 namespace slurmtopo::sys {
@@ -94,6 +96,19 @@ bool collect(std::array<pollfd, 2>& pipes, ProcessResult& result, std::chrono::m
 }
 
 }  // namespace
+
+std::string describe_failure(const ProcessResult& result, std::chrono::seconds time_limit) {
+  using enum ProcessResult::End;
+  if (result.end == not_started) {
+    return "could not be run: " + std::generic_category().message(result.code);
+  }
+  if (result.end == timed_out) return "did not end within " + counted(time_limit.count(), "second");
+  if (result.end == killed_by_signal) return fmt::format("was killed by signal {}", result.code);
+  constexpr std::size_t most_letters = 200;
+  const auto lines = split(trim(trim(result.err).empty() ? result.out : result.err), "\n");
+  return fmt::format("exited with {}{}", result.code,
+                     lines.empty() ? "" : ": " + printable(lines.back().substr(0, most_letters)));
+}
 
 ProcessResult run(const Process& process) {
   using namespace std::chrono_literals;

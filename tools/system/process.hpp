@@ -32,6 +32,9 @@ struct ProcessResult {
   [[nodiscard]] bool succeeded() const { return end == End::exited && code == 0; }
 };
 
+/// What follows a command's name in a message: "exited with 1: " and its last words.
+std::string describe_failure(const ProcessResult& result, std::chrono::seconds time_limit);
+
 /// Runs a process with no input. At the time limit, it and its children are killed.
 ProcessResult run(const Process& process);
 

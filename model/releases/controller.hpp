@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/release.hpp"
+
+/// How running controllers differ in what they report, and in what a reconfigure can change.
+namespace slurmtopo::behaviour {
+
+inline constexpr Behaviour squeue_prints_segments{.since = {25, 5}};
+/// A new process reads the files, so nodes and plugins can change, and BOOT_TIME does.
+inline constexpr Behaviour reconfigure_starts_afresh{.since = {23, 11}};
+inline constexpr Behaviour configless_serves_topology_yaml{.since = {25, 5, 2}};
+
+}  // namespace slurmtopo::behaviour

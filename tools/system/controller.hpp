@@ -1,0 +1,68 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/cluster.hpp"
+#include "model/error.hpp"
+#include "model/live.hpp"
+
+namespace slurmtopo::sys {
+
+/// The controller did not answer, or Slurm's commands could not be run.
+class ControllerError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A running slurmctld. Every failure is an `Error`: an empty answer is a true one.
+class Controller {
+ public:
+  Controller() = default;
+  Controller(const Controller&) = delete;
+  Controller& operator=(const Controller&) = delete;
+  Controller(Controller&&) = delete;
+  Controller& operator=(Controller&&) = delete;
+  virtual ~Controller() = default;
+
+  virtual LiveConfig config() = 0;
+  virtual std::vector<LiveNode> nodes() = 0;
+  virtual std::vector<LivePartition> partitions() = 0;
+  virtual std::vector<LiveTopology> topologies(const LiveConfig& config) = 0;
+  /// Those that have not ended.
+  virtual std::vector<LiveJob> jobs(const LiveConfig& config) = 0;
+
+  enum class Reply : std::uint8_t { accepted, refused, none };
+  struct Reconfigured {
+    Reply reply = Reply::accepted;
+    /// Unless it was accepted.
+    std::string complaint;
+  };
+  /// No reply proves anything: an accepted one may end the controller, and one that was not
+  /// answered may still run.
+  virtual Reconfigured reconfigure() = 0;
+
+  enum class Jobs : std::uint8_t { left_out, included };
+  /// All of the above that only reads.
+  LiveState state(Jobs wanted = Jobs::left_out);
+};
+
+inline constexpr std::chrono::seconds default_command_time_limit{60};
+
+struct ControllerOptions {
+  /// For each command.
+  std::chrono::seconds time_limit = default_command_time_limit;
+  /// Gets "waiting for ..." once a command has taken a second.
+  std::function<void(std::string_view)> on_wait;
+};
+
+/// Reaches the controller that `deployed` names, through scontrol and squeue on PATH. It works
+/// whatever else the deployed files say, and keeps no reference to `deployed`.
+std::unique_ptr<Controller> connect(const Cluster& deployed, ControllerOptions options = {});
+
+}  // namespace slurmtopo::sys
