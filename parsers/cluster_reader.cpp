@@ -1,25 +1,20 @@
 #include "parsers/cluster_reader.hpp"
 
-#include <fmt/format.h>
-
-#include "model/error.hpp"
 #include "parsers/conf_file.hpp"
+#include "parsers/config_files.hpp"
 #include "parsers/node_list.hpp"
 #include "parsers/slurm_conf.hpp"
 #include "parsers/topology_conf.hpp"
+#include "parsers/topology_yaml.hpp"
 
 namespace slurmtopo {
 namespace {
 
 std::optional<FileId> open_main_file(Cluster& cluster, const Files& files, std::string_view name) {
   const auto path = (cluster.directory / name).lexically_normal();
-  FileContent content = files.read(path);
-  if (content.status == FileContent::Status::missing) return std::nullopt;
-  if (content.status != FileContent::Status::read) {
-    throw Error(fmt::format("cannot read {}: {}", quote(path.native()), content.reason),
-                "it must be a regular file that this user may read");
-  }
-  return cluster.sources.add(path, std::move(content.bytes));
+  auto content = read_if_present(files, path);
+  if (!content) return std::nullopt;
+  return cluster.sources.add(path, std::move(*content));
 }
 
 /// The file that a line beginning with this key belongs to, if it tells.
@@ -66,6 +61,9 @@ std::unique_ptr<Cluster> read_cluster(const Files& files, const ClusterLocation&
   if (slurm_conf) read_settings_and_nodes(*cluster, *slurm_conf, lists);
   if (const auto& lines = cluster->topology_lines = read_conf("topology.conf")) {
     cluster->topology_conf = read_topology_conf(*cluster, *lines, lists);
+  }
+  if (const auto file = open_main_file(*cluster, files, "topology.yaml")) {
+    cluster->topology_yaml = read_topology_yaml(*cluster, *file, lists);
   }
   if (slurm_conf) read_partitions(*cluster, *slurm_conf, lists);
   cluster->cgroup_conf = read_conf("cgroup.conf");
