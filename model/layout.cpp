@@ -14,10 +14,19 @@ struct LayoutCache {
   mutable std::unordered_map<const Topology*, TreeLayout> trees;
 };
 
-/// The nodes of each block or switch, once those with a `Topology=` have placed themselves.
+NodeSet listed_nodes(const Cluster& cluster, const NodeList& list) {
+  return cluster.knows_all_nodes ? list.defined : list.written();
+}
+
+struct Membership {
+  /// Of each block or switch, once the nodes with a `Topology=` have placed themselves.
+  std::vector<NodeSet> members;
+  NodeSet placed_twice;
+};
+
 template <class Unit>
-std::vector<NodeSet> members_of(const Cluster& cluster, const Topology& topology,
-                                const std::vector<Unit>& units) {
+Membership membership_of(const Cluster& cluster, const Topology& topology,
+                         const std::vector<Unit>& units) {
   std::unordered_map<std::string_view, NodeSetUnion> joining;
   NodeSetUnion leaving;
   for (const NodeKind& kind : cluster.node_kinds) {
@@ -31,13 +40,15 @@ std::vector<NodeSet> members_of(const Cluster& cluster, const Topology& topology
   const NodeSet self_placed = leaving.result();
   std::vector<NodeSet> members;
   members.reserve(units.size());
+  NodeSetUnion placed_twice;
   for (const Unit& unit : units) {
-    NodeSet& nodes =
-        members.emplace_back(cluster.knows_all_nodes ? unit.nodes.defined : unit.nodes.written());
+    NodeSet& nodes = members.emplace_back(listed_nodes(cluster, unit.nodes));
     if (self_placed.empty()) continue;
-    nodes = (nodes - self_placed) | joining[unit.name.value].result();
+    const NodeSet joiners = joining[unit.name.value].result();
+    placed_twice.add(nodes & joiners);
+    nodes = (nodes - self_placed) | joiners;
   }
-  return members;
+  return {std::move(members), placed_twice.result()};
 }
 
 NodeSet union_of(const std::vector<NodeSet>& sets) {
@@ -48,11 +59,13 @@ NodeSet union_of(const std::vector<NodeSet>& sets) {
 
 BlockLayout lay_out_blocks(const Cluster& cluster, const Topology& topology) {
   const BlockTopology& written = *topology.blocks();
-  BlockLayout layout{.members = members_of(cluster, topology, written.blocks)};
+  auto [members, placed_twice] = membership_of(cluster, topology, written.blocks);
+  BlockLayout layout{.members = std::move(members), .placed_twice = std::move(placed_twice)};
   layout.covered = union_of(layout.members);
   if (written.sizes.empty()) {
-    const auto first = std::ranges::find_if_not(layout.members, &NodeSet::empty);
-    if (first != layout.members.end()) layout.base_size = first->size();
+    for (const Block& block : written.blocks) {
+      if (layout.base_size == 0) layout.base_size = listed_nodes(cluster, block.nodes).size();
+    }
     layout.levels = {1, 2, 4, 8, 16};
     return layout;
   }
@@ -100,7 +113,7 @@ void gather_nodes_upwards(TreeLayout& layout) {
 
 TreeLayout lay_out_tree(const Cluster& cluster, const Topology& topology) {
   const auto& switches = topology.tree()->switches;
-  std::vector<NodeSet> members = members_of(cluster, topology, switches);
+  std::vector<NodeSet> members = membership_of(cluster, topology, switches).members;
   TreeLayout layout{.covered = union_of(members)};
   layout.switches.resize(switches.size());
   for (std::uint32_t index = 0; index < switches.size(); ++index) {

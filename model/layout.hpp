@@ -14,7 +14,10 @@ struct BlockLayout {
   /// Where the defined nodes are not all known, every name that the file gives.
   std::vector<NodeSet> members;
   NodeSet covered;
-  /// The first of the sizes, else the size of the first block that has nodes; else 0.
+  /// The nodes whose `Topology=` names a block that the file gives them too. They stay in it, but
+  /// Slurm uses blocks only for a job that could also run on some other node of a block.
+  NodeSet placed_twice;
+  /// The first of the sizes, else the size of the file's first block that has nodes; else 0.
   std::uint32_t base_size = 0;
   /// Each level in base blocks, ascending from 1.
   std::vector<std::uint32_t> levels;

@@ -1,0 +1,189 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <unordered_set>
+
+#include "model/releases/scheduling.hpp"
+#include "model/selection/block_room.hpp"
+#include "model/selection/block_search.hpp"
+#include "model/selection/selector.hpp"
+
+namespace slurmtopo::selection {
+namespace {
+
+/// In nodes looked at. One job may take about a second; a list of sizes has to be instant.
+constexpr std::int64_t effort_for_a_job = 40'000'000;
+constexpr std::int64_t effort_for_sizes = 200'000;
+
+std::string_view cause_of(Failure failure) {
+  switch (failure) {
+    case Failure::light_nodes_scattered:
+      return "Slurm takes the lightest nodes first, which are spread wider";
+    case Failure::groups_used_up:
+      return "Slurm begins with the blocks of the lightest nodes, which hold too few";
+    default: return "Slurm's search stops at a block that has no node to offer";
+  }
+}
+
+class BlockSelector final : public Selector {
+ public:
+  explicit BlockSelector(Pool pool)
+      : pool_(std::move(pool)),
+        layout_(&block_layout(*pool_.cluster, *pool_.topology)),
+        racks_(rack_index(*pool_.cluster, *pool_.topology).divide(pool_.nodes)) {
+    std::uint64_t listed = 0;
+    for (const UnitNodes& rack : racks_) listed += rack.nodes.size();
+    if (listed > (pool_.nodes & layout_->covered).size()) racks_ = without_repeats(racks_);
+  }
+
+  [[nodiscard]] Verdict place(JobShape job) const override {
+    if (job.segment > job.nodes && has(behaviour::segment_above_job_size_is_ignored))
+      job.segment = 0;
+    if (std::string reason = refusal(job); !reason.empty()) {
+      return {.outcome = Outcome::cannot_start, .reason = std::move(reason)};
+    }
+    const std::uint32_t segment = job.segment == 0 ? job.nodes : job.segment;
+    const BlockSearch::Result found =
+        BlockSearch(pool_, racks_, effort_for_a_job).place(segment, job.nodes / segment);
+    Verdict verdict{.outcome = found.outcome, .reason = explain(job, found)};
+    for (const auto& [unit, nodes] : found.split) {
+      verdict.split.push_back({pool_.topology->blocks()->blocks[unit].name.value, nodes});
+    }
+    return verdict;
+  }
+
+  [[nodiscard]] JobSizes sizes(SizeRange range) const override {
+    JobSizes sizes;
+    std::optional<BlockSearch> search;
+    for (std::uint32_t size = range.first; size <= range.last;) {
+      const Reach reach(*layout_, size);
+      const auto [most, sure] = room(reach);
+      const std::uint32_t last = std::min(reach.last_size, range.last);
+      append(sizes.possible, {size, std::min(sure, last)});
+      for (size = std::max(size, sure + 1); size <= std::min(most, last); ++size) {
+        if (!search) search.emplace(pool_, racks_, effort_for_sizes);
+        append(sizes.with(search->place(size, 1).outcome), {size, size});
+      }
+      append(sizes.impossible, {size, last});
+      size = last + 1;
+    }
+    return sizes;
+  }
+
+  [[nodiscard]] std::uint32_t largest(SizeRange range, std::uint32_t segment) const override {
+    const std::uint32_t size = segment == 0
+                                   ? largest_whole(range)
+                                   : segment * most_segments(segment, range.last / segment);
+    return size < range.first ? 0 : size;
+  }
+
+ private:
+  /// A node that several blocks list counts for the first of them.
+  static std::vector<UnitNodes> without_repeats(const std::vector<UnitNodes>& racks) {
+    std::vector<UnitNodes> distinct;
+    std::unordered_set<NodeId> seen;
+    for (const auto& [unit, nodes] : racks) {
+      NodeSet own;
+      for (const NodeId node : nodes) {
+        if (seen.insert(node).second) own.add(node);
+      }
+      if (!own.empty()) distinct.push_back({unit, std::move(own)});
+    }
+    return distinct;
+  }
+
+  [[nodiscard]] bool has(const Behaviour& behaviour) const {
+    return pool_.cluster->release.has(behaviour);
+  }
+
+  [[nodiscard]] std::string refusal(JobShape job) const {
+    if (job.segment > layout_->base_size && !has(behaviour::segment_may_exceed_block)) {
+      return fmt::format("Slurm {} allows no segment above the base block size, {}",
+                         pool_.cluster->release.name(), layout_->base_size);
+    }
+    if (job.segment > 0 && job.nodes % job.segment != 0) {
+      return fmt::format("{} is not a multiple of the segment size, {}", job.nodes, job.segment);
+    }
+    return {};
+  }
+
+  [[nodiscard]] Room room(const Reach& reach) const {
+    std::vector<Room>& rooms = rooms_[{reach.window, reach.group, reach.is_above_top}];
+    if (rooms.empty()) rooms = room_by_groups(*pool_.cluster, *layout_, racks_, reach);
+    Room room = rooms[std::min<std::size_t>(reach.most_groups, rooms.size() - 1)];
+    if (!reach.limits_groups()) room.sure = room.most;
+    return room;
+  }
+
+  [[nodiscard]] std::uint32_t largest_whole(SizeRange range) const {
+    std::optional<BlockSearch> search;
+    for (std::uint32_t size = range.last; size >= range.first;) {
+      const Room found = room(Reach(*layout_, size));
+      if (size <= found.sure) return size;
+      if (size <= found.most) {
+        if (!search) search.emplace(pool_, racks_, effort_for_sizes);
+        if (search->place(size, 1).outcome == Outcome::starts) return size;
+      }
+      --size;
+    }
+    return 0;
+  }
+
+  [[nodiscard]] std::uint32_t most_segments(std::uint32_t segment, std::uint32_t most) const {
+    if (!refusal({.nodes = segment, .segment = segment}).empty()) return 0;
+    const Reach reach(*layout_, segment);
+    std::uint32_t count = 0;
+    if (reach.limits_groups()) {
+      BlockSearch search(pool_, racks_, effort_for_a_job);
+      count = search.count_segments(segment, most);
+      while (count < most && search.place(segment, count + 1).outcome == Outcome::starts) ++count;
+      return count;
+    }
+    for (const auto window : aligned_runs(std::span(racks_), reach.window)) {
+      std::uint32_t nodes = 0;
+      for (const UnitNodes& rack : window) nodes += rack.nodes.size();
+      count += nodes / segment;
+    }
+    return std::min(count, most);
+  }
+
+  [[nodiscard]] std::string explain(JobShape job, const BlockSearch::Result& found) const {
+    if (found.outcome == Outcome::unknown) {
+      return "Slurm's first search fails, and its retries are too many to follow";
+    }
+    const bool has_segments = job.segment > 0;
+    const Reach reach(*layout_, has_segments ? job.segment : job.nodes);
+    const std::string rule =
+        fmt::format("{} must lie in {}", has_segments ? "each segment" : "it", to_string(reach));
+    if (found.outcome == Outcome::cannot_start && found.failure != Failure::no_room) {
+      return fmt::format("{}, and {}", rule, cause_of(found.failure));
+    }
+    if (has_segments) {
+      return fmt::format(
+          "{}, and there is room for {}", rule,
+          counted(most_segments(job.segment, pool_.nodes.size() / job.segment), "segment"));
+    }
+    const bool drops_last =
+        found.outcome == Outcome::cannot_start && !reach.counts(racks_.back().unit);
+    return fmt::format("{}, where there is room for {} at most{}", rule,
+                       counted(room(reach).most, "node"),
+                       drops_last ? ": the last aggregate is incomplete and does not count" : "");
+  }
+
+  Pool pool_;
+  const BlockLayout* layout_;
+  std::vector<UnitNodes> racks_;
+  /// By window, group, and whether that is above the top level.
+  mutable std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, std::vector<Room>> rooms_;
+};
+
+}  // namespace
+
+std::unique_ptr<Selector> block_selector(Pool pool) {
+  return std::make_unique<BlockSelector>(std::move(pool));
+}
+
+}  // namespace slurmtopo::selection

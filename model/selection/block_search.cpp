@@ -1,0 +1,150 @@
+#include "model/selection/block_search.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "model/releases/scheduling.hpp"
+#include "model/weights.hpp"
+
+namespace slurmtopo::selection {
+namespace {
+
+using Window = std::span<FreeRack>;
+/// Lower is better: the lightest node, then the fewest nodes, then the last in the file.
+using WindowRank = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
+
+std::uint32_t free_nodes(Window racks) {
+  return std::transform_reduce(racks.begin(), racks.end(), 0U, std::plus{}, [](const auto& rack) {
+    return static_cast<std::uint32_t>(rack.free.size());
+  });
+}
+
+std::uint32_t room_within_reach(Window window, const Reach& reach) {
+  if (!reach.limits_groups()) return free_nodes(window);
+  std::vector<std::uint32_t> groups;
+  for (const Window group : aligned_runs(window, reach.group)) {
+    if (reach.counts(group.front().unit)) groups.push_back(free_nodes(group));
+  }
+  std::ranges::sort(groups, std::greater{});
+  groups.resize(std::min<std::size_t>(groups.size(), reach.most_groups));
+  return std::reduce(groups.begin(), groups.end());
+}
+
+WindowRank rank_window(const Cluster& cluster, Window window) {
+  std::uint32_t lightest = ~0U;
+  for (const FreeRack& rack : window) {
+    if (!rack.free.empty()) lightest = std::min(lightest, weight_of(cluster, rack.free.front()));
+  }
+  return {lightest, free_nodes(window), ~window.front().unit};
+}
+
+std::uint32_t cpus_of(const Cluster& cluster, NodeId node) {
+  return cluster.is_defined(node) ? cluster.kind_of(node).layout.cpus : 1;
+}
+
+std::vector<UnitNodes> split_by_block(std::vector<std::pair<std::uint32_t, NodeId>> taken) {
+  std::ranges::sort(taken);
+  std::vector<UnitNodes> split;
+  for (const auto& [unit, node] : taken) {
+    if (split.empty() || split.back().unit != unit) split.push_back({.unit = unit});
+    split.back().nodes.add(node);
+  }
+  return split;
+}
+
+}  // namespace
+
+BlockSearch::BlockSearch(const Pool& pool, std::span<const UnitNodes> racks, std::int64_t effort)
+    : pool_(&pool), layout_(&block_layout(*pool.cluster, *pool.topology)), effort_(effort) {
+  for (const auto& [unit, nodes] : racks) {
+    racks_.push_back({unit, lightest_first(*pool.cluster, nodes)});
+  }
+}
+
+BlockSearch::Result BlockSearch::place(std::uint32_t segment, std::uint32_t count) {
+  Result result;
+  std::vector<FreeRack> racks = racks_;
+  std::uint32_t spare = pool_->nodes.size() - (segment * count);
+  while (!is_spent()) {
+    Attempt tried = attempt(racks, segment, count);
+    if (result.failure == Failure::none) result.failure = tried.failure;
+    if (tried.segments == count) {
+      return {Outcome::starts, result.failure, split_by_block(std::move(tried.taken))};
+    }
+    if (tried.failure == Failure::none) break;
+    const bool retries = spare > 0 && tried.failure != Failure::no_room;
+    const NodeSet aside = retries ? set_aside(tried, racks, spare) : NodeSet();
+    if (aside.empty()) return {Outcome::cannot_start, result.failure};
+    spare -= aside.size();
+    for (FreeRack& rack : racks) {
+      std::erase_if(rack.free, [&](NodeId node) { return aside.contains(node); });
+    }
+  }
+  return result;
+}
+
+std::uint32_t BlockSearch::count_segments(std::uint32_t segment, std::uint32_t most) {
+  return attempt(racks_, segment, most).segments;
+}
+
+BlockSearch::Attempt BlockSearch::attempt(std::vector<FreeRack> racks, std::uint32_t segment,
+                                          std::uint32_t count) {
+  const Reach reach(*layout_, segment);
+  std::map<WindowRank, Window> with_room;
+  const auto offer = [&](Window window) {
+    effort_ -= free_nodes(window) + std::ssize(window);
+    if (room_within_reach(window, reach) < segment) return;
+    with_room.emplace(rank_window(*pool_->cluster, window), window);
+  };
+  std::ranges::for_each(aligned_runs(Window(racks), reach.window), offer);
+
+  Attempt tried;
+  for (; tried.segments < count && !is_spent(); ++tried.segments) {
+    if (with_room.empty()) {
+      tried.failure = Failure::no_room;
+      break;
+    }
+    const Window window = with_room.extract(with_room.begin()).mapped();
+    const Pick pick = pick_nodes(*pool_->cluster, *layout_, window, segment);
+    for (std::size_t index = 0; index < window.size(); ++index) {
+      auto& [unit, free] = window[index];
+      const auto taken = std::span(free).first(pick.taken[index]);
+      for (const NodeId node : taken) tried.taken.emplace_back(unit, node);
+      free.erase(free.begin(), free.begin() + std::ssize(taken));
+    }
+    tried.failure = pick.failure;
+    if (tried.failure != Failure::none) break;
+    offer(window);
+  }
+  return tried;
+}
+
+/// Slurm sets aside the nodes with the fewest CPUs first.
+NodeSet BlockSearch::set_aside(const Attempt& failed, const std::vector<FreeRack>& racks,
+                               std::uint32_t spare) const {
+  const Cluster& cluster = *pool_->cluster;
+  std::vector<NodeId> nodes;
+  for (const auto& [unit, node] : failed.taken) nodes.push_back(node);
+  if (cluster.release.has(behaviour::search_retries_node_by_node)) {
+    if (failed.failure == Failure::light_nodes_scattered) {
+      for (const FreeRack& rack : racks)
+        nodes.insert(nodes.end(), rack.free.begin(), rack.free.end());
+    }
+    const auto order = [&](NodeId node) { return std::pair(cpus_of(cluster, node), node); };
+    return NodeSet(std::vector{std::ranges::min(nodes, {}, order)});
+  }
+  // The failed attempt has cut the nodes that it took down to the one CPU that the job asks for.
+  // That makes them the smallest, unless all nodes are as small or the job takes them whole.
+  const Partition* partition = pool_->partition;
+  const bool is_exclusive =
+      partition != nullptr &&
+      equal_ignoring_case(partition->entry.value("OverSubscribe"), "EXCLUSIVE");
+  if (is_exclusive || cpus_of(cluster, nodes.front()) == 1) return {};
+  std::ranges::sort(nodes);
+  nodes.resize(std::min<std::size_t>(nodes.size(), spare));
+  return NodeSet(std::move(nodes));
+}
+
+}  // namespace slurmtopo::selection

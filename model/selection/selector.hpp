@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "model/cluster.hpp"
+#include "model/job.hpp"
+
+/// The insides of `Placement`: how each kind of topology chooses the nodes of a job.
+namespace slurmtopo::selection {
+
+/// The nodes to choose from, and the settings that bear on the choice.
+struct Pool {
+  const Cluster* cluster = nullptr;
+  /// Null where there is none.
+  const Topology* topology = nullptr;
+  const Partition* partition = nullptr;
+  NodeSet nodes;
+};
+
+/// Is asked only about jobs that the partition's limits and its number of nodes allow.
+class Selector {
+ public:
+  Selector() = default;
+  Selector(const Selector&) = delete;
+  Selector& operator=(const Selector&) = delete;
+  Selector(Selector&&) = delete;
+  Selector& operator=(Selector&&) = delete;
+  virtual ~Selector() = default;
+
+  [[nodiscard]] virtual Verdict place(JobShape job) const = 0;
+  [[nodiscard]] virtual JobSizes sizes(SizeRange range) const = 0;
+  /// The largest job in `range` that starts, or 0. Only blocks heed `segment`.
+  [[nodiscard]] virtual std::uint32_t largest(SizeRange range, std::uint32_t segment) const = 0;
+};
+
+std::unique_ptr<Selector> flat_selector(Pool pool);
+std::unique_ptr<Selector> tree_selector(Pool pool);
+std::unique_ptr<Selector> block_selector(Pool pool);
+
+/// Where every size up to `largest` starts.
+JobSizes sizes_up_to(std::uint32_t largest, SizeRange range);
+
+}  // namespace slurmtopo::selection
