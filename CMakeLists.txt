@@ -7,7 +7,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 string(COMPARE NOTEQUAL "${CMAKE_BUILD_TYPE}" Debug is_for_use)
 
-option(BUILD_TESTING "Build the tests" ON)
+option(BUILD_TESTING "Build the tests, which need Catch2 and pytest" OFF)
 option(SLURMTOPO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 # A Debug build is for editing: a file at a time, with precompiled headers.
 option(CMAKE_UNITY_BUILD "Compile many files as one, which is several times quicker" ${is_for_use})
@@ -42,6 +42,9 @@ target_link_libraries(common INTERFACE taocpp::pegtl nlohmann_json::nlohmann_jso
 if(SLURMTOPO_SANITIZE)
   target_compile_options(common INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(common INTERFACE -fsanitize=address,undefined)
+elseif(CMAKE_UNITY_BUILD)
+  # One file that runs on any Linux, and starts in a fraction of the time.
+  target_link_options(common INTERFACE -static)
 endif()
 if(SLURMTOPO_SANITIZE OR NOT is_for_use)
   target_compile_definitions(common INTERFACE _GLIBCXX_ASSERTIONS)
@@ -72,7 +75,7 @@ add_layer(commands tools/commands plan system Boost::program_options)
 
 include(cmake/generated_lists.cmake)
 write_rule_list(rule_list.cpp)
-write_command_list(command_list.cpp gen lint diff expand apply show explain complete manual)
+write_command_list(command_list.cpp gen lint diff expand apply show explain complete)
 target_sources(lint PRIVATE ${PROJECT_BINARY_DIR}/rule_list.cpp)
 target_sources(commands PRIVATE ${PROJECT_BINARY_DIR}/command_list.cpp)
 set_source_files_properties(${PROJECT_BINARY_DIR}/rule_list.cpp ${PROJECT_BINARY_DIR}/command_list.cpp
@@ -80,12 +83,13 @@ set_source_files_properties(${PROJECT_BINARY_DIR}/rule_list.cpp ${PROJECT_BINARY
 
 add_executable(slurmtopo tools/main.cpp)
 target_link_libraries(slurmtopo PRIVATE commands)
-if(CMAKE_UNITY_BUILD AND NOT SLURMTOPO_SANITIZE)
-  # One file that runs on any Linux, and starts in a fraction of the time.
-  target_link_options(slurmtopo PRIVATE -static)
-endif()
 
-include(cmake/packaging.cmake OPTIONAL)
+file(GLOB manual_sources CONFIGURE_DEPENDS tools/manual/*.cpp)
+add_executable(write_manual EXCLUDE_FROM_ALL ${manual_sources})
+target_link_libraries(write_manual PRIVATE commands)
+add_custom_target(manual COMMAND write_manual WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+include(cmake/packaging.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

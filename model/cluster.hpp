@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -50,6 +51,9 @@ class Cluster {
   std::optional<ConfFile> slurm_conf;
   std::optional<ConfFile> cgroup_conf;
   std::optional<ConfFile> gres_conf;
+  /// acct_gather.conf, helpers.conf and burst_buffer.conf, by name, where the controller reads
+  /// them.
+  std::map<std::string_view, ConfFile> plugin_confs;
   /// The lines of topology.conf; `topology_conf` holds their meaning.
   std::optional<ConfFile> topology_lines;
   std::optional<TopologyFile> topology_conf;

@@ -14,9 +14,27 @@ if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(unit_tests PRIVATE <filesystem> <map> <unordered_map> <variant>
                             <fmt/format.h> support/catch.hpp)
 endif()
-
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+# A test compares man/ with what this writes.
+set_target_properties(write_manual PROPERTIES EXCLUDE_FROM_ALL OFF)
+
+set(programs ${PROJECT_BINARY_DIR})
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(programs ${PROJECT_BINARY_DIR}/emulated)
+  find_program(EMULATOR ${CMAKE_CROSSCOMPILING_EMULATOR} REQUIRED)
+  foreach(program slurmtopo write_manual)
+    file(GENERATE OUTPUT ${programs}/${program} FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+         CONTENT "#!/bin/sh\nexec ${EMULATOR} '$<TARGET_FILE:${program}>' \"$@\"\n")
+  endforeach()
+endif()
+
+# The live tests mostly wait, so more of them run at once than there are cores.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(workers_of_cli ${cores})
+math(EXPR workers_of_live "${cores} + 3")
 foreach(suite cli live)
-  add_test(NAME ${suite} COMMAND ${PYTEST} tests/${suite} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${suite} PROPERTIES ENVIRONMENT SLURMTOPO=$<TARGET_FILE:slurmtopo>)
+  add_test(NAME ${suite} COMMAND ${PYTEST} -n ${workers_of_${suite}} --durations=5 tests/${suite}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT SLURMTOPO=${programs}/slurmtopo)
 endforeach()

@@ -31,7 +31,7 @@ def random_hostlist(dice):
     return dice.choice([",", " "]).join(token() for _ in range(dice.randint(1, 2)))
 
 
-def random_constraint(dice):
+def random_constraint(dice, release):
     def chain(part, most):
         parts = [part() for _ in range(dice.randint(1, most))]
         return "".join(part + dice.choice("&|,|") for part in parts)[:-1]
@@ -44,8 +44,10 @@ def random_constraint(dice):
 
     if dice.random() < 0.6:
         return chain(term, 4)
-    choice = f"[{'|'.join(term() for _ in range(dice.randint(1, 3)))}]"
-    return dice.choice([choice, f"{term()}&{choice}", f"{choice}&{term()}", f"[{chain(term, 3)}]"])
+    # 22.05 misreads parentheses inside brackets.
+    inner = feature if release == "22.05" else term
+    choice = f"[{'|'.join(inner() for _ in range(dice.randint(1, 3)))}]"
+    return dice.choice([choice, f"{term()}&{choice}", f"{choice}&{term()}", f"[{chain(inner, 3)}]"])
 
 
 def test_hostlists_expand_and_fold_as_slurm_reads_them(install):
@@ -68,7 +70,7 @@ def test_a_constraint_lists_the_nodes_that_real_jobs_get(install):
     with Slurm(install, {"slurm.conf": CONFIG}) as slurm:
         slurm.start(idle=True)
         for _ in range(ROUNDS // 2):
-            constraint = shlex.quote(random_constraint(dice))
+            constraint = shlex.quote(random_constraint(dice, install.release))
             given = set()
             while node := slurm.allocate(f"-N1 -C {constraint}"):
                 given.add(node)

@@ -1,6 +1,7 @@
 #include "tools/commands/arguments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/program_options.hpp>
@@ -11,15 +12,6 @@ namespace slurmtopo::commands {
 namespace {
 
 namespace po = boost::program_options;
-
-std::vector<const Option*> options_of(const Command* command) {
-  std::vector<const Option*> options;
-  if (command != nullptr) {
-    for (const Option& option : command->options) options.push_back(&option);
-  }
-  for (const Option& option : common_options()) options.push_back(&option);
-  return options;
-}
 
 std::string see_help(const Command* command) {
   return fmt::format("see 'slurmtopo {}{}--help'", command != nullptr ? command->name : "",
@@ -99,6 +91,15 @@ void check_subject(const Arguments& arguments) {
 }
 
 }  // namespace
+
+std::vector<const Option*> options_of(const Command* command) {
+  std::vector<const Option*> options;
+  if (command != nullptr) {
+    for (const Option& option : command->options) options.push_back(&option);
+  }
+  for (const Option& option : common_options()) options.push_back(&option);
+  return options;
+}
 
 const Option* find_option(const Command* command, std::string_view name) {
   const auto options = options_of(command);

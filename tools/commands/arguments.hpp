@@ -21,7 +21,9 @@ struct Arguments {
 /// `words` is the line without the program's name. Bad usage is an `Error`.
 Arguments parse_arguments(std::span<const std::string> words);
 
-/// Among the command's options and the common ones, or null.
+/// The command's options, if there is one, and then the common ones.
+std::vector<const Option*> options_of(const Command* command);
+/// Among those, or null.
 const Option* find_option(const Command* command, std::string_view name);
 
 /// Says what is wrong if `value` is none of the option's choices.

@@ -1,6 +1,7 @@
 #include "tools/commands/invocation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace slurmtopo::commands {
 

@@ -1,6 +1,7 @@
 #include "tools/commands/site.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 
