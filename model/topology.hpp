@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <variant>
@@ -66,8 +68,19 @@ struct RingTopology {
   std::vector<NodeGroup> rings;
 };
 
+/// x, y and z.
+using TorusPoint = std::array<std::uint64_t, 3>;
+
+struct TorusGrid {
+  TorusPoint dims{};
+  /// Where the file puts each defined node.
+  std::map<TorusPoint, NodeId> cells;
+};
+
 struct TorusTopology {
   std::vector<NodeGroup> toruses;
+  /// One for each torus.
+  std::vector<TorusGrid> grids;
 };
 
 struct FlatTopology {};

@@ -46,6 +46,25 @@ struct DefaultUnits {
   std::vector<std::vector<const NodeSet*>> around;
 };
 
+/// The first node of each `NodeHostname`.
+struct NodesByHostname {
+  explicit NodesByHostname(const Cluster& cluster) {
+    for (const NodeLine& line : cluster.node_lines) {
+      const Field* field = line.entry.record->find("NodeHostname");
+      if (field == nullptr) continue;
+      NodeId node = line.nodes.begin;
+      expand_hostlist(field->value, cluster.release, [&](std::string_view name) {
+        if (node == line.nodes.end) return;
+        if (hostnames.intern(name) == nodes.size()) nodes.push_back(node);
+        ++node;
+      });
+    }
+  }
+
+  NodeNames hostnames;
+  std::vector<NodeId> nodes;
+};
+
 }  // namespace
 
 bool NodeListReader::expand(Text hostlist, const HostVisitor& visit) {
@@ -69,10 +88,27 @@ bool NodeListReader::expand(Text hostlist, const HostVisitor& visit) {
   return is_read;
 }
 
+NodeId NodeListReader::node_named(std::string_view name) {
+  const NodeId node = cluster_->names.intern(name);
+  if (cluster_->is_defined(node)) return node;
+  // Slurm takes every name for a lone node called localhost.
+  if (cluster_->node_count() == 1 && cluster_->names[0] == "localhost") return 0;
+  const auto& aliases = cluster_->derived<NodesByHostname>();
+  const auto alias = aliases.hostnames.find(name);
+  return alias ? aliases.nodes[*alias] : node;
+}
+
 NodeList NodeListReader::read(Text hostlist) {
   NodeSetUnion nodes;
-  const bool is_valid =
-      expand(hostlist, [&](std::string_view name) { nodes.add(cluster_->names.intern(name)); });
+  const bool is_valid = expand(hostlist, [&](std::string_view name) {
+    const bool is_feature = name.starts_with("feature{") && cluster_->slurm_conf &&
+                            cluster_->release.has(behaviour::hostlist_functions);
+    if (const auto called = is_feature ? call_hostlist_function(name, *cluster_) : std::nullopt) {
+      nodes.add(*called);
+    } else {
+      nodes.add(node_named(name));
+    }
+  });
   NodeList list = sorted_by_definition(hostlist, nodes.result(), *cluster_);
   list.is_valid = is_valid;
   return list;

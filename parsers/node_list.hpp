@@ -16,8 +16,10 @@ class NodeListReader {
 
   /// False if Slurm refuses the expression. Throws past the limits on size.
   bool expand(Text hostlist, const HostVisitor& visit);
-  /// Plain names, as topology files take them. The nodes must have been read.
+  /// As topology files take them: no ALL and no NodeSets. The nodes must have been read.
   NodeList read(Text hostlist);
+  /// One name of such a list, which may also be a node's `NodeHostname`.
+  NodeId node_named(std::string_view name);
   /// Names of things other than nodes, such as switches, in their order.
   std::vector<std::string_view> read_names(Text hostlist);
   /// As a partition takes them: also ALL, and the NodeSets and topologies read so far.

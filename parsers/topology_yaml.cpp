@@ -177,9 +177,7 @@ class YamlTopologyReader {
   TorusTopology read_toruses(const YamlNode& shape) {
     TorusTopology topology;
     for (const YamlNode& item : units_of(shape, "toruses", {"toruses"})) {
-      if (auto torus = read_torus(*cluster_, item, values_, *lists_)) {
-        topology.toruses.push_back(std::move(*torus));
-      }
+      read_torus(*cluster_, item, values_, *lists_, topology);
     }
     return topology;
   }

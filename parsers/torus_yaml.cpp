@@ -3,14 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
 #include <limits>
-#include <set>
 
 namespace slurmtopo {
 namespace {
-
-using TorusPoint = std::array<std::uint64_t, 3>;
 
 std::uint64_t volume_of(const TorusPoint& dims) { return dims[0] * dims[1] * dims[2]; }
 
@@ -32,13 +28,14 @@ class TorusReader {
     }
     const auto dims = read_box(item, "a torus");
     if (!dims) return torus;
-    dims_ = *dims;
+    grid_.dims = *dims;
     const Text nodes = values_->text(item.find("nodes"));
     const auto regions = values_->items(item.find("regions"));
     if (nodes.span.known() && !regions.empty()) {
       values_->refuse(nodes.span, "a torus has both nodes and regions", "keep one of the two");
     } else if (!nodes.value.empty()) {
-      torus.nodes = read_members(nodes, dims_);
+      torus.nodes = read_members(nodes, grid_.dims);
+      if (torus.nodes.is_valid) claim_positions(nodes.value, {}, grid_.dims);
     }
     for (const YamlNode& region : regions) read_region(region, torus.nodes);
     for (const YamlNode& placement : values_->items(item.find("placements"))) {
@@ -46,6 +43,8 @@ class TorusReader {
     }
     return torus;
   }
+
+  TorusGrid take_grid() { return std::move(grid_); }
 
  private:
   /// What is absent is 0. Nothing where it is refused.
@@ -90,7 +89,7 @@ class TorusReader {
   void refuse_outside(const YamlNode& node, std::string_view what) {
     values_->refuse(
         head_of(node), fmt::format("{} reaches outside its torus", what),
-        fmt::format("the torus is {}, and positions count from 0", fmt::join(dims_, "x")));
+        fmt::format("the torus is {}, and positions count from 0", fmt::join(grid_.dims, "x")));
   }
 
   void read_region(const YamlNode& region, NodeList& members) {
@@ -99,7 +98,7 @@ class TorusReader {
     const auto dims = read_box(region, "a region");
     const YamlNode* written = region.find("nodes");
     if (!anchor || !dims || written == nullptr) return;
-    if (!box_fits(*anchor, *dims, dims_)) {
+    if (!box_fits(*anchor, *dims, grid_.dims)) {
       refuse_outside(region, "a region");
       return;
     }
@@ -123,8 +122,9 @@ class TorusReader {
                                 anchor[1] + (index / dims[0] % dims[1]),
                                 anchor[2] + (index / dims[0] / dims[1])};
       ++index;
-      if (cluster_->knows_all_nodes && !cluster_->find_node(name)) return;
-      are_free = taken_.insert(position).second && are_free;
+      const NodeId node = lists_->node_named(name);
+      if (cluster_->knows_all_nodes && !cluster_->is_defined(node)) return;
+      are_free = grid_.cells.try_emplace(position, node).second && are_free;
     });
     return are_free;
   }
@@ -136,27 +136,28 @@ class TorusReader {
     const auto dims = read_box(placement, "a placement");
     const auto seed = read_point(placement, "anchor_seed");
     const auto spacing = read_point(placement, "anchor_spacing");
-    if (dims && !box_fits({}, *dims, dims_)) refuse_outside(placement, "a placement");
-    if (seed && !box_fits(*seed, {1, 1, 1}, dims_)) refuse_outside(placement, "anchor_seed");
-    if (spacing && !box_fits({}, *spacing, dims_)) refuse_outside(placement, "anchor_spacing");
+    if (dims && !box_fits({}, *dims, grid_.dims)) refuse_outside(placement, "a placement");
+    if (seed && !box_fits(*seed, {1, 1, 1}, grid_.dims)) refuse_outside(placement, "anchor_seed");
+    if (spacing && !box_fits({}, *spacing, grid_.dims)) refuse_outside(placement, "anchor_spacing");
   }
 
   const Cluster* cluster_;
   YamlValues* values_;
   NodeListReader* lists_;
-  TorusPoint dims_{};
-  std::set<TorusPoint> taken_;
+  TorusGrid grid_;
 };
 
 }  // namespace
 
-std::optional<NodeGroup> read_torus(const Cluster& cluster, const YamlNode& item,
-                                    YamlValues& values, NodeListReader& lists) {
+void read_torus(const Cluster& cluster, const YamlNode& item, YamlValues& values,
+                NodeListReader& lists, TorusTopology& topology) {
   if (!values.is_mapping(item, "a torus", {"name", "dims", "nodes", "regions", "placements"},
                          {"name"})) {
-    return std::nullopt;
+    return;
   }
-  return TorusReader(cluster, values, lists).read(item);
+  TorusReader reader(cluster, values, lists);
+  topology.toruses.push_back(reader.read(item));
+  topology.grids.push_back(reader.take_grid());
 }
 
 }  // namespace slurmtopo
