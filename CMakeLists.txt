@@ -15,7 +15,7 @@ option(CMAKE_UNITY_BUILD "Compile many files as one, which is several times quic
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ftree-vectorize -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
 
@@ -67,7 +67,7 @@ function(add_layer name directory)
 endfunction()
 
 add_layer(model model common)
-add_layer(parsers parsers model ${YAML_LIBRARY})
+add_layer(parsers parsers model Boost::headers ${YAML_LIBRARY})
 add_layer(lint lint parsers)
 add_layer(plan tools/plan lint)
 add_layer(system tools/system parsers)

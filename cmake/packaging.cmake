@@ -16,6 +16,13 @@ foreach(directory site-functions vendor-completions)
 endforeach()
 install(FILES README.md CHANGELOG.md LICENSE packaging/copyright TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+file(STRINGS packaging/libraries.txt libraries)
+foreach(package IN LISTS libraries ITEMS libc6 libstdc++6)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package} OPTIONAL)
+endforeach()
+install(FILES /usr/share/common-licenses/LGPL-2.1 DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party
+        OPTIONAL)
 
 set(CPACK_GENERATOR DEB RPM TGZ)
 set(CPACK_PACKAGE_CONTACT "The slurmtopo authors")

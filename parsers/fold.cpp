@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <numeric>
+#include <boost/sort/spreadsort/integer_sort.hpp>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "model/releases/syntax.hpp"
@@ -34,16 +34,13 @@ struct StemHash {
   }
 };
 
-/// Shorter numbers sort first, so that 9, 09 and 10 give 9,09-10.
-struct Number {
-  std::uint64_t width = 0;
-  std::uint64_t value = 0;
-  auto operator<=>(const Number&) const = default;
-};
+/// A name's digits with a 1 before them, which keeps their padding. Shorter numbers sort first, so
+/// that 9, 09 and 10 give 9,09-10.
+using Number = std::uint64_t;
 
 struct Parts {
   Stem stem;
-  Number number;
+  Number number = 1;
 };
 
 Parts take_apart(std::string_view name) {
@@ -54,29 +51,33 @@ Parts take_apart(std::string_view name) {
   if (begin == end || end - begin > most_digits || name.find('[') != std::string_view::npos) {
     return {.stem = {.prefix = name}};
   }
-  Parts parts{.stem = {name.substr(0, begin), name.substr(end), true}, .number = {end - begin}};
+  Parts parts{.stem = {name.substr(0, begin), name.substr(end), true}};
   for (const char digit : name.substr(begin, end - begin)) {
-    parts.number.value = 10 * parts.number.value + static_cast<std::uint64_t>(digit - '0');
+    parts.number = 10 * parts.number + static_cast<Number>(digit - '0');
   }
   return parts;
 }
 
 void append(std::string& out, Number number) {
-  const fmt::format_int digits(number.value);
-  out.append(number.width - digits.size(), '0').append(digits.data(), digits.size());
+  const fmt::format_int digits(number);
+  out.append(std::string_view(digits.data(), digits.size()).substr(1));
 }
 
-/// Whether a range that starts at `low` writes `number` as its name after `steps` steps.
-bool continues(Number low, std::size_t steps, Number number) {
-  return number.value == low.value + steps &&
-         (number.width == low.width ||
-          (number.width > low.width && number.width == fmt::format_int(number.value).size()));
+/// Whether a range writes `next` after `number`. Only after all nines does it grow: 99, then 100.
+bool continues(Number number, Number next) {
+  if (next == number + 1) return true;
+  Number power = 1;
+  while (number % 10 == 9) {
+    number /= 10;
+    power *= 10;
+  }
+  return number == 1 && next == 11 * power;
 }
 
 void append_ranges(std::string& out, std::span<const Number> numbers) {
   for (std::size_t low = 0; low < numbers.size();) {
     std::size_t end = low + 1;
-    while (end < numbers.size() && continues(numbers[low], end - low, numbers[end])) ++end;
+    while (end < numbers.size() && continues(numbers[end - 1], numbers[end])) ++end;
     if (low > 0) out += ',';
     append(out, numbers[low]);
     if (end > low + 1) append(out += '-', numbers[end - 1]);
@@ -113,36 +114,52 @@ bool comes_before(const Group& left, const Group& right) {
   return std::tie(a.has_number, a.suffix) < std::tie(b.has_number, b.suffix);
 }
 
-std::vector<Group> group_by_stem(std::span<const std::string_view> names) {
-  std::vector<Group> groups;
-  std::unordered_map<Stem, std::size_t, StemHash> index_of;
-  std::size_t current = 0;
-  for (const std::string_view name : names) {
-    const auto [stem, number] = take_apart(name);
-    if (groups.empty() || groups[current].stem != stem) {
-      current = index_of.try_emplace(stem, groups.size()).first->second;
-      if (current == groups.size()) groups.push_back({stem});
-    }
-    groups[current].numbers.push_back(number);
-  }
-  return groups;
-}
-
 }  // namespace folding
 }  // namespace
 
-std::string fold(std::span<const std::string_view> names, const Release& release) {
-  auto groups = folding::group_by_stem(names);
-  std::ranges::sort(groups, folding::comes_before);
+struct Folder::Groups {
+  /// The stems point into these, the first name of each group.
+  std::pmr::monotonic_buffer_resource letters;
+  std::vector<folding::Group> all;
+  std::pmr::unordered_map<folding::Stem, std::size_t, folding::StemHash> index_of{&letters};
+  std::size_t current = 0;
+};
+
+Folder::Folder() : groups_(std::make_unique<Groups>()) {}
+Folder::~Folder() = default;
+
+void Folder::add(std::string_view name) {
+  auto& [letters, all, index_of, current] = *groups_;
+  const auto [stem, number] = folding::take_apart(name);
+  if (all.empty() || all[current].stem != stem) {
+    const auto known = index_of.find(stem);
+    current = known != index_of.end() ? known->second : all.size();
+  }
+  if (current == all.size()) {
+    auto* copy = static_cast<char*>(letters.allocate(name.size(), 1));
+    all.push_back({folding::take_apart({copy, name.copy(copy, name.size())}).stem});
+    index_of.emplace(all.back().stem, current);
+  }
+  all[current].numbers.push_back(number);
+}
+
+std::string Folder::finish(const Release& release) {
+  std::ranges::sort(groups_->all, folding::comes_before);
   std::string out;
-  for (auto& [stem, numbers] : groups) {
-    if (!std::ranges::is_sorted(numbers)) std::ranges::sort(numbers);
+  for (auto& [stem, numbers] : groups_->all) {
+    boost::sort::spreadsort::integer_sort(numbers.begin(), numbers.end());
     numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
     const bool folds =
         stem.suffix.empty() || (numbers.size() > 1 && release.has(behaviour::hostlist_suffix));
     folding::append_group(out, stem, numbers, folds ? folding::most_in_bracket : 1);
   }
   return out;
+}
+
+std::string fold(std::span<const std::string_view> names, const Release& release) {
+  Folder folder;
+  for (const std::string_view name : names) folder.add(name);
+  return folder.finish(release);
 }
 
 std::string fold(const NodeSet& nodes, const Cluster& cluster) {

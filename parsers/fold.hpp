@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,21 @@ namespace slurmtopo {
 /// The set of names as a sorted hostlist that `release` expands to the same set.
 std::string fold(std::span<const std::string_view> names, const Release& release);
 std::string fold(const NodeSet& nodes, const Cluster& cluster);
+
+/// The same for names that come one at a time, and need not outlive the call.
+class Folder {
+ public:
+  Folder();
+  ~Folder();
+
+  void add(std::string_view name);
+  /// Nothing may be added afterwards.
+  std::string finish(const Release& release);
+
+ private:
+  struct Groups;
+  std::unique_ptr<Groups> groups_;
+};
 
 /// Keeps order and repeats, and folds only last numbers, as Slurm's commands print lists.
 std::string fold_in_order(std::span<const std::string_view> names);

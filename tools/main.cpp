@@ -5,6 +5,7 @@
 
 #include "tools/commands/help.hpp"
 #include "tools/commands/invocation.hpp"
+#include "tools/system/heap.hpp"
 
 namespace {
 
@@ -52,6 +53,7 @@ Exit run(std::span<const std::string> words) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  slurmtopo::sys::prepare_heap();
   const std::vector<std::string> words(std::next(argv), std::next(argv, argc));
   return static_cast<int>(run(words));
 }

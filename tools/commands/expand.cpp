@@ -111,16 +111,49 @@ class Selection {
   bool is_met_ = true;
 };
 
-void print_line(Console& console, std::string_view text) {
-  console.print(text);
-  console.print("\n");
-}
+/// Prints names as the options ask: a line each, folded, or counted.
+class NamePrinter {
+ public:
+  explicit NamePrinter(const Invocation& invocation)
+      : invocation_(&invocation),
+        counts_(invocation.has("count")),
+        folds_(invocation.has("fold")) {}
+
+  void add(std::string_view name) {
+    ++count_;
+    if (folds_) {
+      folder_.add(name);
+    } else if (!counts_) {
+      print_line(name);
+    }
+  }
+
+  void finish() {
+    if (folds_ && count_ > 0) {
+      const Release& release = invocation_->site().release;
+      const std::string folded = folder_.finish(release);
+      if (!counts_) print_line(folded);
+      if (counts_) count_ = check_hostlist(folded, release).count;
+    }
+    if (counts_) print_line(std::to_string(count_));
+  }
+
+ private:
+  void print_line(std::string_view text) {
+    invocation_->console().print(text);
+    invocation_->console().print("\n");
+  }
+
+  const Invocation* invocation_;
+  bool counts_;
+  bool folds_;
+  std::uint64_t count_ = 0;
+  Folder folder_;
+};
 
 Exit run_expand(Invocation& invocation) {
-  const auto has_any = [&invocation](std::initializer_list<std::string_view> options) {
-    return std::ranges::any_of(options, [&](auto option) { return invocation.has(option); });
-  };
-  const bool reads_config = has_any({"partition", "nodeset", "constraint"});
+  const bool reads_config =
+      invocation.has("partition") || invocation.has("nodeset") || invocation.has("constraint");
   std::vector<std::string> hostlists = invocation.operands();
   if (hostlists.empty() && !reads_config) {
     if (::isatty(STDIN_FILENO) == 1) {
@@ -128,29 +161,20 @@ Exit run_expand(Invocation& invocation) {
     }
     hostlists = {"-"};
   }
-  Console& console = invocation.console();
-  if (!reads_config && !has_any({"intersect", "exclude", "fold"})) {
-    std::uint64_t count = 0;
-    const bool only_counts = invocation.has("count");
-    TypedHostlists(invocation).expand(hostlists, [&](std::string_view name) {
-      ++count;
-      if (!only_counts) print_line(console, printable(name));
-    });
-    if (only_counts) print_line(console, std::to_string(count));
+  NamePrinter printer(invocation);
+  if (!reads_config && !invocation.has("intersect") && !invocation.has("exclude")) {
+    TypedHostlists(invocation).expand(hostlists, [&](std::string_view name) { printer.add(name); });
+    printer.finish();
     return Exit::done;
   }
   const Selection selection(invocation, hostlists);
   const auto names = selection.names();
-  if (invocation.has("count")) {
-    print_line(console, std::to_string(names.size()));
-  } else if (!invocation.has("fold")) {
-    for (const std::string_view name : names) print_line(console, printable(name));
-  } else if (!names.empty()) {
-    print_line(console, printable(fold(names, invocation.site().release)));
-  }
+  for (const std::string_view name : names) printer.add(printable(name));
+  printer.finish();
   if (selection.is_met()) return Exit::done;
-  console.warn(names.empty() ? "no node matches the constraint"
-                             : "too few nodes match to meet the counts of the constraint");
+  invocation.console().warn(names.empty()
+                                ? "no node matches the constraint"
+                                : "too few nodes match to meet the counts of the constraint");
   return Exit::found;
 }
 

@@ -12,8 +12,11 @@ namespace {
 
 /// A list that was saved on Windows or pasted from a page holds what nobody can see or means.
 void check_visible(std::string_view text, std::string_view origin) {
-  const auto is_plain = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\t'; };
-  if (std::ranges::all_of(text, is_plain)) return;
+  // Without branches, so that the compiler takes many bytes a step.
+  unsigned char odd_bytes = 0;
+  for (const char c : text)
+    odd_bytes |= static_cast<unsigned char>((c < ' ' || c > '~') && c != '\n');
+  if (odd_bytes == 0) return;
   for (const std::string_view word : split(text, ", \t\n")) {
     if (printable(word) == word) continue;
     const auto offset = static_cast<std::size_t>(word.data() - text.data());
@@ -55,7 +58,8 @@ void TypedHostlists::expand_one(const Typed& typed, const HostVisitor& visit) {
   expand_hostlist_or_throw(typed.text, release, typed.origin, [&](std::string_view name) {
     if (is_hostlist_function(name) && calls_known_function(name)) {
       const NodeSet nodes = call(name);
-      if (visit) std::ranges::for_each(names_in_order(nodes, cluster()), visit);
+      if (!visit) return;
+      for (const std::string_view node : names_in_order(nodes, cluster())) visit(printable(node));
     } else if (is_hostlist_function(name) &&
                release.has(behaviour::hostnames_refuses_unknown_function)) {
       throw Error(fmt::format("{}: {} calls no hostlist function", typed.origin, quote(name)),
@@ -72,7 +76,7 @@ void TypedHostlists::expand(const std::vector<std::string>& words, const HostVis
   for (const std::string& word : words) {
     Typed typed = word == "-" ? Typed{sys::read_input(word), "<stdin>"} : Typed{word, "hostlist"};
     if (typed.text.starts_with(byte_order_mark)) typed.text.erase(0, byte_order_mark.size());
-    std::ranges::replace(typed.text, '\r', ' ');
+    if (typed.text.find('\r') != std::string::npos) std::ranges::replace(typed.text, '\r', ' ');
     check_visible(typed.text, typed.origin);
     hostlists.push_back(std::move(typed));
   }
