@@ -11,7 +11,6 @@
 #include "model/text.hpp"
 
 namespace slurmtopo {
-namespace {
 namespace folding {
 
 /// Slurm takes no more names in a range, and no more ranges in a bracket.
@@ -115,7 +114,6 @@ bool comes_before(const Group& left, const Group& right) {
 }
 
 }  // namespace folding
-}  // namespace
 
 struct Folder::Groups {
   /// The stems point into these, the first name of each group.

@@ -1,0 +1,30 @@
+# For a config repo: save as .github/workflows/slurm.yml. The repository variable SLURMTOPO_DEB
+# is the URL of the package, and CONFIG is the directory that holds slurm.conf.
+name: slurm
+on: pull_request
+permissions:
+  contents: read
+env:
+  CONFIG: slurm
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: .base
+      - name: Install slurmtopo
+        env:
+          PACKAGE: ${{ vars.SLURMTOPO_DEB }}
+        run: |
+          curl --fail --silent --show-error --location -o "$RUNNER_TEMP/slurmtopo.deb" "$PACKAGE"
+          sudo dpkg -i "$RUNNER_TEMP/slurmtopo.deb"
+      - name: Lint
+        run: slurmtopo lint --format github "$CONFIG"
+      - name: Say what the change does
+        # Exit status 1 only means that there is a difference.
+        run: |
+          slurmtopo diff ".base/$CONFIG" "$CONFIG" > "$RUNNER_TEMP/diff.txt" || [ $? -eq 1 ]
+          sed 's/^/    /' "$RUNNER_TEMP/diff.txt" >> "$GITHUB_STEP_SUMMARY"
