@@ -24,8 +24,9 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(programs ${PROJECT_BINARY_DIR}/emulated)
   find_program(EMULATOR ${CMAKE_CROSSCOMPILING_EMULATOR} REQUIRED)
   foreach(program slurmtopo write_manual)
-    file(GENERATE OUTPUT ${programs}/${program} FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-         CONTENT "#!/bin/sh\nexec ${EMULATOR} '$<TARGET_FILE:${program}>' \"$@\"\n")
+    file(GENERATE OUTPUT ${programs}/${program}
+         CONTENT "#!/bin/sh\nexec ${EMULATOR} '$<TARGET_FILE:${program}>' \"$@\"\n"
+         FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   endforeach()
 endif()
 
