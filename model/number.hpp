@@ -17,5 +17,11 @@ std::optional<std::uint64_t> parse_slurm_number(std::string_view text);
 std::optional<std::uint64_t> number_of(const Field* field);
 /// A boolean as Slurm reads it.
 std::optional<bool> parse_slurm_boolean(std::string_view text);
+/// The number that a text starts with, or 0, as C's `strtol` gives it.
+std::int64_t leading_integer(std::string_view text);
+/// What follows the real number that a text starts with; nothing if that is out of range.
+std::optional<std::string_view> after_leading_real(std::string_view text);
+/// A time such as 90 (minutes), 1:30:00 or 2-12 in seconds, or `unlimited`.
+std::optional<std::uint64_t> parse_slurm_time(std::string_view text);
 
 }  // namespace slurmtopo

@@ -8,6 +8,7 @@
 #include "model/error.hpp"
 #include "model/limits.hpp"
 #include "model/releases/syntax.hpp"
+#include "parsers/conf_characters.hpp"
 #include "parsers/conf_lines.hpp"
 #include "parsers/conf_syntax.hpp"
 
@@ -15,6 +16,12 @@ namespace slurmtopo {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Whether text that Slurm refuses was meant to bring in nodes or a file.
+bool hides_a_definition(std::string_view leftover) {
+  return contains_ignoring_case(leftover, "NodeName") ||
+         contains_ignoring_case(leftover, "Include");
+}
 
 /// Joins a file and its Includes into one list of records.
 class Splicer {
@@ -38,15 +45,27 @@ class Splicer {
 
  private:
   void splice(FileId file) {
-    bytes_ += cluster_->sources[file].content.size();
+    Sources& sources = cluster_->sources;
+    bytes_ += sources[file].content.size();
+    if (auto problem = find_foreign_encoding(sources, file)) {
+      conf_.is_complete = false;
+      cluster_->problems.push_back(std::move(*problem));
+      return;
+    }
+    const bool is_suspect = may_hold_lookalikes(sources[file].content);
     open_.push_back(file);
-    for_each_conf_line(cluster_->sources, file, [this](const ConfLine& line) { take(line); });
+    for_each_conf_line(sources, file, [&](const ConfLine& line) {
+      if (auto problem = is_suspect ? find_lookalikes(sources, line) : std::nullopt) {
+        cluster_->problems.push_back(std::move(*problem));
+      }
+      take(line);
+    });
     open_.pop_back();
   }
 
   void take(const ConfLine& line) {
     if (line.leftover) cluster_->problems.push_back(explain_leftover(line, *line.leftover));
-    if (line.include && line.leftover) {
+    if (line.leftover && (line.include || hides_a_definition(line.leftover->value))) {
       conf_.is_complete = false;
     } else if (line.include) {
       include(*line.include);
@@ -54,6 +73,7 @@ class Splicer {
     if (line.fields.empty()) return;
     const Field& head = line.fields.front();
     if (head.key == "ClusterName") cluster_name_ = head.value;
+    if (head.key == "Include") conf_.is_complete = false;
     conf_.fields.insert(conf_.fields.end(), line.fields.begin(), line.fields.end());
     conf_.records.push_back({.span = {head.span.file, head.name_begin,
                                       line.fields.back().whole_span(cluster_->sources).end},
@@ -130,6 +150,8 @@ class Splicer {
       return;
     }
     if (path->find('*') != std::string_view::npos) {
+      // The settings are known only once slurm.conf itself has been read.
+      if (has_word(cluster_->setting_value("DebugFlags"), "GLOB_SILENCE")) return;
       broken(fmt::format("Include takes no glob: {}", quote(*path)), "include each file by name");
       return;
     }

@@ -1,10 +1,12 @@
 #include "parsers/slurm_conf.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "model/feature_index.hpp"
 #include "model/number.hpp"
+#include "model/releases/config.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -109,15 +111,57 @@ class NodeReader {
   std::unordered_map<Entry, std::uint32_t, SameKind, SameKind> kinds_;
 };
 
-NamedNodeSet read_node_set(const Cluster& cluster, const Record& record, NodeListReader& lists) {
-  NamedNodeSet set{.record = &record, .name = record.head().text()};
-  if (const Field* nodes = record.find("Nodes")) set.nodes = lists.resolve(nodes->text());
-  if (const Field* feature = record.find("Feature")) {
-    if (const NodeSet* nodes = cluster.derived<FeatureIndex>().find(feature->value)) {
-      set.nodes.defined = set.nodes.defined | *nodes;
+/// Whether a line that Slurm refuses may have been meant to define nodes.
+bool hides_nodes(const Record& record) {
+  constexpr std::array<std::string_view, 1> node_name{"NodeName"};
+  if (record.is("NodeName")) return record.is_cut_short && record.fields.size() == 1;
+  return record.find("NodeName") != nullptr || closest(record.head().name, node_name);
+}
+
+using SetsByName = std::unordered_map<std::string_view, const NodeList*>;
+
+/// Slurm resolves no hostlist function here, and only the NodeSets further down.
+NodeList nodes_of_set(Cluster& cluster, const Record& record, const SetsByName& later,
+                      NodeListReader& lists) {
+  NodeList list;
+  if (const Field* nodes = record.find("Nodes")) {
+    const bool is_all = equal_ignoring_case(nodes->value, "ALL") &&
+                        cluster.release.has(behaviour::node_set_takes_all);
+    list = is_all ? lists.resolve(nodes->text()) : lists.read(nodes->text());
+  }
+  NodeSetUnion defined;
+  NodeSetUnion undefined;
+  defined.add(list.defined);
+  for (const NodeId name : list.undefined) {
+    if (const auto set = later.find(cluster.names[name]); set != later.end()) {
+      defined.add(set->second->defined);
+      undefined.add(set->second->undefined);
+    } else {
+      undefined.add(name);
     }
   }
-  return set;
+  if (const Field* feature = record.find("Feature")) {
+    if (const NodeSet* nodes = cluster.derived<FeatureIndex>().find(feature->value)) {
+      defined.add(*nodes);
+    }
+  }
+  list.defined = defined.result();
+  list.undefined = undefined.result();
+  return list;
+}
+
+void read_node_sets(Cluster& cluster, const ConfFile& slurm_conf, NodeListReader& lists) {
+  auto& sets = cluster.node_sets;
+  for (const Record& record : slurm_conf.records) {
+    if (record.is("NodeSet")) sets.push_back({.record = &record, .name = record.head().text()});
+  }
+  SetsByName later;
+  for (std::size_t index = sets.size(); index-- > 0;) {
+    NamedNodeSet& set = sets[index];
+    set.nodes = nodes_of_set(cluster, *set.record, later, lists);
+    later[set.name.value] = &set.nodes;
+  }
+  for (const NamedNodeSet& set : sets) lists.define_set(set.name.value, set.nodes);
 }
 
 }  // namespace
@@ -152,6 +196,7 @@ void read_settings_and_nodes(Cluster& cluster, const ConfFile& slurm_conf, NodeL
   cluster.node_lines.reserve(slurm_conf.records.size());
   NodeReader nodes(cluster, lists);
   for (const Record& record : slurm_conf.records) {
+    if (hides_nodes(record)) cluster.knows_all_nodes = false;
     if (record.is("NodeName")) {
       nodes.take(record);
     } else {
@@ -161,10 +206,7 @@ void read_settings_and_nodes(Cluster& cluster, const ConfFile& slurm_conf, NodeL
 }
 
 void read_partitions(Cluster& cluster, const ConfFile& slurm_conf, NodeListReader& lists) {
-  for (const Record& record : slurm_conf.records) {
-    if (record.is("NodeSet")) cluster.node_sets.push_back(read_node_set(cluster, record, lists));
-  }
-  for (const NamedNodeSet& set : cluster.node_sets) lists.define_set(set.name.value, set.nodes);
+  read_node_sets(cluster, slurm_conf, lists);
   Inherited inherited;
   for (const Record& record : slurm_conf.records) {
     if (!record.is("PartitionName")) continue;

@@ -1,0 +1,33 @@
+#include "lint/rule.hpp"
+
+namespace slurmtopo::lint::invisible_character {
+namespace {
+
+/// `merge_consequences` raises the level to that of what the character does to its line.
+void check(const Cluster& cluster, Report& report) {
+  for (const Problem& problem : cluster.problems) {
+    if (problem.kind != Problem::Kind::invisible_character || !problem.repair) continue;
+    report.add({.span = problem.span,
+                .message = problem.message,
+                .given_level = Level::error,
+                .effect = "Slurm takes it for part of a name or value",
+                .help = problem.help,
+                .fix = Fix{Fix::Safety::unsafe, {*problem.repair}}});
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "invisible-character",
+    .level = Level::fatal,
+    .summary = "A line holds a character that only looks like a space, a quote or a dash, or like nothing.",
+    .why = "Editors, mail and web pages put in byte-order marks, no-break spaces and curly quotes. Slurm takes them for letters: it refuses the line, or they become part of a name. The level is that of the outcome.",
+    .bad = {.slurm_conf = "NodeName=n[01-04] CPUs=4\u00a0RealMemory=64000\n"
+"PartitionName=batch Nodes=ALL Default=YES\n"},
+    .good = {.slurm_conf = "NodeName=n[01-04] CPUs=4 RealMemory=64000\n"
+"PartitionName=batch Nodes=ALL Default=YES\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::invisible_character

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "model/release.hpp"
+
+/// How releases differ in what they make of slurm.conf, beyond the names in model/key_table.hpp.
+namespace slurmtopo::behaviour {
+
+inline constexpr Behaviour always{};
+inline constexpr Behaviour in_no_release{.until = {}};
+
+// Plugins
+
+/// Before, the defaults are select/linear and priority/basic.
+inline constexpr Behaviour cons_tres_and_multifactor_by_default{.since = {23, 11}};
+/// Most kinds lost their "none" plugin, and take any name with "none" in it for no plugin.
+inline constexpr Behaviour none_means_no_plugin{.since = {23, 11}};
+/// `AuthType=munge`, `CredType=munge` and `CredType=auth/slurm`.
+inline constexpr Behaviour auth_prefix_is_optional{.since = {23, 11}};
+/// Only "none" and "default" themselves, in any case, stand for topology/flat.
+inline constexpr Behaviour topology_aliases{.since = {25, 5}};
+inline constexpr Behaviour jobcomp_failure_is_fatal{.since = {23, 2}};
+inline constexpr Behaviour knl_needs_power_saving{.until = {25, 11}};
+inline constexpr Behaviour linear_refuses_tree{.since = {24, 5}};
+/// Before, only job_container/tmpfs needs it.
+inline constexpr Behaviour every_namespace_needs_contain{.since = {25, 11}};
+inline constexpr Behaviour cgroups_can_be_disabled{.since = {24, 5}};
+
+// Values
+
+inline constexpr Behaviour one_task_per_core_refuses_cr_cpu{.since = {23, 2}};
+/// select/cons_tres takes an empty SelectTypeParameters for CR_Core_Memory.
+inline constexpr Behaviour empty_select_parameters_are_default{.until = {24, 5}};
+inline constexpr Behaviour global_suspend_time_is_checked{.since = {23, 2}};
+/// Later, the test for GANG hides the test for a bad value.
+inline constexpr Behaviour partition_preempt_mode_is_checked{.until = {24, 11}};
+inline constexpr Behaviour license_count_after_equals{.since = {23, 11}};
+inline constexpr Behaviour license_alternatives{.since = {25, 5}};
+inline constexpr Behaviour submit_line_size_is_capped{.since = {23, 11}};
+inline constexpr Behaviour rate_limits_are_checked{.since = {25, 11, 1}};
+inline constexpr Behaviour conmgr_threads_are_checked{.since = {24, 11}, .until = {25, 5}};
+inline constexpr Behaviour conmgr_connections_are_checked{.since = {25, 5}};
+inline constexpr Behaviour health_check_only_stands_alone{.since = {26, 5}};
+inline constexpr Behaviour step_manager{.since = {24, 5}};
+inline constexpr Behaviour cray_burst_buffer_tres_is_refused{.until = {24, 5}};
+/// QOS, AllowQos and DenyQos on a partition must name what the database holds.
+inline constexpr Behaviour partition_qos_must_exist{.since = {25, 11}};
+
+// Nodes and partitions
+
+inline constexpr Behaviour needs_nodes_and_partitions{.until = {23, 2, 6}};
+/// At most 65,536, also in MaxNodeCount.
+inline constexpr Behaviour node_limit{.since = {24, 11}};
+/// The nodes past MaxNodeCount are left out. In other releases the controller stops.
+inline constexpr Behaviour surplus_nodes_are_dropped{.since = {23, 11}, .until = {24, 11}};
+/// Before, a MaxNodeCount of 0 is the same as none.
+inline constexpr Behaviour max_node_count_can_be_zero{.since = {23, 2}};
+inline constexpr Behaviour node_set_names_must_be_free{.since = {24, 11}};
+inline constexpr Behaviour node_set_takes_all{.since = {23, 2}};
+inline constexpr Behaviour external_nodes{.since = {25, 5}};
+/// A line needs an address for each node, and may have more. Otherwise it needs one for each, or
+/// one for all. Up to 24.05 this is a build option: 22.05 is taken as Debian 12 builds it.
+inline constexpr Behaviour needs_an_address_for_each_node{.since = {23, 2}, .until = {24, 11}};
+inline constexpr Behaviour hostname_count_is_checked{.since = {23, 2}};
+/// Later, CPUs may also count sockets.
+inline constexpr Behaviour cpus_must_count_cores_or_threads{.until = {23, 2}};
+/// CoreSpecCount takes a core from each socket in turn. Before, it is taken to fill sockets.
+inline constexpr Behaviour spec_cores_spread_over_sockets{.since = {23, 2}};
+
+}  // namespace slurmtopo::behaviour
