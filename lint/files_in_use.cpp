@@ -19,7 +19,9 @@ struct FileUses {
     const bool has_cloud_node = std::ranges::any_of(cluster.node_kinds, [](const NodeKind& kind) {
       return starts_with_ignoring_case(kind.entry.value("State"), "CLOUD");
     });
-    if (!has_cloud_node) mark(cluster.gres_conf, FileUse::only_nodes);
+    if (!has_cloud_node || cluster.setting_value("GresTypes").empty()) {
+      mark(cluster.gres_conf, FileUse::only_nodes);
+    }
   }
 
   void mark(const std::optional<ConfFile>& conf, FileUse use) {

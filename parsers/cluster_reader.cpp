@@ -17,6 +17,23 @@ std::optional<FileId> open_main_file(Cluster& cluster, const Files& files, std::
   return cluster.sources.add(path, std::move(*content));
 }
 
+/// They may hold passwords, so one that this user cannot read is no error: it is incomplete.
+void read_plugin_confs(Cluster& cluster, const IncludeRoots& roots) {
+  const auto read = [&](std::string_view name) {
+    const auto path = (cluster.directory / name).lexically_normal();
+    FileContent content = roots.files->read(path);
+    if (content.status == FileContent::Status::missing) return;
+    const FileId file = cluster.sources.add(path, std::move(content.bytes));
+    ConfFile& conf = cluster.plugin_confs[name] = read_conf_file(cluster, file, roots);
+    if (content.status != FileContent::Status::read) conf.is_complete = false;
+  };
+  read("acct_gather.conf");
+  if (contains_ignoring_case(cluster.setting_value("NodeFeaturesPlugins"), "helpers")) {
+    read("helpers.conf");
+  }
+  if (!cluster.setting_value("BurstBufferType").empty()) read("burst_buffer.conf");
+}
+
 /// The file that a line beginning with this key belongs to, if it tells.
 std::string_view file_of_line(std::string_view line) {
   const std::string_view name = trim(line.substr(0, line.find('=')));
@@ -68,6 +85,7 @@ std::unique_ptr<Cluster> read_cluster(const Files& files, const ClusterLocation&
   if (slurm_conf) read_partitions(*cluster, *slurm_conf, lists);
   cluster->cgroup_conf = read_conf("cgroup.conf");
   cluster->gres_conf = read_conf("gres.conf");
+  if (slurm_conf) read_plugin_confs(*cluster, roots);
   return cluster;
 }
 

@@ -5,12 +5,16 @@ namespace {
 
 void check(const Cluster& cluster, Report& report) {
   for (const Problem& problem : cluster.problems) {
-    if (problem.kind != Problem::Kind::unreadable_include) continue;
-    report.add({.span = problem.span,
-                .message = problem.message,
-                .effect = "lint skips that file, and the checks for undefined nodes and missing "
-                          "keys; slurmctld will not start if it cannot read it either",
-                .help = problem.help});
+    const bool is_special = problem.kind == Problem::Kind::special_include;
+    if (!is_special && problem.kind != Problem::Kind::unreadable_include) continue;
+    report.add(
+        {.span = problem.span,
+         .message = problem.message,
+         .effect = is_special
+                       ? "Slurm takes it for an empty file"
+                       : "lint skips that file, and the checks for undefined nodes and missing "
+                         "keys; slurmctld will not start if it cannot read it either",
+         .help = problem.help});
   }
 }
 
@@ -20,10 +24,15 @@ extern constinit const Rule rule{
     .id = "unreadable-include",
     .level = Level::warning,
     .summary = "An Include cannot be read here, so some checks are skipped.",
-    .why = "The file may well be there on the controller. Without it, lint cannot tell whether a node, a partition or a key is missing.",
+    .why =
+        "The file may well be there on the controller. Without it, lint cannot tell whether a "
+        "node, a partition or a key is missing. A directory, pipe or device is never read: Slurm "
+        "takes it for an empty file.",
     .bad = {.slurm_conf = "Include /srv/slurm/nodes.conf\n"},
-    .good = {.slurm_conf = "Include /etc/slurm/nodes.conf\n", .other_name = "nodes.conf", .other = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+    .good = {.slurm_conf = "Include /etc/slurm/nodes.conf\n",
+             .other_name = "nodes.conf",
+             .other = "NodeName=n[01-04]\n"
+                      "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 
