@@ -1,0 +1,165 @@
+#include "model/fabric.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <unordered_map>
+
+#include "model/limits.hpp"
+#include "model/text.hpp"
+
+namespace slurmtopo {
+namespace {
+
+using SwitchIndex = Fabric::SwitchIndex;
+using SwitchList = std::vector<SwitchIndex>;
+
+/// Sets of switches that can be joined. Each is led by the member that lends it its name.
+class SwitchSets {
+ public:
+  explicit SwitchSets(std::size_t count) : leader_(count) {
+    std::iota(leader_.begin(), leader_.end(), 0);
+  }
+
+  SwitchIndex leader(SwitchIndex member) {
+    while (leader_[member] != member) member = leader_[member] = leader_[leader_[member]];
+    return member;
+  }
+  template <class Leads>
+  void join(SwitchIndex one, SwitchIndex other, Leads leads) {
+    one = leader(one);
+    other = leader(other);
+    leader_[one] = leader_[other] = leads(one, other) ? one : other;
+  }
+
+ private:
+  SwitchList leader_;
+};
+
+SwitchList sorted_once(SwitchList switches) {
+  std::ranges::sort(switches);
+  switches.erase(std::ranges::unique(switches).begin(), switches.end());
+  return switches;
+}
+
+/// A switch's name where no other has it, else its GUID.
+std::vector<std::string_view> switch_labels(const Fabric& fabric) {
+  std::unordered_map<std::string_view, std::size_t> uses;
+  for (const auto& [guid, name] : fabric.switches) ++uses[name];
+  std::vector<std::string_view> labels;
+  labels.reserve(fabric.switches.size());
+  for (const auto& [guid, name] : fabric.switches) {
+    labels.push_back(!name.empty() && uses[name] == 1 ? name : guid);
+  }
+  return labels;
+}
+
+std::vector<SwitchList> neighbours_in(const Fabric& fabric) {
+  std::vector<SwitchList> neighbours(fabric.switches.size());
+  for (const auto& [one, other] : fabric.links) {
+    if (one == other) continue;
+    neighbours[one].push_back(other);
+    neighbours[other].push_back(one);
+  }
+  for (SwitchList& list : neighbours) list = sorted_once(std::move(list));
+  return neighbours;
+}
+
+/// The hops from the nearest leaf. A spine with a few hosts on it is no leaf.
+std::vector<std::size_t> switch_tiers(const Fabric& fabric) {
+  const std::vector<SwitchList> neighbours = neighbours_in(fabric);
+  std::vector<std::size_t> hosts(neighbours.size());
+  for (const auto& [name, machine] : fabric.machines) {
+    for (const SwitchIndex index : machine.switches) ++hosts[index];
+  }
+  std::vector<std::size_t> tiers(neighbours.size(), limits::nesting);
+  SwitchList reached;
+  for (SwitchIndex index = 0; index < neighbours.size(); ++index) {
+    const auto is_fuller = [&](SwitchIndex other) { return hosts[other] > hosts[index]; };
+    if (hosts[index] == 0 || std::ranges::count_if(neighbours[index], is_fuller) > 1) continue;
+    tiers[index] = 0;
+    reached.push_back(index);
+  }
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const std::size_t tier = tiers[reached[next]] + 1;
+    for (const SwitchIndex other : neighbours[reached[next]]) {
+      if (tiers[other] <= tier) continue;
+      tiers[other] = tier;
+      reached.push_back(other);
+    }
+  }
+  return tiers;
+}
+
+/// For each machine, one switch of its group of leaves. The commonest cablings found the groups,
+/// so that a stray host with a cable into each of two racks does not make them one.
+template <class Leads>
+SwitchList merge_rails(const Fabric& fabric, SwitchSets& sets, Leads leads) {
+  struct Cabling {
+    std::size_t machines = 0;
+    SwitchIndex home = 0;
+  };
+  std::map<SwitchList, Cabling> cablings;
+  std::vector<const Cabling*> cabling_of;
+  for (const auto& [name, machine] : fabric.machines) {
+    Cabling& cabling = cablings[sorted_once(machine.switches)];
+    ++cabling.machines;
+    cabling_of.push_back(&cabling);
+  }
+  std::vector<std::pair<const SwitchList, Cabling>*> by_use;
+  for (auto& entry : cablings) by_use.push_back(&entry);
+  std::ranges::stable_sort(by_use, std::greater{},
+                           [](auto* entry) { return entry->second.machines; });
+  std::vector<bool> is_taken(fabric.switches.size());
+  for (auto* entry : by_use) {
+    auto& [leaves, cabling] = *entry;
+    std::map<SwitchIndex, std::size_t> votes;
+    for (const SwitchIndex leaf : leaves) votes[sets.leader(leaf)] += is_taken[leaf] ? 1 : 0;
+    cabling.home = std::ranges::max_element(votes, [&leads](const auto& a, const auto& b) {
+                     return a.second != b.second ? a.second < b.second : leads(b.first, a.first);
+                   })->first;
+    for (const SwitchIndex leaf : leaves) {
+      if (!is_taken[leaf]) sets.join(cabling.home, leaf, leads);
+      is_taken[leaf] = true;
+    }
+  }
+  SwitchList homes;
+  for (const Cabling* cabling : cabling_of) homes.push_back(cabling->home);
+  return homes;
+}
+
+}  // namespace
+
+void add_fabric_hosts(const Fabric& fabric, Inventory& inventory) {
+  const std::vector<std::string_view> labels = switch_labels(fabric);
+  const std::vector<std::size_t> tiers = switch_tiers(fabric);
+  const auto leads = [&](SwitchIndex a, SwitchIndex b) {
+    return tiers[a] != tiers[b] ? tiers[a] > tiers[b] : natural_less(labels[a], labels[b]);
+  };
+  SwitchSets sets(fabric.switches.size());
+  const SwitchList homes = merge_rails(fabric, sets, leads);
+  std::vector<std::vector<std::string_view>> paths(homes.size());
+  std::size_t groups = homes.size() + 1;
+  for (std::size_t tier = 0; tier <= limits::nesting && groups > 1; ++tier) {
+    for (const auto& [one, other] : fabric.links) {
+      // A cable between two leaves makes a switch above them, not one leaf of them.
+      if (std::max({tiers[one], tiers[other], std::size_t{1}}) == tier)
+        sets.join(one, other, leads);
+    }
+    SwitchList leaders;
+    for (const SwitchIndex home : homes) leaders.push_back(sets.leader(home));
+    const std::size_t count = sorted_once(leaders).size();
+    if (count == groups) continue;
+    groups = count;
+    for (std::size_t host = 0; host < homes.size(); ++host) {
+      paths[host].insert(paths[host].begin(), labels[leaders[host]]);
+    }
+  }
+  for (std::size_t host = 0; const auto& [name, machine] : fabric.machines) {
+    std::vector<std::string_view>& path = paths[host++];
+    const std::string_view leaf = path.back();
+    inventory.add({.name = name, .pod = leaf, .switches = std::move(path), .place = machine.place});
+  }
+}
+
+}  // namespace slurmtopo

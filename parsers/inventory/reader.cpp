@@ -1,0 +1,130 @@
+#include "parsers/inventory/reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "parsers/cluster_reader.hpp"
+#include "parsers/inventory/json_hosts.hpp"
+#include "parsers/inventory/json_sources.hpp"
+#include "parsers/inventory/nvidia_smi.hpp"
+#include "parsers/inventory/table.hpp"
+
+namespace slurmtopo::inventory {
+namespace {
+
+/// A source is recognised by this much of its start.
+constexpr std::size_t telling_bytes = 32768;
+
+/// Makes sure that the window is on UTF-8, and gives the offset at which the text starts.
+std::size_t start_of_text(ByteWindow& input) {
+  input.extend(0, telling_bytes);
+  const bool is_big_endian = input.from(0).starts_with("\xFE\xFF");
+  if (is_big_endian || input.from(0).starts_with("\xFF\xFE")) {
+    // UTF-16, as PowerShell's '>' and Excel's "Unicode text" write it.
+    const std::string bytes = input.take_all();
+    std::u16string units(bytes.size() / 2, 0);
+    for (std::size_t index = 0; index < bytes.size() / 2 * 2; ++index) {
+      const unsigned shift = (index % 2 == 0) == is_big_endian ? 8 : 0;
+      units[index / 2] |= static_cast<char16_t>(static_cast<std::uint8_t>(bytes[index]) << shift);
+    }
+    input = ByteWindow(input.name(), boost::locale::conv::utf_to_utf<char>(units));
+  }
+  if (input.from(0).substr(0, telling_bytes).find('\0') != std::string_view::npos) {
+    throw Error(input.name() + " is not text: it holds NUL bytes",
+                "unpack it if it is compressed; save a spreadsheet as CSV, and text as UTF-8");
+  }
+  return input.from(0).starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+}
+
+bool is_json(std::string_view start, std::string_view source, std::string_view file) {
+  if (!source.empty()) {
+    return std::ranges::find(json_sources(), source, &JsonSource::name) != json_sources().end();
+  }
+  start = trim(start);
+  return (start.starts_with('[') || start.starts_with('{')) && !file.ends_with(".yaml");
+}
+
+/// Empty if it is none of Slurm's files that gen takes.
+std::string_view slurm_file_name(std::string_view text) {
+  const std::string_view name = guess_file_name(text);
+  const auto holds = [start = text.substr(0, 32 * telling_bytes)](std::string_view word) {
+    return contains_ignoring_case(start, word);
+  };
+  const bool is_sure =
+      name == "topology.conf" || (name == "topology.yaml" && holds("topology")) ||
+      (name == "slurm.conf" && holds("=") && (holds("NodeName") || holds("ClusterName")));
+  return is_sure ? name : "";
+}
+
+Error unknown_input(std::string_view file, const ReadOptions& options) {
+  if (options.source == "csv" || !options.domain_field.empty() || !options.switch_fields.empty()) {
+    return Error(fmt::format("{} has no header with the columns that gen needs", file),
+                 "head them node and domain, or name them with --name-field, --group-by and "
+                 "--switch-by");
+  }
+  return Error(fmt::format("{} is no inventory that gen knows", file),
+               "give a cloud's list of instances as JSON, the output of nvidia-smi or "
+               "ibnetdiscover, or a table with the columns node and domain");
+}
+
+}  // namespace
+
+std::optional<SlurmFile> Reader::read(ByteWindow input) {
+  const std::size_t start = start_of_text(input);
+  const std::string_view file = inventory_->keep(input.name());
+  if (is_json(input.from(start), options_.source, file)) {
+    read_json_hosts(input, start, options_, *inventory_);
+    return std::nullopt;
+  }
+  return read_text(input.take_all().erase(0, start), file);
+}
+
+std::optional<SlurmFile> Reader::read_text(std::string text, std::string_view file) {
+  if (trim(text).empty()) {
+    throw Error(fmt::format("{} is empty", file),
+                "the command that lists the machines failed or found none: see its message");
+  }
+  const std::string_view start = std::string_view(text).substr(0, telling_bytes);
+  const auto is = [this](std::string_view source, const auto& looks_so) {
+    return options_.source.empty() ? looks_so() : options_.source == source;
+  };
+  if (is("ibnetdiscover", [start] { return is_ibnetdiscover(start); })) {
+    fabric_.read(text, file);
+    return std::nullopt;
+  }
+  if (is("nvidia-smi", [start] { return is_nvidia_smi(start); })) {
+    read_nvidia_smi(text, file, *inventory_, *notices_);
+    return std::nullopt;
+  }
+  const auto layout =
+      is("csv", [] { return true; }) ? find_table_layout(text, options_) : std::nullopt;
+  if (layout) {
+    read_table(text, file, *layout, *inventory_);
+    return std::nullopt;
+  }
+  const std::string_view name =
+      options_.source == "slurm.conf" ? "slurm.conf" : slurm_file_name(text);
+  if (name.empty() || options_.source == "csv") throw unknown_input(file, options_);
+  return SlurmFile{name, std::move(text)};
+}
+
+void Reader::read_names(ByteWindow input) {
+  const std::size_t start = start_of_text(input);
+  const std::string_view file = inventory_->keep(input.name());
+  if (is_json(input.from(start), {}, file)) {
+    return read_json_hosts(input, start, {.name_field = options_.name_field}, *inventory_);
+  }
+  const std::string text = input.take_all().erase(0, start);
+  const auto layout = find_name_map_layout(text);
+  if (!layout) {
+    throw Error(fmt::format("{} is no map of names", file),
+                "give two columns: the id of the instance, and the name of the node");
+  }
+  read_table(text, file, *layout, *inventory_);
+}
+
+}  // namespace slurmtopo::inventory

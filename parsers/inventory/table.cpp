@@ -1,0 +1,103 @@
+#include "parsers/inventory/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "parsers/hostlist.hpp"
+#include "parsers/inventory/csv.hpp"
+
+namespace slurmtopo::inventory {
+namespace {
+
+std::string_view cell_of(const CsvRow& row, std::optional<std::size_t> column) {
+  return column && *column < row.cells.size() ? std::string_view(row.cells[*column]) : "";
+}
+
+void for_each_data_row(std::string_view text, std::string_view file, const TableLayout& layout,
+                       const std::function<void(const CsvRow&)>& visit) {
+  for_each_csv_row(text, layout.separator, [&](const CsvRow& row) {
+    if (row.is_broken) {
+      throw Error(fmt::format("{}:{}: a quote is never closed", file, row.line),
+                  "close it, or write a quote inside a cell as \"\"");
+    }
+    if (row.line < layout.line || row.cells == layout.header ||
+        row.cells.front().starts_with('#')) {
+      return true;
+    }
+    if (row.cells.size() > std::max<std::size_t>(layout.width, layout.header.empty() ? 3 : 0)) {
+      throw Error(
+          fmt::format("{}:{}: the row has {}, and the table only {}", file, row.line,
+                      counted(row.cells.size(), "cell"), counted(layout.width, "column")),
+          "put a cell that holds a separator in double quotes, or give the column a heading");
+    }
+    visit(row);
+    return true;
+  });
+}
+
+/// From the root down: of two levels, the one nearer the root has no more switches.
+std::vector<std::size_t> switch_columns(std::string_view text, std::string_view file,
+                                        const TableLayout& layout) {
+  if (layout.unranked_switches.empty()) return layout.switches;
+  std::vector<std::size_t> columns = layout.switches;
+  columns.insert(columns.begin(), layout.unranked_switches.rbegin(),
+                 layout.unranked_switches.rend());
+  std::map<std::size_t, std::unordered_set<std::string>> switches;
+  for_each_data_row(text, file, layout, [&](const CsvRow& row) {
+    for (const std::size_t column : columns) switches[column].emplace(cell_of(row, column));
+  });
+  std::ranges::stable_sort(columns, {},
+                           [&](std::size_t column) { return switches[column].size(); });
+  return columns;
+}
+
+/// People type Rack1 and rack1 for one rack; the first spelling stands for both.
+class TypedLabels {
+ public:
+  explicit TypedLabels(Inventory& inventory) : inventory_(&inventory) {}
+
+  std::string_view keep(std::string_view label) {
+    const auto [spelling, is_new] = spellings_.try_emplace(to_lower(label));
+    if (is_new) spelling->second = inventory_->keep_label(label);
+    return spelling->second;
+  }
+
+ private:
+  Inventory* inventory_;
+  std::unordered_map<std::string, std::string_view> spellings_;
+};
+
+void add_nodes(Host host, std::string_view names, Inventory& inventory) {
+  const HostVisitor add = [&](std::string_view name) {
+    host.name = inventory.keep(name);
+    inventory.add(host);
+  };
+  if (names.find('[') == std::string_view::npos) return add(names);
+  expand_hostlist_or_throw(names, Release(known_releases.back()), to_string(host.place), add);
+}
+
+}  // namespace
+
+void read_table(std::string_view text, std::string_view file, const TableLayout& layout,
+                Inventory& inventory) {
+  const std::vector<std::size_t> levels = switch_columns(text, file, layout);
+  TypedLabels labels(inventory);
+  for_each_data_row(text, file, layout, [&](const CsvRow& row) {
+    Host host{.id = inventory.keep(cell_of(row, layout.id)), .place = {file, row.line}};
+    const std::string_view name = cell_of(row, layout.name);
+    if (!layout.places_nodes())
+      return inventory.add_name(host.id, inventory.keep_label(name), host.place);
+    host.domain = labels.keep(cell_of(row, layout.domain));
+    host.machine_type = inventory.keep(cell_of(row, layout.machine_type));
+    for (const std::size_t column : levels)
+      host.switches.push_back(labels.keep(cell_of(row, column)));
+    add_nodes(std::move(host), name, inventory);
+  });
+}
+
+}  // namespace slurmtopo::inventory

@@ -1,0 +1,71 @@
+#include "tools/plan/gen/check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "lint/engine.hpp"
+#include "parsers/topology_writer.hpp"
+#include "tools/plan/gen/short_blocks.hpp"
+#include "tools/plan/proposal.hpp"
+
+namespace slurmtopo::gen {
+namespace {
+
+std::vector<lint::Finding> fatal_findings(const Cluster& cluster) {
+  std::vector<lint::Finding> findings = lint::run_rules(cluster);
+  std::erase_if(findings,
+                [](const lint::Finding& finding) { return finding.level != lint::Level::fatal; });
+  return findings;
+}
+
+/// The topology file, and the `Topology=` of nodes and partitions.
+bool is_about_topology(const lint::Finding& finding, const Cluster& cluster) {
+  if (!finding.span.known()) return false;
+  if (!cluster.slurm_conf || !cluster.slurm_conf->holds(finding.span.file)) {
+    const TopologyFile* file = cluster.loaded_topology_file();
+    return file != nullptr && file->file == finding.span.file;
+  }
+  return std::ranges::any_of(cluster.slurm_conf->fields, [&finding](const Field& field) {
+    return field.key == "Topology" && field.span.file == finding.span.file &&
+           field.span.begin <= finding.span.begin && finding.span.end <= field.span.end;
+  });
+}
+
+void refuse_if_fatal(const Cluster& proposed, const Files& files, const ClusterLocation& location) {
+  const std::vector<lint::Finding> findings = fatal_findings(proposed);
+  if (findings.empty()) return;
+  std::set<std::string> earlier;
+  for (lint::Finding& finding :
+       fatal_findings(*read_cluster(files, location, proposed.release, proposed.site))) {
+    earlier.insert(std::move(finding.message));
+  }
+  for (const lint::Finding& finding : findings) {
+    if (earlier.contains(finding.message) && !is_about_topology(finding, proposed)) continue;
+    throw Error(fmt::format("Slurm {} would not start with this topology: {} [{}]",
+                            proposed.release.name(), finding.message, finding.rule->id),
+                finding.help);
+  }
+}
+
+}  // namespace
+
+std::string write_checked(const Generated& generated, const NodeNames& names, const Files& files,
+                          const ClusterLocation& location, const Context& context) {
+  const Cluster& deployed = *context.cluster;
+  std::string text = write_draft(generated.draft, generated.format, names, context.target);
+  const plan::Proposal proposal = plan::propose_topology(files, deployed, {generated.format, text});
+  if (proposal.obstacle)
+    context.notices->warn(proposal.obstacle->what(), proposal.obstacle->help());
+  const bool depends_on_release = std::ranges::any_of(
+      generated.draft.topologies,
+      [&deployed](const DraftTopology& topology) { return has_short_block(topology, deployed); });
+  refuse_if_fatal(
+      *read_cluster(proposal.files, location,
+                    depends_on_release ? context.target : deployed.release, deployed.site),
+      files, location);
+  return text;
+}
+
+}  // namespace slurmtopo::gen
