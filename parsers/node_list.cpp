@@ -7,6 +7,8 @@
 #include "model/layout.hpp"
 #include "model/limits.hpp"
 #include "model/releases/syntax.hpp"
+#include "model/releases/topology.hpp"
+#include "model/topology_units.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -16,7 +18,7 @@ NodeList sorted_by_definition(Text text, const NodeSet& nodes, const Cluster& cl
   return {.text = text, .defined = nodes & all, .undefined = nodes - all};
 }
 
-/// The blocks or switches of the default topology.
+/// The blocks, switches, rings or toruses of the default topology.
 struct DefaultUnits {
   explicit DefaultUnits(const Cluster& cluster) : around(cluster.names.size()) {
     const auto topologies = cluster.loaded_topologies();
@@ -31,6 +33,10 @@ struct DefaultUnits {
       const auto& branches = tree_layout(cluster, topology).switches;
       for (std::size_t index = 0; index < branches.size(); ++index) {
         add(tree->switches[index].name.value, branches[index].nodes, branches[index].level == 0);
+      }
+    } else {
+      for (const TopologyUnit& unit : units_of(topology)) {
+        add(unit.name.value, unit.nodes->defined, true);
       }
     }
   }
@@ -114,6 +120,12 @@ NodeList NodeListReader::read(Text hostlist) {
   return list;
 }
 
+NodeList NodeListReader::read_ring(Text hostlist) {
+  NodeList list = read(hostlist);
+  if (!list.is_valid) cluster_->problems.back().kind = Problem::Kind::mangled_hostlist;
+  return list;
+}
+
 std::vector<std::string_view> NodeListReader::read_names(Text hostlist) {
   std::vector<std::string_view> names;
   expand(hostlist, [&](std::string_view name) {
@@ -135,7 +147,15 @@ NodeList NodeListReader::resolve(Text hostlist) {
   NodeSetUnion nodes;
   const bool is_valid = expand(hostlist, [&](std::string_view name) {
     if (const auto set = sets_.find(name); set != sets_.end()) {
-      nodes.add(set->second.written());
+      // Slurm calls the functions of a NodeSet only for a list that has one of its own.
+      const std::string_view members = set->second.text.value;
+      if (is_hostlist_function(members) && !is_hostlist_function(hostlist.value)) {
+        expand_hostlist(members, cluster_->release, [&](std::string_view member) {
+          nodes.add(cluster_->names.intern(member));
+        });
+      } else {
+        nodes.add(set->second.written());
+      }
       return;
     }
     const bool is_call =
@@ -161,6 +181,15 @@ bool is_hostlist_function(std::string_view name) {
   return name.find('{') != std::string_view::npos;
 }
 
+bool consults_topology(std::string_view name, const Release& release) {
+  const std::size_t open = name.find('{');
+  if (name.find('}', open) == std::string_view::npos) return false;
+  std::string_view unit = name.substr(0, open);
+  if (unit.ends_with("with")) unit.remove_suffix(4);
+  return unit == "block" || unit == "switch" ||
+         ((unit == "ring" || unit == "torus") && release.has(behaviour::ring_and_torus_plugins));
+}
+
 std::optional<NodeSet> call_hostlist_function(std::string_view call, const Cluster& cluster) {
   const std::size_t open = call.find('{');
   const std::size_t close = call.find('}', open);
@@ -171,13 +200,14 @@ std::optional<NodeSet> call_hostlist_function(std::string_view call, const Clust
     const NodeSet* nodes = cluster.derived<FeatureIndex>().find(argument);
     return nodes != nullptr ? *nodes : NodeSet{};
   }
+  if (!consults_topology(call, cluster.release)) return std::nullopt;
   const auto& units = cluster.derived<DefaultUnits>();
-  if (function == "block" || function == "switch") {
+  if (!function.ends_with("with")) {
     const auto unit = units.named.find(argument);
     return unit != units.named.end() ? std::optional(*unit->second) : std::nullopt;
   }
   const auto node = cluster.find_node(argument);
-  if (!node || (function != "blockwith" && function != "switchwith")) return std::nullopt;
+  if (!node) return std::nullopt;
   NodeSetUnion nodes;
   nodes.add(*node);
   for (const NodeSet* unit : units.around[*node]) nodes.add(*unit);

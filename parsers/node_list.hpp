@@ -18,6 +18,8 @@ class NodeListReader {
   bool expand(Text hostlist, const HostVisitor& visit);
   /// As topology files take them: no ALL and no NodeSets. The nodes must have been read.
   NodeList read(Text hostlist);
+  /// The same for a ring, whose plugin gives up on a bad list without stopping the controller.
+  NodeList read_ring(Text hostlist);
   /// One name of such a list, which may also be a node's `NodeHostname`.
   NodeId node_named(std::string_view name);
   /// Names of things other than nodes, such as switches, in their order.
@@ -37,6 +39,9 @@ class NodeListReader {
 
 /// Whether a name is `block{b1}`, `feature{a100}` or another call of a hostlist function.
 bool is_hostlist_function(std::string_view name);
+
+/// Whether it calls one that asks the default topology, as `block{}` and `switchwith{}` do.
+bool consults_topology(std::string_view name, const Release& release);
 
 /// The nodes of such a call, by the cluster's default topology; nothing if it names none.
 std::optional<NodeSet> call_hostlist_function(std::string_view call, const Cluster& cluster);

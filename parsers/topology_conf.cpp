@@ -44,6 +44,12 @@ Switch read_switch(const Record& record, NodeListReader& lists) {
   return result;
 }
 
+NodeGroup read_ring(const Record& record, NodeListReader& lists) {
+  const Field* nodes = record.find("Nodes");
+  return {record.head().text(), nodes != nullptr ? lists.read_ring(nodes->text()) : NodeList{},
+          record.span};
+}
+
 /// Slurm reads each size up to its first letter that is no digit.
 void read_sizes(const Field& field, BlockTopology& topology) {
   topology.sizes.clear();
@@ -71,7 +77,10 @@ Shape& shape_in(TopologyFile& file, const Record& record) {
 
 TopologyFile read_topology_conf(Cluster& cluster, const ConfFile& lines, NodeListReader& lists) {
   TopologyFile file{.format = TopologyFormat::conf, .file = lines.file};
-  if (!lines.is_complete) file.reading = TopologyFile::Reading::broken;
+  const bool has_bad_line = std::ranges::any_of(cluster.problems, [&](const Problem& problem) {
+    return problem.kind == Problem::Kind::syntax && lines.holds(problem.span.file);
+  });
+  if (has_bad_line || !lines.is_complete) file.reading = TopologyFile::Reading::broken;
   for (const Record& record : lines.records) {
     if (!is_understood(record, cluster.release)) file.reading = TopologyFile::Reading::broken;
     const Text name = record.head().text();
@@ -85,10 +94,10 @@ TopologyFile read_topology_conf(Cluster& cluster, const ConfFile& lines, NodeLis
     } else if (record.is("SwitchName")) {
       shape_in<TreeTopology>(file, record).switches.push_back(read_switch(record, lists));
     } else if (record.is("RingName")) {
-      shape_in<RingTopology>(file, record)
-          .rings.push_back({name, nodes_of(record, lists), record.span});
+      shape_in<RingTopology>(file, record).rings.push_back(read_ring(record, lists));
     }
   }
+  if (file.topologies.size() > 1) file.reading = TopologyFile::Reading::broken;
   return file;
 }
 

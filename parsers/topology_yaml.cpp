@@ -15,7 +15,7 @@ namespace {
 class YamlTopologyReader {
  public:
   YamlTopologyReader(Cluster& cluster, NodeListReader& lists, std::vector<Problem>& problems)
-      : cluster_(&cluster), lists_(&lists), values_(problems) {}
+      : cluster_(&cluster), lists_(&lists), values_(cluster.sources, cluster.release, problems) {}
 
   std::vector<Topology> read(const YamlNode& root) {
     std::vector<Topology> topologies;
@@ -116,12 +116,12 @@ class YamlTopologyReader {
     if (!values_.is_mapping(item, fmt::format("a {}", noun), known, {noun})) return std::nullopt;
     const YamlNode* name = item.find(noun);
     Unit unit{.name = values_.text(name), .span = item.span};
-    if (name != nullptr && name->kind == YamlNode::Kind::null) {
-      values_.refuse(name->span, fmt::format("a {} needs a name", noun), "give it one");
+    if (name != nullptr && values_.is_null(*name)) {
+      values_.refuse(name->key.span, fmt::format("a {} needs a name", noun), "give it one");
     }
     if (!unit.name.span.known()) return std::nullopt;
     if (const Text nodes = values_.text(item.find("nodes")); nodes.span.known()) {
-      unit.nodes = lists_->read(nodes);
+      unit.nodes = std::is_same_v<Unit, NodeGroup> ? lists_->read_ring(nodes) : lists_->read(nodes);
     }
     return unit;
   }
@@ -129,6 +129,10 @@ class YamlTopologyReader {
   void read_sizes(const YamlNode& sizes, BlockTopology& topology) {
     const bool is_list = sizes.kind == YamlNode::Kind::list;
     if (is_list && sizes.children.empty()) return;
+    if (values_.is_null(sizes)) {
+      values_.refuse(sizes.key.span, "'block_sizes' is empty", "list the sizes, or remove the key");
+      return;
+    }
     topology.sizes_span = sizes.span;
     for (const YamlNode& size : is_list ? std::span(sizes.children) : std::span(&sizes, 1)) {
       const auto number = values_.integer(size);
@@ -157,8 +161,16 @@ class YamlTopologyReader {
     for (const YamlNode& item : units_of(shape, "switches", {"switches"})) {
       auto unit = read_unit<Switch>(item, "switch", {"switch", "children", "nodes"});
       if (!unit) continue;
-      unit->children_text = values_.text(item.find("children"));
-      unit->children = lists_->read_names(unit->children_text);
+      const Text children = values_.text(item.find("children"));
+      if (!unit->nodes.is_given()) {
+        unit->children_text = children;
+        unit->children = lists_->read_names(children);
+      } else if (!children.value.empty()) {
+        values_.pass_over(children.span,
+                          fmt::format("switch {} has nodes, so its children count for nothing",
+                                      quote(unit->name.value)),
+                          "put the nodes on a switch of their own, and list it as a child");
+      }
       topology.switches.push_back(std::move(*unit));
     }
     return topology;

@@ -195,8 +195,7 @@ class YamlTreeBuilder {
     if (!tag.starts_with(prefix)) return;
     tag.remove_prefix(prefix.size());
     const std::string_view value = node.text.value;
-    const bool is_null = value.empty() || value[0] == '~' || equal_ignoring_case(value, "null");
-    if (tag == "null" && is_null) {
+    if (tag == "null" && is_yaml_null_word(value)) {
       node.kind = YamlNode::Kind::null;
     } else if (tag == "null" || tag == "seq" || tag == "map" ||
                (tag == "int" && !parse_yaml_integer(value))) {
@@ -285,6 +284,10 @@ const YamlNode* YamlNode::find(std::string_view name) const {
 
 YamlTree read_yaml_tree(Sources& sources, FileId file) {
   return YamlTreeBuilder(sources, file).build();
+}
+
+bool is_yaml_null_word(std::string_view text) {
+  return text.empty() || text.front() == '~' || equal_ignoring_case(text, "null");
 }
 
 std::optional<std::int64_t> parse_yaml_integer(std::string_view text) {

@@ -46,6 +46,7 @@ struct YamlTree {
 /// Reads a file of `sources` as Slurm's serializer does.
 YamlTree read_yaml_tree(Sources& sources, FileId file);
 
+bool is_yaml_null_word(std::string_view text);
 /// A scalar as Slurm converts it to an integer: decimal, or hexadecimal after 0x.
 std::optional<std::int64_t> parse_yaml_integer(std::string_view text);
 

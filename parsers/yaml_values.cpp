@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
+#include "model/releases/topology.hpp"
 #include "model/text.hpp"
 
 namespace slurmtopo {
@@ -21,14 +23,33 @@ std::string describe_yaml(const YamlNode& node) {
   return node.text.value.empty() ? "empty" : quote(node.text.value);
 }
 
-/// Nothing for a word that is neither.
-std::optional<bool> parse_yaml_boolean(std::string_view text) {
+std::optional<double> parse_yaml_real(std::string_view text) {
   const std::string word = to_lower(text);
-  if (is_among(word, {"y", "yes", "t", "true", "on"})) return true;
-  if (is_among(word, {"", "null", "n", "no", "f", "false", "off"}) || word[0] == '~') return false;
+  const std::string_view body =
+      std::string_view(word).substr(word.starts_with('-') || word.starts_with('+') ? 1 : 0);
+  if (body.empty() || !(is_digit(body[0]) || is_among(body, {"inf", "infinity", "nan"}))) {
+    return std::nullopt;
+  }
   char* end = nullptr;
   const double number = std::strtod(word.c_str(), &end);
-  return *end == '\0' ? std::optional(number != 0) : std::nullopt;
+  return *end == '\0' ? std::optional(number) : std::nullopt;
+}
+
+std::optional<bool> parse_yaml_truth(std::string_view text) {
+  const std::string word = to_lower(text);
+  if (is_among(word, {"y", "yes", "t", "true", "on"})) return true;
+  if (is_among(word, {"n", "no", "f", "false", "off"})) return false;
+  return std::nullopt;
+}
+
+/// What is left of a text once Slurm has taken it for a number or a boolean.
+std::optional<std::string> retyped_text(std::string_view text) {
+  if (const auto whole = parse_yaml_integer(text); whole && is_digit(text.front())) {
+    return std::to_string(*whole);
+  }
+  if (const auto real = parse_yaml_real(text)) return fmt::format("{:f}", *real);
+  if (const auto truth = parse_yaml_truth(text)) return fmt::format("{}", *truth);
+  return std::nullopt;
 }
 
 /// The absent key that an unknown one is a slip for, also where it is topology.conf's word.
@@ -88,11 +109,26 @@ std::span<const YamlNode> YamlValues::items(const YamlNode* node) {
   return node->children;
 }
 
+bool YamlValues::is_null(const YamlNode& node) const {
+  return node.kind == YamlNode::Kind::null ||
+         (node.kind == YamlNode::Kind::scalar && is_yaml_null_word(node.text.value) &&
+          release_.has(behaviour::yaml_types_are_guessed));
+}
+
 Text YamlValues::text(const YamlNode* node) {
-  if (node == nullptr || node->kind == YamlNode::Kind::null) return {};
-  if (node->kind == YamlNode::Kind::scalar) return node->text;
-  refuse_type(*node, "one text", "write several names as one hostlist, such as \"n[01-04],n09\"");
-  return {};
+  if (node == nullptr || is_null(*node)) return {};
+  if (node->kind != YamlNode::Kind::scalar) {
+    refuse_type(*node, "one text", "write several names as one hostlist, such as \"n[01-04],n09\"");
+    return {};
+  }
+  const auto& [written, span] = node->text;
+  const auto retyped = retyped_text(written);
+  if (!retyped || *retyped == written || !release_.has(behaviour::yaml_types_are_guessed)) {
+    return node->text;
+  }
+  pass_over(span, fmt::format("{} is read as {}, even in quotes", quote(written), quote(*retyped)),
+            "choose a name that looks like no number and no boolean");
+  return {sources_->keep(*retyped), span};
 }
 
 Located<bool> YamlValues::boolean(const YamlNode* node) {
@@ -101,19 +137,21 @@ Located<bool> YamlValues::boolean(const YamlNode* node) {
     refuse_type(*node, "a boolean", "write true or false");
     return {};
   }
-  const auto value = parse_yaml_boolean(node->text.value);
-  if (!value) {
-    problems_->push_back({Problem::Kind::ignored_yaml, node->text.span,
-                          fmt::format("{} is no boolean, and counts as true", describe_yaml(*node)),
-                          "write true or false"});
-  }
-  return {value.value_or(true), node->text.span};
+  const auto& [word, span] = node->text;
+  if (is_yaml_null_word(word)) return {false, span};
+  if (const auto truth = parse_yaml_truth(word)) return {*truth, span};
+  if (const auto number = parse_yaml_real(word)) return {*number != 0, span};
+  pass_over(span, fmt::format("{} is no boolean, and counts as true", quote(word)),
+            "write true or false");
+  return {true, span};
 }
 
 std::optional<std::int64_t> YamlValues::integer(const YamlNode& node) {
-  if (node.kind == YamlNode::Kind::null) return 0;
-  const auto number =
-      node.kind == YamlNode::Kind::scalar ? parse_yaml_integer(node.text.value) : std::nullopt;
+  if (is_null(node)) return 0;
+  auto number = parse_yaml_integer(node.text.value);
+  if (const auto real = number ? std::nullopt : parse_yaml_real(node.text.value)) {
+    if (release_.has(behaviour::yaml_types_are_guessed)) number = std::llrint(*real);
+  }
   if (!number) {
     const bool is_several = node.text.value.find(',') != std::string_view::npos;
     refuse_type(node, "a whole number",
@@ -124,6 +162,10 @@ std::optional<std::int64_t> YamlValues::integer(const YamlNode& node) {
 
 void YamlValues::refuse(Span span, std::string message, std::string help) {
   problems_->push_back({Problem::Kind::bad_yaml, span, std::move(message), std::move(help)});
+}
+
+void YamlValues::pass_over(Span span, std::string message, std::string help) {
+  problems_->push_back({Problem::Kind::ignored_yaml, span, std::move(message), std::move(help)});
 }
 
 void YamlValues::refuse_type(const YamlNode& node, std::string_view wanted, std::string help) {

@@ -6,8 +6,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "model/release.hpp"
 #include "parsers/yaml_tree.hpp"
 
 namespace slurmtopo {
@@ -18,7 +20,8 @@ class YamlValues {
  public:
   using Keys = std::initializer_list<std::string_view>;
 
-  explicit YamlValues(std::vector<Problem>& problems) : problems_(&problems) {}
+  YamlValues(Sources& sources, Release release, std::vector<Problem>& problems)
+      : sources_(&sources), release_(std::move(release)), problems_(&problems) {}
 
   /// Whether the node, called `what`, is a mapping. Reports keys that are not `known`, and
   /// refuses a mapping that has none of the `needed` ones.
@@ -31,11 +34,18 @@ class YamlValues {
   /// Nothing where it is refused.
   std::optional<std::int64_t> integer(const YamlNode& node);
 
+  /// Whether Slurm holds no value, which on some releases goes for `~` and an empty text too.
+  [[nodiscard]] bool is_null(const YamlNode& node) const;
+
   void refuse(Span span, std::string message, std::string help);
+  /// Reports what Slurm loads, but not as it is written.
+  void pass_over(Span span, std::string message, std::string help);
 
  private:
   void refuse_type(const YamlNode& node, std::string_view wanted, std::string help);
 
+  Sources* sources_;
+  Release release_;
   std::vector<Problem>* problems_;
 };
 

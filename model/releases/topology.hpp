@@ -29,8 +29,15 @@ inline constexpr Behaviour block_names_are_folded{.since = {24, 11}};
 inline constexpr Behaviour unknown_block_of_node_is_fatal{.since = {25, 11}};
 inline constexpr Behaviour long_switch_name_is_fatal{.since = {24, 11}};
 inline constexpr Behaviour childless_switch_is_fatal{.until = {25, 5}};
-/// A node outside the tree takes single-node jobs. Earlier, it takes none.
-inline constexpr Behaviour node_outside_tree_runs_alone{.since = {26, 5}};
+/// Such a topology loads, but the controller crashes as soon as anything consults it.
+inline constexpr Behaviour empty_topology_crashes{.since = {25, 5}, .until = {25, 11}};
+/// Earlier, a tree with no switch is passed over.
+inline constexpr Behaviour empty_tree_takes_no_job{.since = {24, 5}};
+/// `block{b1}` and its kin in the default topology's own lists crash the controller.
+inline constexpr Behaviour topology_cannot_consult_itself{.since = {25, 5}};
+/// Any YAML scalar, even a quoted one, that looks like null, a number or a boolean becomes one.
+inline constexpr Behaviour yaml_types_are_guessed{.until = {26, 5}};
+inline constexpr Behaviour node_leaves_unnamed_topologies{.since = {25, 11, 3}};
 /// Tasks are ranked by block. Earlier, by the order of the nodes.
 inline constexpr Behaviour ranks_follow_topology{.since = {26, 5}};
 inline constexpr Behaviour imex_plugin{.since = {24, 5}};

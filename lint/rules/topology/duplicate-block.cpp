@@ -1,31 +1,13 @@
-#include <fmt/format.h>
-
-#include <unordered_map>
-
 #include "lint/rule.hpp"
+#include "lint/support/topologies.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo::lint::duplicate_block {
 namespace {
 
 void check(const Cluster& cluster, Report& report) {
-  for (const Topology* topology : cluster.loaded_topologies()) {
-    if (topology->blocks() == nullptr) continue;
-    // Slurm compares block names case-sensitively.
-    std::unordered_map<std::string_view, Span> seen;
-    for (const Block& block : topology->blocks()->blocks) {
-      const auto& [name, span] = block.name;
-      const auto [first, is_new] = seen.try_emplace(name, span);
-      if (is_new) continue;
-      // No fix: only the admin knows if this is one rack or two.
-      report.add({
-          .span = span,
-          .message = fmt::format("block {} is defined twice", quote(name)),
-          .related = {{first->second, "first defined here"}},
-          .help = "rename one block, or join their nodes if they are one rack",
-      });
-    }
-  }
+  report_duplicate_units(cluster, TopologyKind::block,
+                         "rename one block, or join their nodes if they are one rack", report);
 }
 
 }  // namespace

@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include "lint/rule.hpp"
+#include "lint/support/topologies.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::doubly_placed_node {
+namespace {
+
+struct Overlap {
+  NodeSetUnion nodes;
+  /// The first two units that share a node.
+  const TopologyUnit* first = nullptr;
+  const TopologyUnit* second = nullptr;
+  bool has_more_units = false;
+};
+
+Overlap find_overlap(const Cluster& cluster, const CheckedTopology& checked) {
+  Overlap overlap;
+  std::vector<const TopologyUnit*> unit_of(cluster.names.size());
+  for (const TopologyUnit& unit : checked.units) {
+    for (const NodeId node : counted_nodes(cluster, *unit.nodes)) {
+      const TopologyUnit*& earlier = unit_of[node];
+      // Two units of one name are a finding of their own.
+      if (earlier == nullptr || earlier->name.value == unit.name.value) {
+        earlier = &unit;
+        continue;
+      }
+      overlap.nodes.add(node);
+      if (overlap.first == nullptr) {
+        overlap.first = earlier;
+        overlap.second = &unit;
+      }
+      if (overlap.first != earlier || overlap.second != &unit) overlap.has_more_units = true;
+    }
+  }
+  return overlap;
+}
+
+Finding finding_for(const Cluster& cluster, const CheckedTopology& checked,
+                    const Overlap& overlap) {
+  const NodeSet nodes = overlap.nodes.result();
+  const std::string places =
+      overlap.has_more_units
+          ? fmt::format("more than one {}", checked.noun())
+          : fmt::format("{0} {1} and {0} {2}", checked.noun(), quote(overlap.first->name.value),
+                        quote(overlap.second->name.value));
+  Finding finding{
+      .span = overlap.second->nodes->text.span,
+      .message = fmt::format("{} {} listed under {}", fold_briefly(nodes, cluster),
+                             nodes.size() == 1 ? "is" : "are", places),
+      .related = {{overlap.first->nodes->text.span, "first listed here"}},
+      .nodes = nodes,
+      .help = fmt::format("list each node under one {}", checked.noun()),
+  };
+  if (checked.kind() == TopologyKind::torus3d) return finding;
+  finding.given_level = checked.kind() == TopologyKind::tree ? Level::warning : Level::error;
+  finding.effect = fmt::format(
+      "it counts such a node twice, so a job meant for one {} may cross two", checked.noun());
+  return finding;
+}
+
+void check(const Cluster& cluster, Report& report) {
+  for (const CheckedTopology& checked : checked_topologies(cluster)) {
+    if (checked.units.size() < 2) continue;
+    const Overlap overlap = find_overlap(cluster, checked);
+    if (overlap.first != nullptr) report.add(finding_for(cluster, checked, overlap));
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "doubly-placed-node",
+    .level = Level::fatal,
+    .summary = "A node is in two blocks, rings or toruses, or on two leaf switches.",
+    .why =
+        "Slurm counts it in both, so a job that seems to fit one block or leaf may cross to "
+        "another. For blocks it logs nothing. Only toruses must not share a node for the "
+        "controller to start.",
+    .bad = {.topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                             "BlockName=rack2 Nodes=n[04-08]\n"
+                             "BlockSizes=4\n"},
+    .good = {.topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                              "BlockName=rack2 Nodes=n[05-08]\n"
+                              "BlockSizes=4\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::doubly_placed_node

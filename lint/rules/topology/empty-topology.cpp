@@ -1,0 +1,117 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lint/rule.hpp"
+#include "lint/support/block_sizes.hpp"
+#include "lint/support/topologies.hpp"
+#include "model/layout.hpp"
+#include "model/releases/topology.hpp"
+#include "parsers/node_list.hpp"
+
+namespace slurmtopo::lint::empty_topology {
+namespace {
+
+/// Whether something asks the topology for its units while the controller starts.
+bool is_consulted_at_start(const Cluster& cluster, TopologyKind kind, std::string_view name,
+                           bool is_default) {
+  const auto names_it = [name](const NodeKind& nodes) {
+    const auto placements = self_placements(nodes.entry.value("Topology"));
+    return std::ranges::find(placements, name, &SelfPlacement::topology) != placements.end();
+  };
+  if (std::ranges::any_of(cluster.node_kinds, names_it)) return true;
+  if (!is_default) return false;
+  const auto calls_it = [&](const Partition& partition) {
+    return std::ranges::any_of(split(partition.nodes.text.value), [&](std::string_view item) {
+      return consults_topology(item, cluster.release);
+    });
+  };
+  return std::ranges::any_of(cluster.partitions, calls_it) ||
+         (kind == TopologyKind::tree &&
+          contains_ignoring_case(cluster.setting_value("TopologyParam"), "SwitchAsNodeRank"));
+}
+
+void add_effect(const Cluster& cluster, const CheckedTopology* checked, Finding& finding) {
+  const Release& release = cluster.release;
+  if (release.has(behaviour::empty_topology_is_fatal)) return;
+  const TopologyKind kind = checked != nullptr ? checked->kind() : cluster.plugin_kind();
+  if (release.has(behaviour::empty_topology_crashes)) {
+    const std::string_view name = checked != nullptr ? checked->topology->name.value : "default";
+    if (is_consulted_at_start(cluster, kind, name, checked == nullptr || checked->is_default)) {
+      return;
+    }
+    finding.given_level = Level::error;
+    finding.effect = "slurmctld starts, and crashes when it places a job";
+  } else if (kind == TopologyKind::tree && release.has(behaviour::empty_tree_takes_no_job)) {
+    finding.given_level = Level::error;
+    finding.effect = "no job starts";
+  } else {
+    finding.given_level = Level::warning;
+    finding.effect = "it places jobs with no topology";
+  }
+}
+
+/// `checked` is null for a topology.conf that says nothing.
+void report_empty(const Cluster& cluster, const CheckedTopology* checked, Report& report) {
+  Finding finding{.span = top_of(cluster, cluster.loaded_topology_file()->file),
+                  .message = "topology.conf defines nothing",
+                  .help = "fill it in, or remove TopologyPlugin"};
+  if (checked != nullptr) {
+    finding.span = checked->topology->name.span;
+    finding.message =
+        fmt::format("there is no {}{}", checked->noun(), of_topology(cluster, *checked->topology));
+    finding.help = "add one, or remove the topology";
+  }
+  add_effect(cluster, checked, finding);
+  report.add(std::move(finding));
+}
+
+bool lists_no_name(const CheckedTopology& checked) {
+  return std::ranges::all_of(
+      checked.units, [](const TopologyUnit& unit) { return unit.nodes->undefined.empty(); });
+}
+
+void check(const Cluster& cluster, Report& report) {
+  const TopologyFile* file = cluster.loaded_topology_file();
+  if (file == nullptr || is_topology_file_broken(cluster)) return;
+  const TopologyKind plugin = cluster.plugin_kind();
+  if (file->topologies.empty() && plugin != TopologyKind::torus3d &&
+      has_topology_plugin(cluster.release, plugin)) {
+    report_empty(cluster, nullptr, report);
+  }
+  for (const CheckedTopology& checked : checked_topologies(cluster)) {
+    if (checked.units.empty() && checked.kind() != TopologyKind::flat) {
+      report_empty(cluster, &checked, report);
+    } else if (lacks_base_size(cluster, checked) && lists_no_name(checked)) {
+      report.add({
+          .span = checked.units.front().name.span,
+          .message = fmt::format("no block{} has nodes, and no size is set",
+                                 of_topology(cluster, *checked.topology)),
+          .help = "set the block sizes, so that nodes can join later",
+      });
+    }
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "empty-topology",
+    .level = Level::fatal,
+    .summary = "A topology has no block, switch or ring, or no way to find its base block size.",
+    .why =
+        "A generator that found no nodes leaves such a file. It stops the controller from 25.11, "
+        "and 25.05 crashes later. Blocks that wait for dynamic nodes need BlockSizes.",
+    .bad = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                          "NodeName=n[01-08]\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n",
+            .topology_conf = "# no racks found\n"},
+    .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                           "NodeName=n[01-08]\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                              "BlockName=rack2 Nodes=n[05-08]\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::empty_topology

@@ -1,0 +1,34 @@
+#include "lint/rule.hpp"
+#include "model/releases/topology.hpp"
+
+namespace slurmtopo::lint::invalid_yaml {
+namespace {
+
+void check(const Cluster& cluster, Report& report) {
+  report.add_problems(cluster, Problem::Kind::bad_yaml);
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "invalid-yaml",
+    .level = Level::fatal,
+    .summary = "topology.yaml is not YAML, or not a list of topologies as Slurm wants it.",
+    .why =
+        "Each topology needs exactly one type. Nodes are one hostlist, never a YAML list, and "
+        "aliases are not supported.",
+    .releases = behaviour::topology_yaml,
+    .bad = {.topology_yaml = "- topology: racks\n"
+                             "  block:\n"
+                             "    blocks:\n"
+                             "      - block: rack1\n"
+                             "        nodes: [n01, n02]\n"},
+    .good = {.topology_yaml = "- topology: racks\n"
+                              "  block:\n"
+                              "    blocks:\n"
+                              "      - block: rack1\n"
+                              "        nodes: n01,n02\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::invalid_yaml

@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+
+#include "lint/rule.hpp"
+#include "lint/support/topologies.hpp"
+
+namespace slurmtopo::lint::missing_topology_file {
+namespace {
+
+void check(const Cluster& cluster, Report& report) {
+  const TopologyKind kind = cluster.plugin_kind();
+  if (kind == TopologyKind::flat || !cluster.slurm_conf->is_complete) return;
+  const bool needs_yaml = kind == TopologyKind::torus3d;
+  if ((cluster.topology_conf && !needs_yaml) || loads_topology_yaml(cluster) ||
+      !has_topology_plugin(cluster.release, kind)) {
+    return;
+  }
+  report.add({
+      .span = cluster.setting("TopologyPlugin")->span,
+      .message = fmt::format("topology/{} needs a {}, and there is none", to_string(kind),
+                             file_name(needs_yaml ? TopologyFormat::yaml : TopologyFormat::conf)),
+      .help = cluster.topology_yaml
+                  ? "this release does not read topology.yaml: convert it with 'slurmtopo gen'"
+                  : "write the file, or remove TopologyPlugin",
+  });
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "missing-topology-file",
+    .level = Level::fatal,
+    .summary = "TopologyPlugin needs a topology file that is not there.",
+    .why =
+        "The controller waits a minute for the file and then exits. topology/torus3d can only be "
+        "set up in topology.yaml.",
+    .bad = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                          "NodeName=n[01-08]\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n"},
+    .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                           "NodeName=n[01-08]\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                              "BlockName=rack2 Nodes=n[05-08]\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::missing_topology_file

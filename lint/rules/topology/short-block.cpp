@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lint/rule.hpp"
+#include "lint/support/block_sizes.hpp"
+#include "lint/support/topologies.hpp"
+#include "model/layout.hpp"
+#include "model/releases/topology.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::short_block {
+namespace {
+
+/// More short blocks than this are one mistake in the size, or one outage.
+constexpr std::size_t most_told_apart = 10;
+
+class ShortBlocks {
+ public:
+  ShortBlocks(const Cluster& cluster, const CheckedTopology& checked)
+      : cluster_(&cluster),
+        checked_(&checked),
+        written_(checked.topology->blocks()),
+        layout_(&block_layout(cluster, *checked.topology)),
+        is_fatal_(cluster.release.has(behaviour::short_block_is_fatal)) {}
+
+  void report_to(Report& report) const {
+    std::vector<std::size_t> partial;
+    std::vector<std::size_t> vacant;
+    const std::vector<bool> refused = blocks_of_refused_size(*cluster_, *checked_);
+    for (std::size_t index = 0; index < refused.size(); ++index) {
+      const std::uint32_t size = layout_->members[index].size();
+      if (!(is_fatal_ ? refused[index] : size < layout_->base_size)) continue;
+      // The finding about the unknown names says what they do to the block.
+      if (cluster_->knows_all_nodes && !written_->blocks[index].nodes.undefined.empty()) continue;
+      (size == 0 && !is_fatal_ ? vacant : partial).push_back(index);
+    }
+    const bool is_most = partial.size() > 1 && partial.size() * 2 > refused.size() - vacant.size();
+    if (is_most || partial.size() > most_told_apart) {
+      report.add(many_blocks(partial, is_most));
+    } else {
+      for (const std::size_t index : partial) report.add(one_block(index));
+    }
+    if (!vacant.empty()) report.add(vacant_blocks(vacant));
+  }
+
+ private:
+  [[nodiscard]] std::string names_of(const std::vector<std::size_t>& indexes) const {
+    std::vector<std::string_view> names;
+    names.reserve(indexes.size());
+    for (const std::size_t index : indexes) names.push_back(written_->blocks[index].name.value);
+    return fold_briefly(names, cluster_->release);
+  }
+
+  [[nodiscard]] Related source_of_size() const {
+    if (!written_->sizes.empty()) return {written_->sizes.front().span, "the base size"};
+    const auto first = std::ranges::find_if(written_->blocks, [this](const Block& block) {
+      return !counted_nodes(*cluster_, block.nodes).empty();
+    });
+    const Block& block = first != written_->blocks.end() ? *first : written_->blocks.front();
+    return {block.name.span, "the first block sets the size"};
+  }
+
+  [[nodiscard]] Finding finding_for(Span span, std::string message, NodeSet nodes) const {
+    Finding finding{.span = span, .message = std::move(message), .nodes = std::move(nodes)};
+    if (Related source = source_of_size(); source.span != span) finding.related = {source};
+    if (!is_fatal_) {
+      finding.given_level = Level::warning;
+      finding.effect = fmt::format("a job of {} cannot use {}", counted(layout_->base_size, "node"),
+                                   fold_briefly(finding.nodes, *cluster_));
+      finding.help = "add the missing nodes, or have jobs ask for a smaller --segment";
+    } else if (cluster_->release.has(behaviour::spare_nodes_in_blocks)) {
+      finding.help = fmt::format(
+          "define and list the missing nodes, lower BlockSizes, leave the block out, or upgrade "
+          "to {}",
+          release_name(behaviour::short_block_is_fatal.until));
+    } else {
+      finding.help = "give every block the same number of nodes";
+    }
+    return finding;
+  }
+
+  [[nodiscard]] Finding one_block(std::size_t index) const {
+    const auto& [name, span] = written_->blocks[index].name;
+    const NodeSet& nodes = layout_->members[index];
+    return finding_for(
+        span,
+        nodes.empty() ? fmt::format("block {} has no nodes", quote(name))
+                      : fmt::format("block {} has {}, but the base block size is {}", quote(name),
+                                    counted(nodes.size(), "node"), layout_->base_size),
+        nodes);
+  }
+
+  [[nodiscard]] Finding many_blocks(const std::vector<std::size_t>& indexes, bool is_most) const {
+    NodeSetUnion nodes;
+    for (const std::size_t index : indexes) nodes.add(layout_->members[index]);
+    Finding finding = finding_for(
+        is_most ? source_of_size().span : written_->blocks[indexes.front()].name.span,
+        fmt::format("{} do not have the base block size of {}: {}",
+                    counted(indexes.size(), "block"), layout_->base_size, names_of(indexes)),
+        nodes.result());
+    const std::uint32_t usual = usual_block_size(*cluster_, *checked_->topology);
+    if (usual > 0 && usual < layout_->base_size &&
+        cluster_->release.has(behaviour::block_sizes_key)) {
+      finding.help = fmt::format("most blocks have {}: make that the first block size",
+                                 counted(usual, "node"));
+    }
+    return finding;
+  }
+
+  [[nodiscard]] Finding vacant_blocks(const std::vector<std::size_t>& indexes) const {
+    return {
+        .span = written_->blocks[indexes.front()].name.span,
+        .message =
+            fmt::format("{} no nodes: {}", counted(indexes.size(), "block has", "blocks have"),
+                        names_of(indexes)),
+        .given_level = Level::note,
+        .effect = "an empty block keeps its position in the aggregates",
+    };
+  }
+
+  const Cluster* cluster_;
+  const CheckedTopology* checked_;
+  const BlockTopology* written_;
+  const BlockLayout* layout_;
+  bool is_fatal_;
+};
+
+void check(const Cluster& cluster, Report& report) {
+  for (const CheckedTopology& checked : checked_topologies(cluster)) {
+    const BlockTopology* blocks = checked.topology->blocks();
+    if (blocks == nullptr || !checked.is_whole || find_invalid_size(*blocks) != nullptr ||
+        lacks_base_size(cluster, checked)) {
+      continue;
+    }
+    const bool may_fill_up = cluster.slurm_conf && cluster.has_dynamic_nodes();
+    if (!may_fill_up || cluster.release.has(behaviour::short_block_is_fatal)) {
+      ShortBlocks(cluster, checked).report_to(report);
+    }
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "short-block",
+    .level = Level::fatal,
+    .summary = "A block has fewer nodes than the base block size.",
+    .why =
+        "Up to 24.11 that stops the controller, and on 23.11 so does a longer block. Later it "
+        "loads, but a job that needs a whole block cannot use it.",
+    .releases = behaviour::block_plugin,
+    .bad = {.topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                             "BlockName=rack2 Nodes=n[05-07]\n"
+                             "BlockSizes=4\n"},
+    .good = {.topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                              "BlockName=rack2 Nodes=n[05-08]\n"
+                              "BlockSizes=4\n"},
+    .example_release = known_releases[4],
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::short_block

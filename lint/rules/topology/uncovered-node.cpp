@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "lint/rule.hpp"
+#include "lint/support/misnamed_nodes.hpp"
+#include "lint/support/topologies.hpp"
+#include "model/placement.hpp"
+#include "model/releases/scheduling.hpp"
+#include "model/releases/topology.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::uncovered_node {
+namespace {
+
+/// The partitions of one topology that have nodes outside it, and those nodes.
+struct Outside {
+  std::vector<const Partition*> partitions;
+  NodeSetUnion nodes;
+
+  void add(const PartitionGroup& group, const NodeSet& uncovered) {
+    partitions.insert(partitions.end(), group.partitions.begin(), group.partitions.end());
+    nodes.add(uncovered);
+  }
+};
+
+/// Cloud and future nodes may be given their place when they come up.
+NodeSet nodes_placed_later(const Cluster& cluster) {
+  NodeSetUnion nodes;
+  for (const NodeKind& kind : cluster.node_kinds) {
+    const std::string_view state = kind.entry.value("State");
+    const bool is_later =
+        starts_with_ignoring_case(state, "CLOUD") || starts_with_ignoring_case(state, "FUTURE");
+    if (is_later && cluster.release.has(behaviour::named_topologies)) nodes.add(kind.nodes);
+  }
+  return nodes.result();
+}
+
+Finding finding_for(const Cluster& cluster, const CheckedTopology& checked,
+                    const Outside& outside) {
+  NodeSet nodes = outside.nodes.result();
+  const Partition& first = *outside.partitions.front();
+  return {
+      .span = first.nodes.text.span,
+      .message = fmt::format("{} of {} {} {} no {}{}: {}", counted(nodes.size(), "node"),
+                             name_partitions(outside.partitions), nodes.size() == 1 ? "is" : "are",
+                             checked.kind() == TopologyKind::tree ? "on" : "in", checked.noun(),
+                             of_topology(cluster, *checked.topology), fold_briefly(nodes, cluster)),
+      .nodes = std::move(nodes),
+  };
+}
+
+Finding stranded_nodes(const Cluster& cluster, const CheckedTopology& checked,
+                       const Outside& outside) {
+  Finding finding = finding_for(cluster, checked, outside);
+  if (checked.kind() != TopologyKind::tree) {
+    finding.effect = "ordinary jobs never get them there, not even with --nodelist";
+    finding.help =
+        fmt::format("put them in a {}, or move them to a partition of their own", checked.noun());
+    return finding;
+  }
+  finding.effect = cluster.release.has(behaviour::one_node_job_skips_tree)
+                       ? "they run no multi-node job, and others only when no node in the tree can"
+                       : "they run no job at all";
+  finding.help =
+      "put them on a switch. To allow only single-node jobs, give each its own switch with no "
+      "parent, or keep them in the tree and set MaxNodes=1 on their partition";
+  return finding;
+}
+
+/// Whether the partition's jobs are placed without the topology, so that all its nodes work.
+bool works_without(const Cluster& cluster, const PartitionGroup& group) {
+  if (group.checked->kind() >= TopologyKind::ring) {
+    return (group.nodes() & group.checked->covered).empty();
+  }
+  return Placement(cluster, group.first()).kind() == TopologyKind::flat;
+}
+
+void check(const Cluster& cluster, Report& report) {
+  struct Gaps {
+    NodeSet nodes;
+    Outside stranded;
+    Outside unplaced;
+  };
+  std::map<const CheckedTopology*, Gaps> gaps_of;
+  for (const PartitionGroup& group : partition_groups(cluster)) {
+    const CheckedTopology& checked = *group.checked;
+    const auto [entry, is_new] = gaps_of.try_emplace(&checked);
+    Gaps& gaps = entry->second;
+    if (is_new) gaps.nodes = cluster.all_nodes() - checked.covered;
+    if (is_new && !gaps.nodes.empty()) {
+      gaps.nodes =
+          gaps.nodes - nodes_placed_later(cluster) - MisnamedNodes(cluster, checked).meant();
+    }
+    const NodeSet uncovered = group.nodes() & gaps.nodes;
+    if (uncovered.empty()) continue;
+    (works_without(cluster, group) ? gaps.unplaced : gaps.stranded).add(group, uncovered);
+  }
+  for (const auto& [checked, gaps] : gaps_of) {
+    if (!gaps.stranded.partitions.empty()) {
+      report.add(stranded_nodes(cluster, *checked, gaps.stranded));
+    } else if (!gaps.unplaced.partitions.empty()) {
+      Finding finding = finding_for(cluster, *checked, gaps.unplaced);
+      finding.given_level = Level::note;
+      finding.effect = "it places their jobs with no topology";
+      report.add(std::move(finding));
+    }
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "uncovered-node",
+    .level = Level::error,
+    .summary = "Nodes of a partition are in no block, ring or torus, or on no switch.",
+    .why =
+        "Beside nodes that are in a block, they take no job; a partition made only of them works. "
+        "Outside a tree they take no job at all, or from 26.05 only single-node jobs. Leaving slow "
+        "nodes out is therefore no way to keep multi-node jobs off them.",
+    .bad = {.slurm_conf = "TopologyPlugin=topology/tree\n"
+                          "NodeName=n[01-08]\n"
+                          "PartitionName=fast Nodes=n[01-06] Default=YES\n"
+                          "PartitionName=slow Nodes=n[07-08]\n",
+            .topology_conf = "SwitchName=leaf1 Nodes=n[01-06]\n"},
+    .good = {.slurm_conf = "TopologyPlugin=topology/tree\n"
+                           "NodeName=n[01-08]\n"
+                           "PartitionName=fast Nodes=n[01-06] Default=YES\n"
+                           "PartitionName=slow Nodes=n[07-08]\n",
+             .topology_conf = "SwitchName=leaf1 Nodes=n[01-06]\n"
+                              "SwitchName=slow7 Nodes=n07\n"
+                              "SwitchName=slow8 Nodes=n08\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::uncovered_node

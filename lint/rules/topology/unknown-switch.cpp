@@ -1,0 +1,70 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lint/rule.hpp"
+#include "lint/support/topologies.hpp"
+#include "model/layout.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::unknown_switch {
+namespace {
+
+/// Suggestions compare with every switch, so only the first findings get one.
+constexpr std::size_t most_suggestions = 20;
+
+std::string help_for(const CheckedTopology& checked, const Cluster& cluster,
+                     std::string_view child) {
+  if (cluster.find_node(child)) return "this is a node: list it under nodes, not under switches";
+  std::vector<std::string_view> roots;
+  for (const std::uint32_t root : tree_layout(cluster, *checked.topology).roots) {
+    if (checked.topology->tree()->switches[root].children.empty()) {
+      roots.push_back(checked.units[root].name.value);
+    }
+  }
+  return did_you_mean(child, roots);
+}
+
+void check(const Cluster& cluster, Report& report) {
+  std::size_t found = 0;
+  for (const CheckedTopology& checked : checked_topologies(cluster)) {
+    if (checked.kind() != TopologyKind::tree || is_topology_file_broken(cluster)) continue;
+    const auto& index_of = tree_layout(cluster, *checked.topology).index_of;
+    // A name that is given twice is most likely the one that is missing.
+    if (index_of.size() != checked.units.size()) continue;
+    for (const Switch& parent : checked.topology->tree()->switches) {
+      std::vector<std::string_view> unknown;
+      std::ranges::copy_if(parent.children, std::back_inserter(unknown),
+                           [&](std::string_view child) { return !index_of.contains(child); });
+      if (unknown.empty()) continue;
+      const std::string help =
+          ++found <= most_suggestions ? help_for(checked, cluster, unknown.front()) : "";
+      report.add({
+          .span = parent.children_text.span,
+          .message = fmt::format("switch {} has children that are not defined: {}",
+                                 quote(parent.name.value), fold_briefly(unknown, cluster.release)),
+          .help = help.empty() ? "define them, or remove them here" : help,
+      });
+    }
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "unknown-switch",
+    .level = Level::fatal,
+    .summary = "A switch has a child that is not defined.",
+    .why =
+        "Every child needs a SwitchName line of its own. Names are compared with their case and "
+        "padding.",
+    .bad = {.topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
+                             "SwitchName=leaf2 Nodes=n[05-08]\n"
+                             "SwitchName=spine Switches=leaf[1-3]\n"},
+    .good = {.topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
+                              "SwitchName=leaf2 Nodes=n[05-08]\n"
+                              "SwitchName=spine Switches=leaf[1-2]\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::unknown_switch
