@@ -11,6 +11,8 @@
 namespace slurmtopo::lint {
 
 inline constexpr std::size_t ring_positions = 16;
+/// A suggestion compares a name with every unit, so only the first findings get one.
+inline constexpr std::size_t most_suggestions = 20;
 
 /// Whether the release ships the plugin for this kind of topology.
 bool has_topology_plugin(const Release& release, TopologyKind kind);

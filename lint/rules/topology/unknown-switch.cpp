@@ -10,9 +10,6 @@
 namespace slurmtopo::lint::unknown_switch {
 namespace {
 
-/// Suggestions compare with every switch, so only the first findings get one.
-constexpr std::size_t most_suggestions = 20;
-
 std::string help_for(const CheckedTopology& checked, const Cluster& cluster,
                      std::string_view child) {
   if (cluster.find_node(child)) return "this is a node: list it under nodes, not under switches";

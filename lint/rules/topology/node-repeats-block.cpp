@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "lint/rule.hpp"
+#include "lint/support/topologies.hpp"
+#include "model/layout.hpp"
+#include "model/releases/topology.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::node_repeats_block {
+namespace {
+
+/// Removes each `Topology=` that says only this; nothing if one of them says more.
+std::optional<Fix> remove_settings(const Cluster& cluster, const NodeSet& repeating) {
+  std::set<Span> settings;
+  for (const NodeKind& kind : cluster.node_kinds) {
+    const std::uint32_t count = (kind.nodes & repeating).size();
+    if (count == 0) continue;
+    if (count < kind.nodes.size()) return std::nullopt;
+    for (const std::uint32_t line : kind.lines) {
+      const Field* field = cluster.node_lines[line].entry.record->find("Topology");
+      if (field == nullptr || field->value.find(',') != std::string_view::npos) return std::nullopt;
+      Span span = field->whole_span(cluster.sources);
+      if (cluster.sources[span.file].content[span.begin - 1] == ' ') --span.begin;
+      settings.insert(span);
+    }
+  }
+  Fix fix{Fix::Safety::unsafe};
+  for (const Span span : settings) fix.edits.push_back({span, ""});
+  return fix;
+}
+
+void check(const Cluster& cluster, Report& report) {
+  for (const CheckedTopology& checked : checked_topologies(cluster)) {
+    if (checked.kind() != TopologyKind::block) continue;
+    const BlockLayout& layout = block_layout(cluster, *checked.topology);
+    const NodeSet& nodes = layout.placed_twice;
+    if (nodes.empty()) continue;
+    const Field* first = cluster.line_of(nodes.front()).entry.find("Topology");
+    report.add({
+        .span = first->span,
+        .message = fmt::format("the Topology= of {} repeats the block that {} gives",
+                               fold_briefly(nodes, cluster),
+                               file_name(cluster.loaded_topology_file()->format)),
+        .nodes = nodes,
+        .effect = nodes.size() == layout.covered.size()
+                      ? "it places jobs with no topology, so --segment is broken in silence"
+                      : "a job that asks for one of them by name never starts, and one that only "
+                        "they can run is placed with no regard to blocks or --segment",
+        .help = "place each node once: by Topology=, or in the topology file",
+        .fix = remove_settings(cluster, nodes),
+    });
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "node-repeats-block",
+    .level = Level::error,
+    .summary = "A node's Topology= names the block that the topology file gives it too.",
+    .why =
+        "Slurm then forgets that the node is in any block, though scontrol still shows it there. A "
+        "job that asks for it by name never starts, and where all nodes do this, blocks and "
+        "--segment are passed over.",
+    .releases = behaviour::named_topologies,
+    .bad = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                          "NodeName=n[01-04] Topology=default:rack1\n"
+                          "NodeName=n[05-08] Topology=default:rack2\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n",
+            .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                             "BlockName=rack2 Nodes=n[05-08]\n"
+                             "BlockSizes=4\n"},
+    .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                           "NodeName=n[01-04] Topology=default:rack1\n"
+                           "NodeName=n[05-08] Topology=default:rack2\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .topology_conf = "BlockName=rack1\n"
+                              "BlockName=rack2\n"
+                              "BlockSizes=4\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::node_repeats_block

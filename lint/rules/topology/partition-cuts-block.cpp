@@ -1,0 +1,90 @@
+#include <fmt/format.h>
+
+#include "lint/rule.hpp"
+#include "lint/support/topologies.hpp"
+#include "model/layout.hpp"
+#include "model/placement.hpp"
+#include "model/releases/topology.hpp"
+#include "model/unit_index.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::partition_cuts_block {
+namespace {
+
+std::string evidence(const Cluster& cluster, const Placement& placement, const NodeSet& parts,
+                     std::uint32_t base_size) {
+  const std::string stranded = fmt::format(
+      "a job of {} there cannot use {}", counted(base_size, "node"), fold_briefly(parts, cluster));
+  const auto largest = placement.largest_job();
+  if (!largest || *largest >= placement.nodes().size()) return stranded;
+  return fmt::format("{}, and the largest job has {} of its {}", stranded, *largest,
+                     counted(placement.nodes().size(), "node"));
+}
+
+void check_group(const Cluster& cluster, const PartitionGroup& group, Report& report) {
+  const Topology& topology = *group.checked->topology;
+  if (topology.blocks() == nullptr || group.nodes().size() == cluster.node_count()) return;
+  const BlockLayout& layout = block_layout(cluster, topology);
+  const std::vector<UnitNodes> shares = rack_index(cluster, topology).divide(group.nodes());
+  std::vector<std::string_view> names;
+  NodeSetUnion parts;
+  std::uint32_t smallest = layout.base_size;
+  for (const auto& [block, nodes] : shares) {
+    if (nodes.size() >= std::min(layout.base_size, layout.members[block].size())) continue;
+    names.push_back(group.checked->units[block].name.value);
+    parts.add(nodes);
+    smallest = std::min(smallest, nodes.size());
+  }
+  if (names.empty()) return;
+  const Placement placement(cluster, group.first());
+  if (placement.kind() != TopologyKind::block || placement.limits().last <= smallest) return;
+  Finding finding{
+      .span = group.first().nodes.text.span,
+      .message =
+          fmt::format("{} holds only a part of {} {}", name_partitions(group.partitions),
+                      names.size() == 1 ? "block" : "blocks", fold_briefly(names, cluster.release)),
+      .nodes = parts.result(),
+  };
+  if (shares.size() == 1) {
+    finding.given_level = Level::note;
+    finding.effect = "while a job runs there, no other job gets that block whole";
+  } else {
+    finding.effect = evidence(cluster, placement, finding.nodes, layout.base_size);
+    finding.help = "give the partition whole blocks";
+  }
+  report.add(std::move(finding));
+}
+
+void check(const Cluster& cluster, Report& report) {
+  for (const PartitionGroup& group : partition_groups(cluster)) check_group(cluster, group, report);
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "partition-cuts-block",
+    .level = Level::warning,
+    .summary = "A partition holds only a part of a block.",
+    .why =
+        "Slurm counts blocks by their full size, so the part acts as a short block: a job that "
+        "needs a whole block cannot use it. A partition within one block, such as one for "
+        "debugging, draws only a note.",
+    .releases = behaviour::block_plugin,
+    .bad = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                          "NodeName=n[01-08]\n"
+                          "PartitionName=gpu Nodes=n[01-06] Default=YES\n"
+                          "PartitionName=all Nodes=ALL\n",
+            .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                             "BlockName=rack2 Nodes=n[05-08]\n"
+                             "BlockSizes=4\n"},
+    .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                           "NodeName=n[01-08]\n"
+                           "PartitionName=gpu Nodes=n[01-04] Default=YES\n"
+                           "PartitionName=all Nodes=ALL\n",
+             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                              "BlockName=rack2 Nodes=n[05-08]\n"
+                              "BlockSizes=4\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::partition_cuts_block

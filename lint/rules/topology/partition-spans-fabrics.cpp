@@ -1,0 +1,71 @@
+#include <fmt/format.h>
+
+#include "lint/rule.hpp"
+#include "lint/support/topologies.hpp"
+#include "model/layout.hpp"
+#include "model/placement.hpp"
+#include "model/unit_index.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::partition_spans_fabrics {
+namespace {
+
+void check_group(const Cluster& cluster, const PartitionGroup& group, Report& report) {
+  const Topology& topology = *group.checked->topology;
+  if (topology.tree() == nullptr || tree_layout(cluster, topology).roots.size() < 2) return;
+  const TreeLayout& layout = tree_layout(cluster, topology);
+  std::vector<std::string_view> roots;
+  NodeSetUnion joined;
+  std::uint32_t fullest = 0;
+  for (const auto& [root, nodes] : fabric_index(cluster, topology).divide(group.nodes())) {
+    if (layout.switches[root].nodes.size() == 1) continue;
+    roots.push_back(group.checked->units[root].name.value);
+    joined.add(nodes);
+    fullest = std::max(fullest, nodes.size());
+  }
+  if (fullest == joined.result().size()) return;
+  const Placement placement(cluster, group.first());
+  if (placement.kind() != TopologyKind::tree || placement.limits().last <= fullest) return;
+  report.add({
+      .span = group.first().nodes.text.span,
+      .message = fmt::format(
+          "{} lies on {} with no common parent: {}", name_partitions(group.partitions),
+          counted(roots.size(), "switch", "switches"), fold_briefly(roots, cluster.release)),
+      .effect = fmt::format("the largest job that starts has {} of its {}",
+                            placement.largest_job().value_or(fullest),
+                            counted(group.nodes().size(), "node")),
+      .help = fmt::format("if the fabrics are joined, add a parent switch. If not, split the "
+                          "partition or set MaxNodes={}",
+                          fullest),
+  });
+}
+
+void check(const Cluster& cluster, Report& report) {
+  for (const PartitionGroup& group : partition_groups(cluster)) check_group(cluster, group, report);
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "partition-spans-fabrics",
+    .level = Level::warning,
+    .summary = "A partition lies on switches that have no common parent.",
+    .why =
+        "No job spans such switches, so a larger job is never run although the partition has the "
+        "nodes. One parentless switch for each node is the way to allow only single-node jobs, and "
+        "draws no finding.",
+    .bad = {.slurm_conf = "TopologyPlugin=topology/tree\n"
+                          "NodeName=n[01-08]\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n",
+            .topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
+                             "SwitchName=leaf2 Nodes=n[05-08]\n"},
+    .good = {.slurm_conf = "TopologyPlugin=topology/tree\n"
+                           "NodeName=n[01-08]\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
+                              "SwitchName=leaf2 Nodes=n[05-08]\n"
+                              "SwitchName=spine Switches=leaf[1-2]\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::partition_spans_fabrics

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lint/rule.hpp"
+#include "lint/support/topologies.hpp"
+#include "model/layout.hpp"
+#include "model/releases/topology.hpp"
+
+namespace slurmtopo::lint::scattered_ranks {
+namespace {
+
+/// The first and last node of a block, in Slurm's order.
+struct Extent {
+  std::string_view first;
+  std::string_view last;
+  std::size_t block = 0;
+};
+
+std::vector<Extent> sorted_extents(const Cluster& cluster, const BlockLayout& layout) {
+  std::vector<Extent> extents;
+  for (std::size_t block = 0; block < layout.members.size(); ++block) {
+    const NodeSet& nodes = layout.members[block];
+    if (nodes.empty()) continue;
+    Extent extent{cluster.names[nodes.front()], cluster.names[nodes.front()], block};
+    for (const NodeId node : nodes) {
+      const std::string_view name = cluster.names[node];
+      if (natural_less(extent.last, name)) {
+        extent.last = name;
+      } else if (natural_less(name, extent.first)) {
+        extent.first = name;
+      }
+    }
+    extents.push_back(extent);
+  }
+  std::ranges::sort(extents, natural_less, &Extent::first);
+  return extents;
+}
+
+bool shares_nodes(const BlockLayout& layout) {
+  std::size_t listed = 0;
+  for (const NodeSet& nodes : layout.members) listed += nodes.size();
+  return listed > layout.covered.size();
+}
+
+void check_blocks(const Cluster& cluster, const CheckedTopology& checked, Report& report) {
+  const BlockLayout& layout = block_layout(cluster, *checked.topology);
+  if (shares_nodes(layout)) return;
+  const std::vector<Extent> extents = sorted_extents(cluster, layout);
+  const auto outer = std::ranges::adjacent_find(
+      extents,
+      [](const Extent& left, const Extent& right) { return natural_less(right.first, left.last); });
+  if (outer == extents.end()) return;
+  const Extent& inner = *std::next(outer);
+  const Text& name = checked.units[outer->block].name;
+  const bool can_rank = checked.is_default && cluster.release.has(behaviour::block_as_node_rank);
+  report.add({
+      .span = name.span,
+      .message = fmt::format("by name, {} of block {} comes between {} and {} of block {}",
+                             printable(inner.first), quote(checked.units[inner.block].name.value),
+                             printable(outer->first), printable(outer->last), quote(name.value)),
+      // Without slurm.conf, the setting that mends it may well be there.
+      .given_level = can_rank && !cluster.knows_all_nodes ? Level::note : Level::warning,
+      .effect = "in a job on both blocks, the ranks of each block are not consecutive",
+      .help = can_rank ? "set TopologyParam=BlockAsNodeRank"
+                       : fmt::format("name the nodes block by block, or set "
+                                     "TopologyParam=BlockAsNodeRank on Slurm {}",
+                                     to_string(behaviour::block_as_node_rank)),
+  });
+}
+
+void check(const Cluster& cluster, Report& report) {
+  const bool ranks_by_block =
+      contains_ignoring_case(cluster.setting_value("TopologyParam"), "BlockAsNodeRank") &&
+      cluster.release.has(behaviour::block_as_node_rank);
+  for (const CheckedTopology& checked : checked_topologies(cluster)) {
+    if (checked.kind() != TopologyKind::block || !checked.is_whole) continue;
+    if (!ranks_by_block || !checked.is_default) check_blocks(cluster, checked, report);
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "scattered-ranks",
+    .level = Level::warning,
+    .summary = "In the order of their names, the nodes go back and forth between blocks.",
+    .why =
+        "Before 26.05, tasks are ranked in the order of the node names. In a job of several "
+        "blocks, neighbouring ranks then lie in different blocks, and talk over the slower "
+        "network.",
+    .releases = {.since = behaviour::block_plugin.since,
+                 .until = behaviour::ranks_follow_topology.since},
+    .bad = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                          "NodeName=n[01-08]\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n",
+            .topology_conf = "BlockName=rack1 Nodes=n01,n03,n05,n07\n"
+                             "BlockName=rack2 Nodes=n02,n04,n06,n08\n"
+                             "BlockSizes=4\n"},
+    .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                           "TopologyParam=BlockAsNodeRank\n"
+                           "NodeName=n[01-08]\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .topology_conf = "BlockName=rack1 Nodes=n01,n03,n05,n07\n"
+                              "BlockName=rack2 Nodes=n02,n04,n06,n08\n"
+                              "BlockSizes=4\n"},
+    .example_release = known_releases[6],
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::scattered_ranks
