@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <set>
+#include <span>
 
 #include "model/releases/topology.hpp"
 
@@ -14,8 +17,23 @@ struct LayoutCache {
   mutable std::unordered_map<const Topology*, TreeLayout> trees;
 };
 
-NodeSet listed_nodes(const Cluster& cluster, const NodeList& list) {
-  return cluster.knows_all_nodes ? list.defined : list.written();
+/// The nodes whose `Topology=` names one block, or one path of switches.
+struct Joiners {
+  std::vector<std::string_view> path;
+  const NodeSet* nodes = nullptr;
+};
+
+std::vector<Joiners> joiners_of(const Cluster& cluster, const Topology& topology) {
+  std::vector<Joiners> joiners;
+  for (const NodeKind& kind : cluster.node_kinds) {
+    for (const SelfPlacement& placement : self_placements(kind.entry.value("Topology"))) {
+      if (placement.topology == topology.name.value &&
+          cluster.release.has(behaviour::named_topologies)) {
+        joiners.push_back({split(placement.path, ":"), &kind.nodes});
+      }
+    }
+  }
+  return joiners;
 }
 
 struct Membership {
@@ -24,18 +42,20 @@ struct Membership {
   NodeSet placed_twice;
 };
 
+/// A node joins the last unit of its path that the file has.
 template <class Unit>
-Membership membership_of(const Cluster& cluster, const Topology& topology,
+Membership membership_of(const Cluster& cluster, const std::vector<Joiners>& all_joiners,
                          const std::vector<Unit>& units) {
   std::unordered_map<std::string_view, NodeSetUnion> joining;
+  if (!all_joiners.empty()) {
+    for (const Unit& unit : units) joining.try_emplace(unit.name.value);
+  }
   NodeSetUnion leaving;
-  for (const NodeKind& kind : cluster.node_kinds) {
-    for (const auto [name, unit] : self_placements(kind.entry.value("Topology"))) {
-      if (name != topology.name.value || !cluster.release.has(behaviour::named_topologies))
-        continue;
-      joining[unit].add(kind.nodes);
-      leaving.add(kind.nodes);
-    }
+  for (const auto& [path, nodes] : all_joiners) {
+    const auto unit = std::find_if(path.rbegin(), path.rend(),
+                                   [&](std::string_view name) { return joining.contains(name); });
+    if (unit != path.rend()) joining[*unit].add(*nodes);
+    leaving.add(*nodes);
   }
   const NodeSet self_placed = leaving.result();
   std::vector<NodeSet> members;
@@ -51,22 +71,37 @@ Membership membership_of(const Cluster& cluster, const Topology& topology,
   return {std::move(members), placed_twice.result()};
 }
 
-NodeSet union_of(const std::vector<NodeSet>& sets) {
+NodeSet union_of(std::span<const NodeSet> sets) {
   NodeSetUnion all;
   for (const NodeSet& set : sets) all.add(set);
   return all.result();
 }
 
+/// `BlockLevels=0,2-3` gives the powers of two.
+std::vector<std::uint32_t> levels_of_powers(std::string_view list) {
+  constexpr std::uint64_t highest_power = 15;
+  std::set<std::uint32_t> levels{1};
+  for (const std::string_view range : split(list, ",[]")) {
+    const auto first = parse_decimal(range.substr(0, range.find('-')));
+    const auto last = parse_decimal(range.substr(range.find('-') + 1));
+    if (!first || !last) continue;
+    for (auto power = *first; power <= std::min(*last, highest_power); ++power) {
+      levels.insert(1U << power);
+    }
+  }
+  return {levels.begin(), levels.end()};
+}
+
 BlockLayout lay_out_blocks(const Cluster& cluster, const Topology& topology) {
   const BlockTopology& written = *topology.blocks();
-  auto [members, placed_twice] = membership_of(cluster, topology, written.blocks);
+  auto [members, placed_twice] = membership_of(cluster, joiners_of(cluster, topology), written.blocks);
   BlockLayout layout{.members = std::move(members), .placed_twice = std::move(placed_twice)};
   layout.covered = union_of(layout.members);
   if (written.sizes.empty()) {
     for (const Block& block : written.blocks) {
       if (layout.base_size == 0) layout.base_size = listed_nodes(cluster, block.nodes).size();
     }
-    layout.levels = {1, 2, 4, 8, 16};
+    layout.levels = levels_of_powers(written.levels.span.known() ? written.levels.value : "0-4");
     return layout;
   }
   constexpr std::int64_t largest = std::numeric_limits<std::int32_t>::max();
@@ -95,7 +130,7 @@ void gather_nodes_upwards(TreeLayout& layout) {
     TreeLayout::Branch& branch = layout.switches[ready.back()];
     ready.pop_back();
     NodeSetUnion below;
-    below.add(branch.nodes);
+    below.add(branch.own);
     for (const std::uint32_t child : branch.children) {
       below.add(layout.switches[child].nodes);
       branch.level = std::max(branch.level, layout.switches[child].level + 1);
@@ -111,14 +146,39 @@ void gather_nodes_upwards(TreeLayout& layout) {
   }
 }
 
+void add_switches_of_paths(TreeLayout& layout, const std::vector<Joiners>& joiners) {
+  std::unordered_map<std::string_view, std::size_t> place_of;
+  std::vector<NodeSetUnion> below;
+  for (const auto& [path, nodes] : joiners) {
+    if (path.empty() || !layout.index_of.contains(path.front())) continue;
+    for (std::size_t step = 0; step < path.size(); ++step) {
+      const auto level = static_cast<std::uint32_t>(path.size() - step - 1);
+      if (const auto known = layout.index_of.find(path[step]); known != layout.index_of.end()) {
+        std::uint32_t& known_level = layout.switches[known->second].level;
+        known_level = std::max(known_level, level);
+        continue;
+      }
+      const auto [place, is_new] = place_of.try_emplace(path[step], layout.added.size());
+      if (is_new) layout.added.push_back({.name = path[step], .parent = path[step - 1]});
+      below.resize(layout.added.size());
+      below[place->second].add(*nodes);
+      layout.added[place->second].level = std::max(layout.added[place->second].level, level);
+    }
+  }
+  for (std::size_t place = 0; place < below.size(); ++place) {
+    layout.added[place].nodes = below[place].result();
+  }
+}
+
 TreeLayout lay_out_tree(const Cluster& cluster, const Topology& topology) {
   const auto& switches = topology.tree()->switches;
-  std::vector<NodeSet> members = membership_of(cluster, topology, switches).members;
+  const std::vector<Joiners> joiners = joiners_of(cluster, topology);
+  std::vector<NodeSet> members = membership_of(cluster, joiners, switches).members;
   TreeLayout layout{.covered = union_of(members)};
   layout.switches.resize(switches.size());
   for (std::uint32_t index = 0; index < switches.size(); ++index) {
     layout.index_of.try_emplace(switches[index].name.value, index);
-    layout.switches[index].nodes = std::move(members[index]);
+    layout.switches[index].own = std::move(members[index]);
   }
   for (std::uint32_t index = 0; index < switches.size(); ++index) {
     for (const std::string_view name : switches[index].children) {
@@ -128,11 +188,36 @@ TreeLayout lay_out_tree(const Cluster& cluster, const Topology& topology) {
       layout.switches[child->second].parents.push_back(index);
     }
   }
+  add_switches_of_paths(layout, joiners);
   gather_nodes_upwards(layout);
   return layout;
 }
 
 }  // namespace
+
+NodeSet listed_nodes(const Cluster& cluster, const NodeList& list) {
+  return cluster.knows_all_nodes ? list.defined : list.written();
+}
+
+std::vector<Aggregate> aggregates_of(const BlockLayout& layout) {
+  const auto blocks = static_cast<std::uint32_t>(layout.members.size());
+  std::vector<Aggregate> aggregates;
+  for (std::uint32_t first = 0; first < blocks; ++first) {
+    for (std::size_t step = 1; step < layout.levels.size(); ++step) {
+      // Slurm lists no aggregate that would only repeat one of the level below.
+      const std::uint32_t level = layout.levels[step];
+      if (first % level != 0 || blocks - first <= layout.levels[step - 1]) break;
+      const auto index = static_cast<std::uint32_t>(blocks + aggregates.size());
+      aggregates.push_back({first, std::min(level, blocks - first), level, index});
+    }
+  }
+  std::ranges::stable_sort(aggregates, {}, &Aggregate::level);
+  return aggregates;
+}
+
+NodeSet nodes_of(const Aggregate& aggregate, const BlockLayout& layout) {
+  return union_of(std::span(layout.members).subspan(aggregate.first, aggregate.count));
+}
 
 const BlockLayout& block_layout(const Cluster& cluster, const Topology& topology) {
   const auto [layout, is_new] = cluster.derived<LayoutCache>().blocks.try_emplace(&topology);
@@ -150,10 +235,8 @@ std::vector<SelfPlacement> self_placements(std::string_view value) {
   std::vector<SelfPlacement> placements;
   for (const std::string_view item : split(value)) {
     const std::size_t colon = item.find(':');
-    placements.push_back({.topology = item.substr(0, colon),
-                          .unit = colon == std::string_view::npos
-                                      ? std::string_view{}
-                                      : item.substr(item.rfind(':') + 1)});
+    const std::string_view path = colon == std::string_view::npos ? "" : item.substr(colon + 1);
+    placements.push_back({item.substr(0, colon), path.substr(path.rfind(':') + 1), path});
   }
   return placements;
 }

@@ -8,6 +8,9 @@
 
 namespace slurmtopo {
 
+/// The defined nodes of a list; where those are not all known, every name that it gives.
+NodeSet listed_nodes(const Cluster& cluster, const NodeList& list);
+
 /// A block topology as the controller holds it.
 struct BlockLayout {
   /// For each block, the nodes that count: the defined ones, after any `Topology=` on nodes.
@@ -32,9 +35,21 @@ struct TreeLayout {
     NodeSet nodes;
     /// 0 for a leaf.
     std::uint32_t level = 0;
+    /// Those of its nodes that hang on it, or on `added` switches below it.
+    NodeSet own;
+
+    [[nodiscard]] bool is_rack() const { return children.empty() || !own.empty(); }
+  };
+  /// A switch that only the paths in nodes' `Topology=` name.
+  struct Added {
+    std::string_view name;
+    std::string_view parent;
+    NodeSet nodes;
+    std::uint32_t level = 0;
   };
 
   std::vector<Branch> switches;
+  std::vector<Added> added;
   /// The switches that have no parent.
   std::vector<std::uint32_t> roots;
   /// The switches on or above a cycle; their nodes and levels mean nothing.
@@ -44,6 +59,19 @@ struct TreeLayout {
   NodeSet covered;
 };
 
+/// A run of blocks that Slurm lists as one.
+struct Aggregate {
+  std::uint32_t first = 0;
+  /// The last one of a level may have fewer blocks than the level.
+  std::uint32_t count = 0;
+  std::uint32_t level = 0;
+  /// Slurm's `BlockIndex`.
+  std::uint32_t index = 0;
+};
+/// By level, and then by place.
+std::vector<Aggregate> aggregates_of(const BlockLayout& layout);
+NodeSet nodes_of(const Aggregate& aggregate, const BlockLayout& layout);
+
 /// Both are built once for each topology of the cluster, which must be of that kind.
 const BlockLayout& block_layout(const Cluster& cluster, const Topology& topology);
 const TreeLayout& tree_layout(const Cluster& cluster, const Topology& topology);
@@ -52,6 +80,8 @@ const TreeLayout& tree_layout(const Cluster& cluster, const Topology& topology);
 struct SelfPlacement {
   std::string_view topology;
   std::string_view unit;
+  /// All that follows the topology's name, separated by colons.
+  std::string_view path;
 };
 std::vector<SelfPlacement> self_placements(std::string_view value);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "model/layout.hpp"
 #include "model/number.hpp"
@@ -11,6 +12,23 @@
 
 namespace slurmtopo {
 namespace {
+
+/// Thousands of partitions may have the same nodes. Few are kept, as each may be large.
+struct RecentSelectors {
+  static constexpr std::size_t most = 32;
+  explicit RecentSelectors(const Cluster& /*cluster*/) {}
+  mutable std::map<selection::Pool, std::shared_ptr<const selection::Selector>> by_pool;
+};
+
+std::shared_ptr<const selection::Selector> topology_selector(const selection::Pool& pool) {
+  auto& recent = pool.cluster->derived<RecentSelectors>().by_pool;
+  if (recent.size() > RecentSelectors::most) recent.clear();
+  std::shared_ptr<const selection::Selector>& selector = recent[pool];
+  if (!selector) {
+    selector = pool.topology->tree() != nullptr ? tree_selector(pool) : block_selector(pool);
+  }
+  return selector;
+}
 
 bool selects_linearly(const Cluster& cluster) {
   const std::string_view plugin = cluster.setting_value("SelectType");
@@ -23,8 +41,7 @@ bool selects_least_loaded(const Cluster& cluster, const Partition* partition) {
          (partition != nullptr && parse_slurm_boolean(partition->entry.value("LLN")) == true);
 }
 
-std::string_view why_tree_is_passed_over(const selection::Pool& pool) {
-  const Cluster& cluster = *pool.cluster;
+std::string_view why_tree_is_passed_over(const Cluster& cluster, const Partition* partition) {
   if (contains_ignoring_case(cluster.setting_value("TopologyParam"), "TopoOptional")) {
     return "with TopoOptional, only jobs with --switches follow the tree";
   }
@@ -33,7 +50,7 @@ std::string_view why_tree_is_passed_over(const selection::Pool& pool) {
                ? ""
                : "select/linear does not follow the tree";
   }
-  return selects_least_loaded(cluster, pool.partition)
+  return selects_least_loaded(cluster, partition)
              ? "with LLN, jobs take the least loaded nodes and do not follow the tree"
              : "";
 }
@@ -75,8 +92,7 @@ std::uint32_t node_limit(const Partition& partition, Key key, std::uint32_t othe
 
 Placement::Placement(const Cluster& cluster, const Partition& partition, const NodeSet& unavailable)
     : cluster_(&cluster),
-      nodes_((cluster.knows_all_nodes ? partition.nodes.defined : partition.nodes.written()) -
-             unavailable),
+      nodes_(listed_nodes(cluster, partition.nodes) - unavailable),
       limits_{std::max(1U, node_limit(partition, "MinNodes", 1)),
               node_limit(partition, "MaxNodes", SizeRange().last)} {
   choose_selector(cluster.topology_of(partition), &partition);
@@ -88,19 +104,19 @@ Placement::Placement(const Cluster& cluster, const Topology& topology, const Nod
 }
 
 void Placement::choose_selector(const Topology* topology, const Partition* partition) {
-  selection::Pool pool{cluster_, topology, partition, nodes_};
+  const bool is_exclusive =
+      partition != nullptr && equal_ignoring_case(partition->entry.value("OverSubscribe"), "EXCLUSIVE");
+  const selection::Pool pool{cluster_, topology, nodes_, is_exclusive};
   if (topology != nullptr) kind_ = topology->kind();
-  if (kind_ == TopologyKind::tree) why_passed_over_ = why_tree_is_passed_over(pool);
+  if (kind_ == TopologyKind::tree) why_passed_over_ = why_tree_is_passed_over(*cluster_, partition);
   if (kind_ == TopologyKind::block) why_passed_over_ = why_blocks_are_passed_over(pool);
   if (!why_passed_over_.empty()) kind_ = TopologyKind::flat;
   if (kind_ == TopologyKind::flat) {
-    selector_ = flat_selector(std::move(pool));
+    selector_ = flat_selector(pool);
     return;
   }
   why_not_modelled_ = why_topology_is_not_modelled(*cluster_, *topology);
-  if (!why_not_modelled_.empty()) return;
-  selector_ = kind_ == TopologyKind::tree ? tree_selector(std::move(pool))
-                                          : block_selector(std::move(pool));
+  if (why_not_modelled_.empty()) selector_ = topology_selector(pool);
 }
 
 SizeRange Placement::allowed_sizes() const {
@@ -138,6 +154,11 @@ std::optional<std::uint32_t> Placement::largest_job(std::uint32_t segment) const
   if (!refusal({.nodes = range.last, .segment = segment}).empty()) return 0;
   if (!selector_) return std::nullopt;
   return selector_->largest(range, segment);
+}
+
+std::uint32_t Placement::usable_nodes(std::uint32_t segment) const {
+  if (!selector_ || nodes_.empty()) return 0;
+  return selector_->largest({1, nodes_.size()}, segment);
 }
 
 }  // namespace slurmtopo

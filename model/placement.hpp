@@ -40,6 +40,8 @@ class Placement {
   [[nodiscard]] JobSizes sizes() const;
   /// 0 if no job starts, and nothing where it is not modelled.
   [[nodiscard]] std::optional<std::uint32_t> largest_job(std::uint32_t segment = 0) const;
+  /// Under blocks, how many nodes jobs with segments of this size can keep busy between them.
+  [[nodiscard]] std::uint32_t usable_nodes(std::uint32_t segment) const;
 
  private:
   void choose_selector(const Topology* topology, const Partition* partition);

@@ -23,7 +23,7 @@ std::vector<UnitNodes> blocks_or_leaves(const Cluster& cluster, const Topology& 
     }
   } else if (topology.tree() != nullptr) {
     for (const TreeLayout::Branch& branch : tree_layout(cluster, topology).switches) {
-      if (branch.children.empty()) racks.push_back({unit, branch.nodes});
+      if (branch.is_rack()) racks.push_back({unit, branch.own});
       ++unit;
     }
   }

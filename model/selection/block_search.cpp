@@ -137,11 +137,7 @@ NodeSet BlockSearch::set_aside(const Attempt& failed, const std::vector<FreeRack
   }
   // The failed attempt has cut the nodes that it took down to the one CPU that the job asks for.
   // That makes them the smallest, unless all nodes are as small or the job takes them whole.
-  const Partition* partition = pool_->partition;
-  const bool is_exclusive =
-      partition != nullptr &&
-      equal_ignoring_case(partition->entry.value("OverSubscribe"), "EXCLUSIVE");
-  if (is_exclusive || cpus_of(cluster, nodes.front()) == 1) return {};
+  if (pool_->is_exclusive || cpus_of(cluster, nodes.front()) == 1) return {};
   std::ranges::sort(nodes);
   nodes.resize(std::min<std::size_t>(nodes.size(), spare));
   return NodeSet(std::move(nodes));

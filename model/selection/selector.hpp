@@ -14,8 +14,11 @@ struct Pool {
   const Cluster* cluster = nullptr;
   /// Null where there is none.
   const Topology* topology = nullptr;
-  const Partition* partition = nullptr;
   NodeSet nodes;
+  /// Whether every job takes its nodes whole.
+  bool is_exclusive = false;
+
+  auto operator<=>(const Pool&) const = default;
 };
 
 /// Is asked only about jobs that the partition's limits and its number of nodes allow.
