@@ -75,16 +75,13 @@ std::vector<Unit> group_units(const Cluster& cluster, const std::vector<NodeGrou
 
 std::vector<Unit> units_of(const Cluster& cluster, const Topology& topology) {
   switch (topology.kind()) {
-    case TopologyKind::block:
-      return block_units(cluster, topology);
-    case TopologyKind::tree:
-      return switch_units(cluster, topology);
+    case TopologyKind::block: return block_units(cluster, topology);
+    case TopologyKind::tree: return switch_units(cluster, topology);
     case TopologyKind::ring:
       return group_units(cluster, std::get<RingTopology>(topology.shape).rings);
     case TopologyKind::torus3d:
       return group_units(cluster, std::get<TorusTopology>(topology.shape).toruses);
-    default:
-      return {};
+    default: return {};
   }
 }
 
@@ -132,18 +129,16 @@ Overview::Overview(const Cluster& of_cluster, const Topology& of_topology,
 
 std::string Overview::count_racks(std::uint64_t count) const {
   switch (topology->kind()) {
-    case TopologyKind::block:
-      return counted(count, "block");
-    case TopologyKind::tree:
-      return counted(count, "leaf switch", "leaf switches");
-    case TopologyKind::ring:
-      return counted(count, "ring");
-    default:
-      return counted(count, "torus", "toruses");
+    case TopologyKind::block: return counted(count, "block");
+    case TopologyKind::tree: return counted(count, "leaf switch", "leaf switches");
+    case TopologyKind::ring: return counted(count, "ring");
+    case TopologyKind::torus3d: return counted(count, "torus", "toruses");
+    default: return counted(count, "rack");
   }
 }
 
 std::string Overview::headline() const {
+  if (racks.empty()) return "No blocks or switches";
   NodeSetUnion nodes;
   std::map<Fill, std::size_t> fills;
   for (const std::uint32_t rack : racks) {
@@ -151,11 +146,12 @@ std::string Overview::headline() const {
     ++fills[units[rack].fill.value_or(Fill::full)];
   }
   fills.erase(Fill::full);
-  std::string text = fmt::format("{} in {}", counted(nodes.result().size(), "node"),
-                                 count_racks(racks.size()));
+  std::string text =
+      fmt::format("{} in {}", counted(nodes.result().size(), "node"), count_racks(racks.size()));
   if (usual_size > 0) text += fmt::format(" of {}", usual_size);
   for (const auto& [fill, count] : fills) {
-    text += fmt::format("{} {} {}", fill == fills.begin()->first ? ":" : ",", count, to_string(fill));
+    text +=
+        fmt::format("{} {} {}", fill == fills.begin()->first ? ":" : ",", count, to_string(fill));
   }
   return text;
 }
