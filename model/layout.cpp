@@ -26,10 +26,11 @@ struct Joiners {
 std::vector<Joiners> joiners_of(const Cluster& cluster, const Topology& topology) {
   std::vector<Joiners> joiners;
   for (const NodeKind& kind : cluster.node_kinds) {
-    for (const SelfPlacement& placement : self_placements(kind.entry.value("Topology"))) {
-      if (placement.topology == topology.name.value &&
+    for (const std::string_view item : split(kind.entry.value("Topology"))) {
+      const std::vector<std::string_view> words = split(item, ":");
+      if (!words.empty() && words.front() == topology.name.value &&
           cluster.release.has(behaviour::named_topologies)) {
-        joiners.push_back({split(placement.path, ":"), &kind.nodes});
+        joiners.push_back({{words.begin() + 1, words.end()}, &kind.nodes});
       }
     }
   }
@@ -94,7 +95,8 @@ std::vector<std::uint32_t> levels_of_powers(std::string_view list) {
 
 BlockLayout lay_out_blocks(const Cluster& cluster, const Topology& topology) {
   const BlockTopology& written = *topology.blocks();
-  auto [members, placed_twice] = membership_of(cluster, joiners_of(cluster, topology), written.blocks);
+  auto [members, placed_twice] =
+      membership_of(cluster, joiners_of(cluster, topology), written.blocks);
   BlockLayout layout{.members = std::move(members), .placed_twice = std::move(placed_twice)};
   layout.covered = union_of(layout.members);
   if (written.sizes.empty()) {
@@ -236,7 +238,7 @@ std::vector<SelfPlacement> self_placements(std::string_view value) {
   for (const std::string_view item : split(value)) {
     const std::size_t colon = item.find(':');
     const std::string_view path = colon == std::string_view::npos ? "" : item.substr(colon + 1);
-    placements.push_back({item.substr(0, colon), path.substr(path.rfind(':') + 1), path});
+    placements.push_back({item.substr(0, colon), path.substr(path.rfind(':') + 1)});
   }
   return placements;
 }

@@ -80,8 +80,6 @@ const TreeLayout& tree_layout(const Cluster& cluster, const Topology& topology);
 struct SelfPlacement {
   std::string_view topology;
   std::string_view unit;
-  /// All that follows the topology's name, separated by colons.
-  std::string_view path;
 };
 std::vector<SelfPlacement> self_placements(std::string_view value);
 

@@ -81,7 +81,7 @@ def block_case(random: Random, release: str) -> Case:
     return case
 
 
-def tree_case(random: Random) -> Case:
+def tree_case(random: Random, release: str) -> Case:
     racks = cut([random.randint(1, 6) for _ in range(random.randint(1, 8))])
     leaves = [list(rack) for rack in racks]
     if random.random() < 0.15:
@@ -97,7 +97,7 @@ def tree_case(random: Random) -> Case:
         random.shuffle(lines)
     settings = "TopologyPlugin=topology/tree\n" + random.choice(
         ["SelectType=select/cons_tres\n"] * 6
-        + ["SelectType=select/linear\n"]
+        + ["SelectType=select/linear\n"] * (release < "24.05")
         + ["SelectType=select/cons_tres\nTopologyParam=TopoOptional\n"]
         + ["SelectType=select/cons_tres\nTopologyParam=Dragonfly\n"]
         + ["SelectType=select/cons_tres\nSelectTypeParameters=CR_Core,CR_LLN\n"]
@@ -108,4 +108,4 @@ def tree_case(random: Random) -> Case:
 def random_case(seed: int, release: str) -> Case:
     random = Random(seed)
     has_blocks = release >= "24.05" and seed % 3 != 0
-    return block_case(random, release) if has_blocks else tree_case(random)
+    return block_case(random, release) if has_blocks else tree_case(random, release)
