@@ -120,14 +120,14 @@ bool hides_nodes(const Record& record) {
 
 using SetsByName = std::unordered_map<std::string_view, const NodeList*>;
 
-/// Slurm resolves no hostlist function here, and only the NodeSets further down.
+/// A NodeSet can name only the NodeSets further down.
 NodeList nodes_of_set(Cluster& cluster, const Record& record, const SetsByName& later,
                       NodeListReader& lists) {
   NodeList list;
   if (const Field* nodes = record.find("Nodes")) {
-    const bool is_all = equal_ignoring_case(nodes->value, "ALL") &&
-                        cluster.release.has(behaviour::node_set_takes_all);
-    list = is_all ? lists.resolve(nodes->text()) : lists.read(nodes->text());
+    const bool all_is_a_name = equal_ignoring_case(nodes->value, "ALL") &&
+                               !cluster.release.has(behaviour::node_set_takes_all);
+    list = all_is_a_name ? lists.read(nodes->text()) : lists.resolve(nodes->text());
   }
   NodeSetUnion defined;
   NodeSetUnion undefined;

@@ -30,6 +30,11 @@ bool shares_nodes_by_resource(const Cluster& cluster) {
   return plugin.ends_with("cons_tres") || plugin.ends_with("cons_res");
 }
 
+bool has_multifactor_priority(const Cluster& cluster) {
+  if (const Field* type = cluster.setting("PriorityType")) return type->value.ends_with("multifactor");
+  return cluster.release.has(behaviour::cons_tres_and_multifactor_by_default);
+}
+
 bool has_database(const Cluster& cluster) {
   // A misspelt name is a mistake of its own.
   const std::string_view type = cluster.setting_value("AccountingStorageType");

@@ -18,6 +18,7 @@ struct OtherRecords {
 std::string_view select_plugin(const Cluster& cluster);
 /// select/cons_tres, or its forerunner select/cons_res.
 bool shares_nodes_by_resource(const Cluster& cluster);
+bool has_multifactor_priority(const Cluster& cluster);
 bool has_database(const Cluster& cluster);
 /// PrologFlags=Contain, or a flag that implies it.
 bool contains_jobs(const Cluster& cluster);

@@ -18,8 +18,14 @@ inline constexpr Behaviour none_means_no_plugin{.since = {23, 11}};
 inline constexpr Behaviour auth_prefix_is_optional{.since = {23, 11}};
 /// Only "none" and "default" themselves, in any case, stand for topology/flat.
 inline constexpr Behaviour topology_aliases{.since = {25, 5}};
+inline constexpr Behaviour route_plugins{.until = {23, 11}};
+/// The job_container plugins under their new name.
+inline constexpr Behaviour namespace_plugins{.since = {25, 11}};
+/// Later, only priority/multifactor loads it.
+inline constexpr Behaviour controller_loads_site_factor{.since = {23, 2}, .until = {23, 11}};
+/// SelectType must be the plugin's own name. Later, the name of its file will do.
+inline constexpr Behaviour select_name_is_compared{.until = {25, 5}};
 inline constexpr Behaviour jobcomp_failure_is_fatal{.since = {23, 2}};
-inline constexpr Behaviour knl_needs_power_saving{.until = {25, 11}};
 inline constexpr Behaviour linear_refuses_tree{.since = {24, 5}};
 /// Before, only job_container/tmpfs needs it.
 inline constexpr Behaviour every_namespace_needs_contain{.since = {25, 11}};

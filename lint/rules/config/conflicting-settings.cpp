@@ -1,0 +1,228 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "lint/rule.hpp"
+#include "lint/support/effective_settings.hpp"
+#include "lint/support/field_faults.hpp"
+#include "lint/support/plugin_keys.hpp"
+#include "lint/support/value_syntax.hpp"
+#include "model/number.hpp"
+#include "model/releases/config.hpp"
+
+namespace slurmtopo::lint::conflicting_settings {
+namespace {
+
+class Conflicts {
+ public:
+  Conflicts(const Cluster& cluster, Report& report) : cluster_(&cluster), report_(&report) {}
+
+  [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
+  [[nodiscard]] bool has(Behaviour behaviour) const { return cluster_->release.has(behaviour); }
+  [[nodiscard]] bool is_set(Key key) const { return cluster_->setting(key) != nullptr; }
+  [[nodiscard]] std::string_view value(Key key) const { return cluster_->setting_value(key); }
+  /// Slurm searches most lists for a word as for any text.
+  [[nodiscard]] bool mentions(Key key, std::string_view word) const {
+    return contains_ignoring_case(value(key), word);
+  }
+
+  /// `other` is null where the conflict is with a key's absence, which must then be certain.
+  void add_against(Key cause, const Field* other, std::string message, std::string help) const {
+    if (other == nullptr && !cluster_->derived<FieldFaults>().knows_all_settings) return;
+    const Field* field = cluster_->setting(cause);
+    Finding finding{.span = field->span, .message = std::move(message), .help = std::move(help)};
+    if (other != nullptr && other != field) finding.related = {{other->span, "set here"}};
+    report_->add(std::move(finding));
+  }
+  void add(Key cause, Key other, std::string message, std::string help) const {
+    add_against(cause, cluster_->setting(other), std::move(message), std::move(help));
+  }
+
+ private:
+  const Cluster* cluster_;
+  Report* report_;
+};
+
+void check_within_lists(const Conflicts& config) {
+  const auto rivals = [&config](Key key, std::string_view one, std::string_view other) {
+    if (!config.mentions(key, one) || !config.mentions(key, other)) return;
+    config.add(key, key, fmt::format("{} cannot stand with {}", one, other), "keep only one");
+  };
+  rivals("JobAcctGatherParams", "UsePSS", "NoShared");
+  rivals("LaunchParameters", "enable_nss_slurm", "disable_send_gids");
+  const Key communication = "CommunicationParameters";
+  if (config.mentions(communication, "DisableIPv4") && !config.mentions(communication, "EnableIPv6")) {
+    config.add(communication, communication, "DisableIPv4 leaves no protocol", "add EnableIPv6");
+  }
+  if (split(config.value("BurstBufferType")).size() > 1) {
+    config.add("BurstBufferType", "BurstBufferType", "there can be only one burst buffer plugin",
+          "keep only one");
+  }
+}
+
+void check_preemption(const Conflicts& config) {
+  const std::string_view mode = config.value("PreemptMode");
+  if (value_syntax::preempt_mode(mode, config.cluster().release)) return;
+  const std::string_view type = config.value("PreemptType");
+  const bool suspends = has_word(mode, "SUSPEND") || has_word(mode, "ON");
+  const bool preempts = suspends || has_word(mode, "CANCEL") || has_word(mode, "REQUEUE");
+  const bool is_narrowed = has_word(mode, "WITHIN") || has_word(mode, "PRIORITY");
+  if (suspends && !is_narrowed && !has_word(mode, "GANG")) {
+    config.add("PreemptMode", "PreemptMode", "PreemptMode=SUSPEND needs GANG", "write SUSPEND,GANG");
+  } else if ((preempts || is_narrowed) && (!config.is_set("PreemptType") || type == "preempt/none")) {
+    config.add("PreemptMode", "PreemptType", "this PreemptMode needs a PreemptType",
+          "set PreemptType=preempt/partition_prio or preempt/qos");
+  } else if (!preempts && (type == "preempt/qos" || type == "preempt/partition_prio")) {
+    config.add("PreemptType", "PreemptMode", fmt::format("{} needs a PreemptMode that preempts", type),
+          "set PreemptMode=CANCEL, REQUEUE or SUSPEND,GANG, even if partitions set their own");
+  }
+}
+
+void check_selection(const Conflicts& config) {
+  const Cluster& cluster = config.cluster();
+  const std::string_view plugin = select_plugin(cluster);
+  const bool is_linear = plugin.ends_with("linear");
+  // An unknown plugin is a mistake of its own.
+  if (!is_linear && !shares_nodes_by_resource(cluster)) return;
+  const auto needs_cons_tres = [&](Key cause, std::string_view what) {
+    if (plugin.ends_with("cons_tres")) return;
+    config.add(cause, "SelectType", fmt::format("{} needs select/cons_tres", what),
+          "set SelectType=select/cons_tres");
+  };
+  const std::string_view parameters = config.value("SelectTypeParameters");
+  const bool names_unit = std::ranges::any_of(
+      std::array{"CR_CPU", "CR_CPU_Memory", "CR_Core", "CR_Core_Memory", "CR_Socket", "CR_Socket_Memory"},
+      [parameters](std::string_view unit) { return has_word(parameters, unit); });
+  const bool is_default = !config.is_set("SelectTypeParameters") ||
+      (split(parameters).empty() && config.has(behaviour::empty_select_parameters_are_default));
+  if (is_linear && names_unit) {
+    needs_cons_tres("SelectTypeParameters", quote(parameters));
+  } else if (!is_linear && !names_unit && !is_default &&
+             !value_syntax::select_parameters(parameters, cluster.release)) {
+    config.add("SelectTypeParameters", "SelectType",
+          fmt::format("{} needs to know the unit that jobs get", printable(plugin)),
+          "name one of CR_Core, CR_CPU and CR_Socket, or their _Memory forms");
+  }
+  if (config.is_set("MaxNodeCount") && (number_of(cluster.setting("MaxNodeCount")) != 0 ||
+                                   config.has(behaviour::max_node_count_can_be_zero))) {
+    needs_cons_tres("MaxNodeCount", "MaxNodeCount");
+  }
+  if (has_word(config.value("TaskPluginParam"), "SlurmdSpecOverride")) {
+    needs_cons_tres("TaskPluginParam", "SlurmdSpecOverride");
+  }
+  if (config.value("TopologyPlugin") == "topology/tree" && config.has(behaviour::linear_refuses_tree)) {
+    needs_cons_tres("TopologyPlugin", "topology/tree");
+  }
+  const auto types = split(config.value("GresTypes"));
+  const auto lists = [&types](std::string_view type) { return std::ranges::count(types, type) > 0; };
+  if (!lists("mps") && !lists("shard")) return;
+  needs_cons_tres("GresTypes", "sharing GPUs by mps or shard");
+  if (!lists("gpu")) config.add("GresTypes", "GresTypes", "mps and shard need gpu", "add gpu to GresTypes");
+}
+
+void check_containment(const Conflicts& config) {
+  const std::string_view flags = config.value("PrologFlags");
+  if (value_syntax::words(flags, Vocabulary::prolog_flag, config.cluster().release)) return;
+  if (contains_jobs(config.cluster())) {
+    if (has_word(flags, "NoHold")) {
+      config.add("PrologFlags", "PrologFlags", "NoHold cannot stand with Contain, X11 or RunInJob",
+            "remove NoHold");
+    }
+    if (has_word(flags, "X11") && config.value("ProctrackType") == "proctrack/linuxproc") {
+      config.add("PrologFlags", "ProctrackType", "X11 cannot stand with proctrack/linuxproc",
+            "set ProctrackType=proctrack/cgroup");
+    }
+    return;
+  }
+  const auto needs_contain = [&config](Key cause, std::string_view what) {
+    config.add(cause, "PrologFlags", fmt::format("{} needs PrologFlags=Contain", what),
+          "add Contain to PrologFlags");
+  };
+  if (config.mentions("SlurmctldParameters", "enable_stepmgr") && config.has(behaviour::step_manager)) {
+    needs_contain("SlurmctldParameters", "enable_stepmgr");
+  }
+  const Key key = config.is_set("NamespaceType") ? Key("NamespaceType") : Key("JobContainerType");
+  if (config.has(behaviour::every_namespace_needs_contain) ? config.is_set(key) && !config.mentions(key, "none")
+                                                      : config.value(key).find("tmpfs") != std::string_view::npos) {
+    needs_contain(key, quote(config.value(key)));
+  }
+}
+
+void check_cgroups(const Conflicts& config) {
+  const bool has_task_cgroup = config.value("TaskPlugin").find("cgroup") != std::string_view::npos &&
+      !(config.mentions("TaskPlugin", "none") && config.has(behaviour::none_means_no_plugin));
+  for (const std::string_view word : {"OOMKillStep", "SlurmdSpecOverride"}) {
+    if (has_task_cgroup || !has_word(config.value("TaskPluginParam"), word) ||
+        !knows_word(Vocabulary::task_parameter, word, config.cluster().release)) {
+      continue;
+    }
+    config.add("TaskPluginParam", "TaskPlugin", fmt::format("{} needs task/cgroup", word),
+          "add task/cgroup to TaskPlugin");
+  }
+  if (!has_task_cgroup || !has_word(config.value("JobAcctGatherParams"), "OverMemoryKill")) return;
+  const auto& conf = config.cluster().cgroup_conf;
+  const Field* plugin = setting_in(conf, "CgroupPlugin");
+  if (plugin != nullptr && plugin->value == "disabled" && config.has(behaviour::cgroups_can_be_disabled)) return;
+  const Field* ram = setting_in(conf, "ConstrainRAMSpace");
+  const Field* limit = is_turned_on(ram) ? ram : setting_in(conf, "ConstrainSwapSpace");
+  if (is_turned_on(limit)) {
+    config.add_against("JobAcctGatherParams", limit, "OverMemoryKill and task/cgroup both limit memory",
+          "remove OverMemoryKill");
+  }
+}
+
+void check_companions(const Conflicts& config) {
+  const Cluster& cluster = config.cluster();
+  const auto needs = [&config](bool is_needed, Key cause, std::string_view what, std::string_view key) {
+    if (!is_needed || config.is_set(Key(key))) return;
+    config.add(cause, Key(key), fmt::format("{} needs {}", what, key), fmt::format("set {}", key));
+  };
+  needs(config.is_set("MCSParameters"), "MCSParameters", "MCSParameters", "MCSPlugin");
+  needs(config.value("MCSPlugin") == "mcs/group", "MCSPlugin", "mcs/group", "MCSParameters");
+  needs(number_of(cluster.setting("SlurmSchedLogLevel")).value_or(0) != 0, "SlurmSchedLogLevel",
+        "SlurmSchedLogLevel", "SlurmSchedLogFile");
+  needs(parse_slurm_time(config.value("PriorityDecayHalfLife")) == 0, "PriorityDecayHalfLife",
+        "a half-life of 0", "PriorityUsageResetPeriod");
+  needs(loads_plugin(cluster, "jobcomp/script") && config.has(behaviour::jobcomp_failure_is_fatal),
+        "JobCompType", "jobcomp/script", "JobCompLoc");
+}
+
+void check_job_ids(const Conflicts& config) {
+  constexpr std::uint64_t default_last = 0x03FF'0000;
+  constexpr std::uint64_t highest = 0x03FF'FFFF;
+  const std::uint64_t first = number_of(config.cluster().setting("FirstJobId")).value_or(1);
+  const std::uint64_t last =
+      std::min(number_of(config.cluster().setting("MaxJobId")).value_or(default_last), highest);
+  if (first <= last) return;
+  config.add(config.is_set("FirstJobId") ? Key("FirstJobId") : Key("MaxJobId"), "MaxJobId",
+        fmt::format("FirstJobId is above the last job id, {}", last),
+        "lower FirstJobId, or raise MaxJobId");
+}
+
+void check(const Cluster& cluster, Report& report) {
+  const Conflicts conflicts(cluster, report);
+  for (const auto part : {check_within_lists, check_preemption, check_selection, check_containment,
+                          check_cgroups, check_companions, check_job_ids}) {
+    part(conflicts);
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "conflicting-settings",
+    .level = Level::fatal,
+    .summary = "Two settings cannot stand together, or one needs another.",
+    .why = "The controller checks some pairs of settings as it starts, and exits on the first that does not fit. Defaults count too: before 23.11 the default SelectType is select/linear.",
+    .bad = {.slurm_conf = "PreemptType=preempt/partition_prio\n"
+"NodeName=n[01-04]\n"
+"PartitionName=batch Nodes=ALL Default=YES\n"},
+    .good = {.slurm_conf = "PreemptType=preempt/partition_prio\n"
+"PreemptMode=REQUEUE\n"
+"NodeName=n[01-04]\n"
+"PartitionName=batch Nodes=ALL Default=YES\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::conflicting_settings

@@ -1,0 +1,49 @@
+#include <fmt/format.h>
+
+#include "lint/rule.hpp"
+#include "lint/support/effective_settings.hpp"
+#include "lint/support/field_faults.hpp"
+#include "lint/support/folded_findings.hpp"
+#include "model/releases/config.hpp"
+
+namespace slurmtopo::lint::needs_database {
+namespace {
+
+void check(const Cluster& cluster, Report& report) {
+  if (has_database(cluster) || !cluster.derived<FieldFaults>().knows_all_settings) return;
+  FoldedFindings findings;
+  const auto add = [&findings](const Field& field, bool is_fatal) {
+    findings.add({.span = field.name_span(),
+                  .message = fmt::format("{} needs slurmdbd", quote(field.name)),
+                  .given_level = is_fatal ? Level::fatal : Level::warning,
+                  .effect = is_fatal ? "" : "it has no effect",
+                  .help = "remove it, or set AccountingStorageType=accounting_storage/slurmdbd"});
+  };
+  const Field* enforce = cluster.setting("AccountingStorageEnforce");
+  if (enforce != nullptr && !enforce->value.empty()) add(*enforce, false);
+  for (const Partition& partition : cluster.partitions) {
+    for (const Key key : {Key("QOS"), Key("AllowQos"), Key("DenyQos")}) {
+      const Field* field = partition.entry.find(key);
+      if (field == nullptr) continue;
+      const bool names_none = field->value.empty() || equal_ignoring_case(field->value, "ALL");
+      if (key == "QOS" || !names_none) add(*field, cluster.release.has(behaviour::partition_qos_must_exist));
+    }
+  }
+  findings.move_to(report);
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "needs-database",
+    .level = Level::fatal,
+    .summary = "A setting needs slurmdbd, and there is none.",
+    .why = "A QOS and the limits of accounts live in the accounting database. Without one they have no effect, and from 25.11 a partition that names a QOS stops the controller.",
+    .bad = {.slurm_conf = "NodeName=n[01-04]\n"
+"PartitionName=batch Nodes=ALL Default=YES QOS=normal\n"},
+    .good = {.slurm_conf = "NodeName=n[01-04]\n"
+"PartitionName=batch Nodes=ALL Default=YES\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::needs_database

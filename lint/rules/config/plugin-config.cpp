@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "lint/rule.hpp"
+#include "lint/support/effective_settings.hpp"
+#include "lint/support/field_faults.hpp"
+#include "lint/support/folded_findings.hpp"
+#include "lint/support/plugin_keys.hpp"
+
+namespace slurmtopo::lint::plugin_config {
+namespace {
+
+constexpr std::string_view hdf5 = "acct_gather_profile/hdf5";
+constexpr std::string_view influxdb = "acct_gather_profile/influxdb";
+
+const ConfFile* conf_named(const Cluster& cluster, std::string_view name) {
+  const auto found = cluster.plugin_confs.find(name);
+  return found == cluster.plugin_confs.end() ? nullptr : &found->second;
+}
+
+void check_owners(const Cluster& cluster, const ConfFile& conf, Report& report) {
+  struct Owner {
+    std::string_view key_prefix;
+    std::string_view plugin;
+  };
+  constexpr auto owners = std::to_array<Owner>({
+      {"EnergyIPMI", "acct_gather_energy/ipmi"},
+      {"Energy", "acct_gather_energy/xcc"},
+      {"InfinibandOFED", "acct_gather_interconnect/ofed"},
+      {"InterconnectOFED", "acct_gather_interconnect/ofed"},
+      {"ProfileHDF5", hdf5},
+      {"ProfileInfluxDB", influxdb},
+      {"Sysfs", "acct_gather_interconnect/sysfs"},
+  });
+  FoldedFindings findings;
+  for (const Record& record : conf.records) {
+    const Field& field = record.head();
+    if (find_key(Section::acct_gather, field.key, cluster.release) == nullptr) continue;
+    const auto owns = [&field](const Owner& owner) {
+      return starts_with_ignoring_case(field.name, owner.key_prefix);
+    };
+    const auto is_loaded = [&](const Owner& owner) { return owns(owner) && loads_plugin(cluster, owner.plugin); };
+    const auto* owner = std::ranges::find_if(owners, owns);
+    if (owner == owners.end() || std::ranges::any_of(owners, is_loaded)) continue;
+    findings.add({.span = field.name_span(),
+                  .message = fmt::format("a key is for {}, which is not loaded", owner->plugin),
+                  .help = "remove the line, or name the plugin in slurm.conf"});
+  }
+  findings.move_to(report);
+}
+
+void check_required_keys(const Cluster& cluster, const ConfFile* conf, Report& report) {
+  using Need = std::pair<std::string_view, std::string_view>;
+  if (conf != nullptr && !conf->is_complete) return;
+  for (const auto& [plugin, key] : {Need{hdf5, "ProfileHDF5Dir"}, Need{influxdb, "ProfileInfluxDBHost"},
+                                    Need{influxdb, "ProfileInfluxDBDatabase"}}) {
+    if (!loads_plugin(cluster, plugin) || (conf != nullptr && setting_in(*conf, Key(key)) != nullptr)) continue;
+    report.add({.span = cluster.setting("AcctGatherProfileType")->span,
+                .message = fmt::format("{} needs {}", plugin, key),
+                .help = "set it in acct_gather.conf"});
+  }
+}
+
+void check(const Cluster& cluster, Report& report) {
+  if (!cluster.derived<FieldFaults>().knows_all_settings) return;
+  const ConfFile* acct_gather = conf_named(cluster, "acct_gather.conf");
+  if (acct_gather != nullptr) check_owners(cluster, *acct_gather, report);
+  check_required_keys(cluster, acct_gather, report);
+  if (loads_plugin(cluster, "node_features/helpers") && conf_named(cluster, "helpers.conf") == nullptr) {
+    report.add({.span = cluster.setting("NodeFeaturesPlugins")->span,
+                .message = "node_features/helpers needs helpers.conf",
+                .help = "write the file beside slurm.conf, or remove the plugin"});
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "plugin-config",
+    .level = Level::fatal,
+    .summary = "A plugin's own file does not fit the plugins in slurm.conf.",
+    .why = "The controller reads acct_gather.conf with the keys of the loaded plugins only, so a key for another plugin stops it. Some plugins also need a file or a key of their own.",
+    .bad = {.slurm_conf = "NodeName=n[01-04]\n"
+"PartitionName=batch Nodes=ALL Default=YES\n", .other_name = "acct_gather.conf", .other = "SysfsInterfaces=eth0\n"},
+    .good = {.slurm_conf = "AcctGatherInterconnectType=acct_gather_interconnect/sysfs\n"
+"NodeName=n[01-04]\n"
+"PartitionName=batch Nodes=ALL Default=YES\n", .other_name = "acct_gather.conf", .other = "SysfsInterfaces=eth0\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::plugin_config

@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lint/rule.hpp"
+#include "lint/support/effective_settings.hpp"
+#include "lint/support/field_faults.hpp"
+#include "lint/support/folded_findings.hpp"
+#include "model/number.hpp"
+#include "model/releases/config.hpp"
+
+namespace slurmtopo::lint::cpu_layout {
+namespace {
+
+class Checker {
+ public:
+  Checker(const Cluster& cluster, const NodeKind& kind, FoldedFindings& findings)
+      : cluster_(&cluster), kind_(&kind), findings_(&findings) {}
+
+  void check_cpus() const {
+    const CpuLayout& layout = kind_->layout;
+    const Field* field = find("CPUs") != nullptr ? find("CPUs") : find("Procs");
+    const auto written = number_of(field);
+    if (!written || *written > largest_value(ValueType::uint16)) return;
+    const std::uint32_t threads = layout.cores() * layout.threads_per_core;
+    const bool is_refused = layout.cpus != layout.cores() && layout.cpus != threads &&
+                            shares_nodes_by_resource(*cluster_) &&
+                            cluster_->release.has(behaviour::cpus_must_count_cores_or_threads);
+    if (*written == layout.cpus && !is_refused) return;
+    add(*field, fmt::format("{} CPUs do not fit {} with {}", *written, counted(layout.cores(), "core"), counted(threads, "thread")),
+        is_refused ? "" : "Slurm gives each node " + counted(layout.cpus, "CPU"),
+        "copy the line that 'slurmd -C' prints on the node");
+  }
+
+  void check_reserves() const {
+    const Field* cores = find("CoreSpecCount");
+    if (number_of(cores) >= kind_->layout.cores()) {
+      add(*cores, "CoreSpecCount leaves no core for jobs", "Slurm reserves one core", "lower it");
+    }
+    const Field* memory = find("MemSpecLimit");
+    if (number_of(memory) >= kind_->real_memory) {
+      add(*memory, "MemSpecLimit leaves no memory for jobs", "Slurm reserves none", "lower it, or set RealMemory");
+    }
+  }
+
+  void check_whole_socket() const {
+    const NodeSet listed = listed_cpus();
+    const Field* field = find(listed.empty() ? Key("CoreSpecCount") : Key("CPUSpecList"));
+    if (field == nullptr || (listed.empty() ? count_leaves_socket() : leaves_socket(listed))) return;
+    add(*field, "under CR_Socket, the reserved cores leave no socket for jobs", "",
+        "reserve cores of one socket with CpuSpecList, or use CR_Core");
+  }
+
+ private:
+  [[nodiscard]] const Field* find(Key key) const { return kind_->entry.find(key); }
+
+  /// The CPU numbers of CpuSpecList, as runs; none where Slurm ignores the list.
+  [[nodiscard]] NodeSet listed_cpus() const {
+    std::vector<NodeSet::Run> runs;
+    for (const std::string_view range : split(kind_->entry.value("CPUSpecList"))) {
+      const std::int64_t first = leading_integer(range);
+      const std::int64_t last = leading_integer(range.substr(range.rfind('-') + 1));
+      if (first < 0 || std::max(first, last) >= kind_->layout.cpus) return {};
+      if (first <= last) runs.push_back({static_cast<NodeId>(first), static_cast<NodeId>(last + 1)});
+    }
+    return NodeSet(std::move(runs));
+  }
+
+  [[nodiscard]] bool leaves_socket(const NodeSet& cpus) const {
+    const CpuLayout& layout = kind_->layout;
+    const std::uint32_t width = layout.cores_per_socket * layout.threads_per_core;
+    std::uint32_t untouched = 0;
+    for (const NodeSet::Run run : cpus.runs()) {
+      if (run.begin / width > untouched) return true;
+      untouched = (run.end - 1) / width + 1;
+    }
+    return untouched < layout.sockets;
+  }
+
+  [[nodiscard]] bool count_leaves_socket() const {
+    const CpuLayout& layout = kind_->layout;
+    std::uint64_t count = number_of(find("CoreSpecCount")).value_or(0);
+    if (count >= layout.cores()) count = 1;
+    if (!cluster_->release.has(behaviour::spec_cores_spread_over_sockets)) {
+      return count + layout.cores_per_socket <= layout.cores();
+    }
+    // Slurm looks for them at thread numbers, and so misses the last socket where CPUs are cores.
+    const bool cpus_are_cores = layout.threads_per_core > 1 && layout.cpus <= layout.cores();
+    return count < layout.sockets || (cpus_are_cores && layout.sockets > 1);
+  }
+
+  /// Fatal where there is no other effect.
+  void add(const Field& field, std::string message, std::string effect, std::string help) const {
+    findings_->add({.span = field.span,
+                    .message = std::move(message),
+                    .given_level = effect.empty() ? Level::fatal : Level::warning,
+                    .nodes = kind_->nodes,
+                    .effect = std::move(effect),
+                    .help = std::move(help)});
+  }
+
+  const Cluster* cluster_;
+  const NodeKind* kind_;
+  FoldedFindings* findings_;
+};
+
+/// A key that is misspelt or has a bad value would explain any sum that is off.
+bool has_faulty_node_line(const Cluster& cluster) {
+  return std::ranges::any_of(cluster.derived<FieldFaults>().all, [&cluster](const FieldFault& fault) {
+    return fault.section == Section::node && fault.kind != FieldFault::Kind::repeated_key &&
+           !cluster.release.is_newer_than_known();
+  });
+}
+
+void check(const Cluster& cluster, Report& report) {
+  if (has_faulty_node_line(cluster)) return;
+  const std::string_view parameters = cluster.setting_value("SelectTypeParameters");
+  const bool needs_whole_socket = (has_word(parameters, "CR_Socket") || has_word(parameters, "CR_Socket_Memory")) &&
+      !is_turned_on(cluster.setting("AllowSpecResourcesUsage"));
+  FoldedFindings findings;
+  for (const NodeKind& kind : cluster.node_kinds) {
+    if (kind.entry.record->is_cut_short) continue;
+    const Checker checker(cluster, kind, findings);
+    checker.check_cpus();
+    checker.check_reserves();
+    if (needs_whole_socket) checker.check_whole_socket();
+  }
+  findings.move_to(report);
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "cpu-layout",
+    .level = Level::fatal,
+    .summary = "A node's CPUs, cores or reserved parts do not add up.",
+    .why = "CPUs must count the node's threads, its cores or (from 23.02) its sockets, or Slurm replaces it. Under CR_Socket, reserved cores must leave one socket whole, or the controller exits.",
+    .bad = {.slurm_conf = "NodeName=n[01-04] CPUs=60 Sockets=2 CoresPerSocket=32\n"
+"PartitionName=batch Nodes=ALL Default=YES\n"},
+    .good = {.slurm_conf = "NodeName=n[01-04] CPUs=64 Sockets=2 CoresPerSocket=32\n"
+"PartitionName=batch Nodes=ALL Default=YES\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::cpu_layout
