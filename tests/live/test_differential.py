@@ -1,0 +1,54 @@
+"""lint and a real slurmctld agree on slurm.conf and cgroup.conf."""
+
+import os
+from collections.abc import Iterator
+
+import pytest
+
+from tests.live.differential import Files, assert_agreement, fatal_findings, mutants
+from tests.live.differential_mutators import MUTATORS, SMALL, VALID, with_setting
+from tests.live.differential_values import SETTINGS
+from tests.live.harness import Slurm
+from tests.support.paths import write_files
+
+Setting = tuple[str, str, str]
+
+
+def config_with(settings: list[Setting]) -> Files:
+    files = dict(SMALL)
+    for setting in settings:
+        with_setting(files, *setting)
+    return files
+
+
+def sweep(slurm: Slurm) -> Iterator[Files]:
+    """Each setting that lint refuses by itself, and the others in batches, which start slowly."""
+    batch_size = 12
+
+    def passes(settings: list[Setting]) -> bool:
+        write_files(slurm.config, {"cgroup.conf": ""} | config_with(settings))
+        return not fatal_findings(slurm)
+
+    batches: list[list[Setting]] = []
+    for setting in SETTINGS:
+        if not passes([setting]):
+            yield config_with([setting])
+            continue
+        for batch in batches:
+            is_new = all(other[:2] != setting[:2] for other in batch)
+            if is_new and len(batch) < batch_size and passes([*batch, setting]):
+                batch.append(setting)
+                break
+        else:
+            batches.append([setting])
+    yield from map(config_with, batches)
+
+
+def test_mutated_configs(install):
+    assert_agreement(install, mutants(VALID, MUTATORS, count=100))
+
+
+@pytest.mark.skipif("SLURMTOPO_TEST_SWEEP" not in os.environ, reason="set SLURMTOPO_TEST_SWEEP")
+def test_every_key_with_good_odd_and_bad_values(install):
+    with Slurm(install) as scratch:
+        assert_agreement(install, sweep(scratch))
