@@ -3,32 +3,71 @@
 #include <algorithm>
 
 #include "lint/files_in_use.hpp"
+#include "lint/safe_text.hpp"
+#include "lint/suppressions.hpp"
 
 namespace slurmtopo::lint {
+namespace {
+
+bool is_fatal_finding(const Finding& finding) { return finding.level == Level::fatal; }
+
+void apply_levels(const Options& options, std::vector<Finding>& findings) {
+  if (options.levels.empty()) return;
+  const auto level_set_for = [&options](const Finding& finding) -> std::optional<Level> {
+    const auto set = options.levels.find(finding.rule);
+    return is_fatal_finding(finding) || set == options.levels.end() ? finding.level : set->second;
+  };
+  std::erase_if(findings, [&](const Finding& finding) { return !level_set_for(finding); });
+  for (Finding& finding : findings) finding.level = level_set_for(finding).value_or(finding.level);
+}
+
+/// What else is found in a template says nothing about the config that it will become.
+void let_templates_stand_alone(std::vector<Finding>& findings) {
+  const auto is_template = [rule = find_rule("unrendered-template")](const Finding& finding) {
+    return finding.rule == rule && finding.level >= Level::error;
+  };
+  if (std::ranges::none_of(findings, is_template)) return;
+  const bool stops_the_controller = std::ranges::any_of(findings, is_fatal_finding);
+  std::erase_if(findings, std::not_fn(is_template));
+  if (stops_the_controller) findings.front().level = Level::fatal;
+}
+
+/// Sorts small keys, because a finding is costly to move.
+std::vector<Finding> sorted_by_place(std::vector<Finding> findings) {
+  if (std::ranges::is_sorted(findings, {}, &Finding::span)) return findings;
+  std::vector<std::pair<Span, std::size_t>> order;
+  order.reserve(findings.size());
+  for (const Finding& finding : findings) order.emplace_back(finding.span, order.size());
+  std::ranges::sort(order);
+  std::vector<Finding> sorted;
+  sorted.reserve(findings.size());
+  for (const auto& [span, index] : order) sorted.push_back(std::move(findings[index]));
+  return sorted;
+}
+
+}  // namespace
 
 std::vector<Finding> run_rules(const Cluster& cluster, const Options& options) {
   std::vector<Finding> findings;
   for (const Rule* rule : all_rules()) {
-    if (rule->is_opt_in && !options.levels.contains(rule)) continue;
+    if (rule->check == nullptr || (rule->is_opt_in && !options.levels.contains(rule))) continue;
     if (!cluster.release.has(rule->releases)) continue;
     Report report(*rule, findings);
     rule->check(cluster, report);
   }
-  std::vector<Finding> kept;
+  for (Finding& finding : findings) fit_to_file_use(cluster, finding);
+  apply_suppressions(cluster, options.ignored, findings);
+  apply_levels(options, findings);
+  let_templates_stand_alone(findings);
+  SecretFinder secrets(cluster.sources);
+  findings = sorted_by_place(std::move(findings));
   for (Finding& finding : findings) {
-    fit_to_file_use(cluster, finding);
-    const auto set = options.levels.find(finding.rule);
-    if (finding.level == Level::fatal) {
-      if (finding.effect.empty()) finding.effect = "slurmctld will not start";
-    } else if (set != options.levels.end()) {
-      const auto& level = set->second;
-      if (!level) continue;
-      finding.level = *level;
+    if (is_fatal_finding(finding) && finding.effect.empty()) {
+      finding.effect = "slurmctld will not start";
     }
-    kept.push_back(std::move(finding));
+    make_safe_to_print(finding, cluster.sources, secrets);
   }
-  std::ranges::stable_sort(kept, {}, &Finding::span);
-  return kept;
+  return findings;
 }
 
 }  // namespace slurmtopo::lint

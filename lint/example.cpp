@@ -2,20 +2,21 @@
 
 namespace slurmtopo::lint {
 
+std::vector<ExampleFile> example_parts(const Example& example) {
+  std::vector<ExampleFile> parts{
+      {"slurm.conf", example.slurm_conf},       {"topology.conf", example.topology_conf},
+      {"topology.yaml", example.topology_yaml}, {"gres.conf", example.gres_conf},
+      {"cgroup.conf", example.cgroup_conf},     {example.other_name, example.other}};
+  std::erase_if(parts, [](const ExampleFile& part) { return part.content.empty(); });
+  return parts;
+}
+
 Overlay example_files(const Example& example) {
   Overlay files;
-  const auto add = [&files](std::string_view name, std::string_view content) {
-    if (!content.empty()) files.write(name, std::string(content));
-  };
-  if (!example.slurm_conf.empty()) {
-    add("slurm.conf",
-        "ClusterName=example\nSlurmctldHost=head\n" + std::string(example.slurm_conf));
+  for (const auto& [name, content] : example_parts(example)) {
+    std::string head = name == "slurm.conf" ? "ClusterName=example\nSlurmctldHost=head\n" : "";
+    files.write(name, head.append(content));
   }
-  add("topology.conf", example.topology_conf);
-  add("topology.yaml", example.topology_yaml);
-  add("gres.conf", example.gres_conf);
-  add("cgroup.conf", example.cgroup_conf);
-  add(example.other_name, example.other);
   return files;
 }
 

@@ -17,4 +17,17 @@ std::optional<std::string> read_if_present(const Files& files, const std::filesy
   return std::move(content.bytes);
 }
 
+std::filesystem::path path_from(const std::filesystem::path& directory,
+                                const std::filesystem::path& path) {
+  return absolute(path).lexically_normal().lexically_relative(
+      absolute(directory / ".").lexically_normal());
+}
+
+std::optional<std::filesystem::path> name_below(const std::filesystem::path& directory,
+                                                const std::filesystem::path& path) {
+  std::filesystem::path name = path_from(directory, path);
+  if (name.empty() || *name.begin() == "..") return std::nullopt;
+  return name;
+}
+
 }  // namespace slurmtopo

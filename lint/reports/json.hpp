@@ -3,11 +3,15 @@
 #include <span>
 #include <string>
 
-#include "lint/finding.hpp"
-#include "model/cluster.hpp"
+#include "lint/reports/linted.hpp"
+#include "parsers/json_text.hpp"
 
 namespace slurmtopo::lint {
 
-std::string json_report(const Cluster& cluster, std::span<const Finding> findings);
+/// `release` is that of the first config.
+std::string json_report(std::span<const Linted> configs, const Release& release);
+
+/// Adds an object for each finding to an array.
+void append_findings(const Linted& linted, Json& list);
 
 }  // namespace slurmtopo::lint

@@ -1,43 +1,249 @@
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "lint/engine.hpp"
+#include <algorithm>
+#include <map>
+
+#include "lint/fixes.hpp"
+#include "lint/other_releases.hpp"
+#include "lint/reports/github.hpp"
 #include "lint/reports/json.hpp"
+#include "lint/reports/sarif.hpp"
 #include "lint/reports/text.hpp"
-#include "tools/commands/invocation.hpp"
+#include "parsers/config_files.hpp"
+#include "tools/commands/config_input.hpp"
+#include "tools/commands/lint_options.hpp"
+#include "tools/commands/lint_paths.hpp"
+#include "tools/commands/print_patch.hpp"
+#include "tools/system/atomic_write.hpp"
 
 namespace slurmtopo::commands {
 namespace {
 
-Exit run_lint(Invocation& invocation) {
-  const auto& paths = invocation.operands();
-  const auto cluster =
-      paths.empty() ? invocation.read_deployed() : invocation.site_at(paths.front()).read();
-  const auto findings = lint::run_rules(*cluster);
-  Console& console = invocation.console();
-  console.print(invocation.value("format") == "json"
-                    ? lint::json_report(*cluster, findings)
-                    : lint::text_report(*cluster, findings, console.palette()));
-  const auto fails = [](const lint::Finding& finding) {
-    return finding.level >= lint::Level::error;
+namespace fs = std::filesystem;
+
+/// One config from its reading to its report.
+struct LintRun {
+  ConfigInput input;
+  std::unique_ptr<Cluster> cluster;
+  std::vector<lint::Finding> findings;
+  /// Under --fix, by their paths on disk.
+  std::vector<plan::FileChange> fixes;
+  std::size_t fix_count = 0;
+
+  [[nodiscard]] lint::Linted linted() const { return {cluster.get(), findings, input.stand_in}; }
+};
+
+void check_lint_usage(const Invocation& invocation) {
+  for (const std::string_view option : {"unsafe", "dry-run"}) {
+    if (invocation.has(option) && !invocation.has("fix")) {
+      throw Error(fmt::format("--{} needs --fix", option), fmt::format("write --fix --{}", option));
+    }
+  }
+  if (invocation.has("dry-run") && invocation.value("format").value_or("text") != "text") {
+    throw Error("--fix --dry-run prints a patch, and no report", "leave out --format");
+  }
+  if (invocation.has("fix") && !invocation.has("dry-run") &&
+      std::ranges::count(invocation.operands(), "-") > 0) {
+    throw Error("--fix cannot change standard input", "add --dry-run for a patch, or name a file");
+  }
+}
+
+ConfigInput lint_input(const Invocation& invocation, const fs::path& path) {
+  if (is_a_directory(path)) return {.site = invocation.site_at(path)};
+  ConfigInput input = lone_file(invocation, path);
+  if (!invocation.has("config-dir") || invocation.has("fix") ||
+      input.stand_in.read_as.stem() != "topology") {
+    return input;
+  }
+  return proposed_topology(invocation, invocation.site(), *invocation.read_deployed(),
+                           input.files.read(input.stand_in.read_as).bytes, path);
+}
+
+std::vector<ConfigInput> lint_inputs(const Invocation& invocation) {
+  const bool takes_changes = invocation.has("changed-files");
+  if (invocation.operands().empty() && !takes_changes) {
+    const Site& site = invocation.site();
+    // It says what to do where nothing is deployed.
+    if (!read_if_present(sys::disk(), site.directory / "slurm.conf")) {
+      static_cast<void>(invocation.read_deployed());
+    }
+    return {{.site = site}};
+  }
+  std::vector<ConfigInput> inputs;
+  for (const fs::path& path :
+       takes_changes ? directories_touched(invocation) : paths_to_lint(invocation)) {
+    inputs.push_back(lint_input(invocation, path));
+  }
+  return inputs;
+}
+
+void fix_in_memory(const Invocation& invocation, const lint::Options& options, LintRun& run) {
+  const ConfigInput& input = run.input;
+  lint::Fixed fixed = lint::fix_config(
+      input.files, [&input](const Files& files) { return input.read(files); }, options,
+      invocation.has("unsafe") ? lint::Fix::Safety::unsafe : lint::Fix::Safety::safe);
+  run.fix_count = fixed.count;
+  for (const auto& [path, content] : fixed.files.changes()) {
+    run.fixes.push_back({path == input.stand_in.read_as ? input.stand_in.name : path,
+                         fixed.originals.at(path), content});
+  }
+  if (invocation.has("dry-run")) return;
+  run.cluster = std::move(fixed.cluster);
+  run.findings = std::move(fixed.findings);
+}
+
+void write_fixes(const LintRun& run, Console& console) {
+  for (const auto& [path, before, after] : run.fixes) {
+    if (read_if_present(sys::disk(), path) != before) {
+      throw Error(fmt::format("{} changed while it was being fixed", quote(path.native())),
+                  "nothing of this config was written; run the command again");
+    }
+  }
+  for (const auto& [path, before, after] : run.fixes) {
+    sys::write_atomically(path, after.value_or(""));
+    console.say("Changed " + printable(path.native()));
+  }
+  if (run.fix_count > 0)
+    console.say(fmt::format("Made {}.", counted(run.fix_count, "fix", "fixes")));
+}
+
+LintRun lint_one(const Invocation& invocation, ConfigInput input) {
+  LintRun run{.input = std::move(input)};
+  const lint::Options options = lint_options(run.input.site);
+  if (invocation.has("fix")) fix_in_memory(invocation, options, run);
+  if (run.cluster) {
+    write_fixes(run, invocation.console());
+    for (const auto& [path, before, after] : run.fixes) {
+      if (path == run.input.stand_in.name)
+        run.input.files.write(run.input.stand_in.read_as, after.value_or(""));
+    }
+  } else {
+    run.cluster = run.input.read();
+    run.findings = lint::run_rules(*run.cluster, options);
+  }
+  const auto read_as = [&run](const Release& release) {
+    ConfigInput other = run.input;
+    other.site.release = release;
+    return other.read();
   };
-  return std::ranges::any_of(findings, fails) ? Exit::found : Exit::done;
+  lint::advise_pinning(*run.cluster, read_as, run.findings);
+  return run;
+}
+
+/// Paths are from the working directory, or from the config's where it lies elsewhere.
+void print_fixes(std::span<const LintRun> runs, Console& console) {
+  std::map<fs::path, plan::FileChange> by_file;
+  for (const LintRun& run : runs) {
+    for (const plan::FileChange& fix : run.fixes) {
+      const auto name =
+          name_below(".", fix.path).value_or(path_from(run.input.site.directory, fix.path));
+      by_file.try_emplace(path_from("/", fix.path), plan::FileChange{name, fix.before, fix.after});
+    }
+  }
+  std::vector<plan::FileChange> changes;
+  changes.reserve(by_file.size());
+  for (auto& [path, change] : by_file) changes.push_back(std::move(change));
+  print_patch(changes, console);
+}
+
+void print_lint_reports(const Invocation& invocation, std::span<const LintRun> runs) {
+  Console& console = invocation.console();
+  std::vector<lint::Linted> configs;
+  for (const LintRun& run : runs) configs.push_back(run.linted());
+  const std::string format = invocation.value("format").value_or("text");
+  if (format == "json") {
+    console.print(lint::json_report(
+        configs, (runs.empty() ? invocation.site() : runs.front().input.site).release));
+    return;
+  }
+  if (format == "sarif") {
+    console.print(lint::sarif_report(configs));
+    return;
+  }
+  for (const lint::Linted& linted : configs) {
+    if (format == "github") {
+      console.print(lint::github_report(linted));
+      if (!console.is_quiet())
+        console.print_aside(lint::text_summary(linted, console.aside_palette()));
+      continue;
+    }
+    if (&linted != &configs.front() && !console.is_quiet()) console.print("\n");
+    console.print(lint::text_report(linted, console.palette()));
+    if (console.is_quiet()) continue;
+    console.print((linted.findings.empty() ? "" : "\n") +
+                  lint::text_summary(linted, console.palette()));
+  }
+}
+
+Exit run_lint(Invocation& invocation) {
+  check_lint_usage(invocation);
+  std::vector<LintRun> runs;
+  bool fails = false;
+  for (ConfigInput& input : lint_inputs(invocation)) {
+    const auto level = level_named(invocation.value("fail-on", &input.site).value_or("error"));
+    const LintRun& run = runs.emplace_back(lint_one(invocation, std::move(input)));
+    fails = fails || std::ranges::any_of(run.findings, [level](const lint::Finding& finding) {
+              return finding.level >= level;
+            });
+  }
+  if (invocation.has("dry-run")) {
+    print_fixes(runs, invocation.console());
+  } else {
+    print_lint_reports(invocation, runs);
+  }
+  return fails ? Exit::found : Exit::done;
 }
 
 }  // namespace
 
 Command lint_command() {
-  return {
+  Command command{
       .name = "lint",
       .summary = "say what Slurm will really do with a config",
-      .synopses = {"[DIR]"},
+      .synopses = {"[OPTION...] [PATH...|-]"},
+      .description =
+          {"Checks slurm.conf, the topology file, gres.conf and cgroup.conf as one release of "
+           "Slurm reads them, with no Slurm needed. A finding is fatal only if slurmctld will not "
+           "start; an error if nodes or jobs are unusable, or the topology is not the one written; "
+           "a warning if it works, but probably not as meant; and a note if it is advice.",
+           "With no path it checks the deployed config. A file of a config stands for its whole "
+           "directory, and a directory with no config for all those below it. Any other file, or "
+           "'-' for standard input, gets the checks that are possible, and the report says which "
+           "were not. With -C, a lone topology file is checked as a part of that config.",
+           "The comment '# slurmtopo: ignore RULE REASON' suppresses a finding on its own line or "
+           "the next, and slurmtopo.toml can set levels and suppress rules. Nothing lowers or "
+           "hides a fatal finding.",
+           "--fix makes the edits that cannot change scheduling, and touches no other byte. The "
+           "report then lists what is left. A fix that would make the config worse is not made."},
       .operands = Completes::files,
       .options = {{.name = "format",
                    .value_name = "FORMAT",
                    .help = "how to print the findings",
-                   .choices = {"text", "json"}}},
-      .examples = {{"Check the deployed config", "slurmtopo lint /etc/slurm"}},
+                   .choices = {"text", "json", "sarif", "github"}},
+                  {.name = "fail-on",
+                   .value_name = "LEVEL",
+                   .help = "exit with 1 from this level up (default: error)",
+                   .choices = {lint::level_names.begin(), lint::level_names.end()},
+                   .setting = "lint.fail_on"},
+                  {.name = "fix", .help = "make the edits that cannot change scheduling"},
+                  {.name = "unsafe", .help = "with --fix, also make those that can"},
+                  {.name = "dry-run", .help = "with --fix, print a patch and change nothing"},
+                  {.name = "changed-files",
+                   .help = "lint the configs that the paths belong to, if any, even where they "
+                           "were deleted (for commit hooks)"}},
+      .settings = lint_option_settings(),
+      .examples = {{"Check the deployed config", "slurmtopo lint /etc/slurm"},
+                   {"Check it before an upgrade", "slurmtopo lint --slurm-version 26.05"},
+                   {"See what can be fixed", "slurmtopo lint --fix --dry-run cluster"}},
+      .exits = {{Exit::done, "No finding at or above --fail-on."},
+                {Exit::found, "Findings at or above --fail-on."},
+                {Exit::bad_input, "Bad usage or unreadable input."}},
       .run = run_lint,
   };
+  command.settings.push_back({.key = "lint.fail_on",
+                              .help = "The lowest level that makes lint exit with 1.",
+                              .example = R"("warning")"});
+  return command;
 }
 
 }  // namespace slurmtopo::commands

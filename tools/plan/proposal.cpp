@@ -90,11 +90,10 @@ std::vector<bool> absolutely_included(const Cluster& cluster) {
 
 void propose_read_files(Proposal& proposal, const Cluster& deployed, const Cluster& staged) {
   const std::vector<bool> is_absolute = absolutely_included(staged);
-  const fs::path root = fs::absolute(staged.directory).lexically_normal();
   // slurm.conf was read first, and a file before its Includes.
   for (FileId file = staged.sources.size(); file-- > 0;) {
     const SourceFile& source = staged.sources[file];
-    const fs::path name = fs::absolute(source.path).lexically_normal().lexically_relative(root);
+    const fs::path name = path_from(staged.directory, source.path);
     const bool is_outside = *name.begin() == "..";
     if (is_outside && is_absolute[file]) continue;
     const std::size_t changes = proposal.changes.size();
@@ -122,12 +121,14 @@ Proposal propose_staged_topology(const Files& files, const Cluster& deployed,
 
 }  // namespace
 
+Error empty_input(std::string_view origin) {
+  return Error(fmt::format("{} is empty", origin),
+               "if it comes from a pipe, the command before it failed: see its message");
+}
+
 ProposedTopology recognise_topology(std::string content, std::string_view origin) {
   const std::string_view name = guess_file_name(content);
-  if (name.empty()) {
-    throw Error(fmt::format("{} is empty", origin),
-                "if it comes from a pipe, the command before it failed: see its message");
-  }
+  if (name.empty()) throw empty_input(origin);
   for (const auto format : {TopologyFormat::conf, TopologyFormat::yaml}) {
     if (name == file_name(format)) return {format, std::move(content)};
   }

@@ -18,7 +18,10 @@ struct ProposedTopology {
   std::string content;
 };
 
-/// Throws if `content` is empty, which is what a failed gen leaves in a pipe, or another file.
+/// Empty input is what a failed gen leaves in a pipe.
+Error empty_input(std::string_view origin);
+
+/// Throws if `content` is empty, or another file.
 ProposedTopology recognise_topology(std::string content, std::string_view origin);
 
 struct FileChange {

@@ -1,0 +1,20 @@
+#include "lint/rule.hpp"
+
+namespace slurmtopo::lint::unused_suppression {
+
+// lint/suppressions.cpp makes its findings, once every other rule has run.
+extern constinit const Rule rule{
+    .id = "unused-suppression",
+    .level = Level::warning,
+    .summary = "An ignore comment or setting has no finding to suppress.",
+    .why =
+        "It outlived its cause, or stands on the wrong line. Left in place, it would hide the next "
+        "real mistake there.",
+    .bad = {.slurm_conf = "NodeName=n[01-04]\n"
+                          "# slurmtopo: ignore duplicate-block while racks are moved\n"
+                          "PartitionName=all Nodes=ALL Default=YES\n"},
+    .good = {.slurm_conf = "NodeName=n[01-04]\n"
+                           "PartitionName=all Nodes=ALL Default=YES\n"},
+};
+
+}  // namespace slurmtopo::lint::unused_suppression

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "parsers/palette.hpp"
+#include "tools/plan/diff/diff.hpp"
+
+namespace slurmtopo::plan {
+
+/// For a terminal: what changes, what follows from it, and the findings added and cleared.
+std::string diff_text(const Diff& diff, Palette palette);
+
+std::string_view to_string(Change change);
+/// "block", "switch", "ring" or "torus".
+std::string_view unit_noun(TopologyKind kind);
+
+}  // namespace slurmtopo::plan
