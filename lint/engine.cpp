@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lint/consequences.hpp"
 #include "lint/files_in_use.hpp"
 #include "lint/safe_text.hpp"
 #include "lint/suppressions.hpp"
@@ -10,6 +11,11 @@ namespace slurmtopo::lint {
 namespace {
 
 bool is_fatal_finding(const Finding& finding) { return finding.level == Level::fatal; }
+
+bool is_wanted(const Rule& rule, const Options& options) {
+  if (rule.check == nullptr) return false;
+  return options.levels.contains(&rule) || (!rule.is_opt_in && rule.level >= options.least);
+}
 
 void apply_levels(const Options& options, std::vector<Finding>& findings) {
   if (options.levels.empty()) return;
@@ -50,15 +56,17 @@ std::vector<Finding> sorted_by_place(std::vector<Finding> findings) {
 std::vector<Finding> run_rules(const Cluster& cluster, const Options& options) {
   std::vector<Finding> findings;
   for (const Rule* rule : all_rules()) {
-    if (rule->check == nullptr || (rule->is_opt_in && !options.levels.contains(rule))) continue;
-    if (!cluster.release.has(rule->releases)) continue;
+    if (!is_wanted(*rule, options) || !cluster.release.has(rule->releases)) continue;
     Report report(*rule, findings);
     rule->check(cluster, report);
   }
+  merge_consequences(cluster, findings);
   for (Finding& finding : findings) fit_to_file_use(cluster, finding);
   apply_suppressions(cluster, options.ignored, findings);
   apply_levels(options, findings);
   let_templates_stand_alone(findings);
+  std::erase_if(findings,
+                [&options](const Finding& finding) { return finding.level < options.least; });
   SecretFinder secrets(cluster.sources);
   findings = sorted_by_place(std::move(findings));
   for (Finding& finding : findings) {

@@ -23,6 +23,8 @@ struct Options {
   /// Levels from the settings; none turns a rule off.
   std::map<const Rule*, std::optional<Level>> levels;
   std::vector<Ignored> ignored;
+  /// Findings below it are of no interest, and the rules that have no others are not run.
+  Level least = Level::note;
 };
 
 /// Runs every rule, and gives the findings in the order of their places, safe to print. The rules

@@ -20,7 +20,7 @@ Values kind_values(const NodeKind& kind, const Release& release) {
   values.set_all(kind.entry, own_keys);
   if (const Field* features = kind.features_field()) values.set(*features);
   const CpuLayout& layout = kind.layout;
-  for (const auto& [key, number] : std::to_array<std::pair<Key, std::uint32_t>>(
+  for (const auto& [key, number] : std::to_array<std::pair<std::string_view, std::uint32_t>>(
            {{"Boards", layout.boards},
             {"Sockets", layout.sockets},
             {"SocketsPerBoard", layout.sockets / layout.boards},
@@ -30,7 +30,7 @@ Values kind_values(const NodeKind& kind, const Release& release) {
             {"RealMemory", 1},
             {"TmpDisk", 0},
             {"Weight", 1}})) {
-    values.assume(key, std::to_string(number));
+    values.assume(Key(key), std::to_string(number));
   }
   values.assume("State", "UNKNOWN");
   return values;

@@ -81,20 +81,20 @@ Group make_group(const Side& side, const Entry& entry, const NodeList& nodes) {
 
 std::vector<Group> partitions_of(const Side& side, bool has_dynamic_nodes) {
   constexpr auto defaults =
-      std::to_array<std::pair<Key, std::string_view>>({{"AllowGroups", "ALL"},
-                                                       {"Default", "NO"},
-                                                       {"Hidden", "NO"},
-                                                       {"MaxNodes", "UNLIMITED"},
-                                                       {"MaxTime", "UNLIMITED"},
-                                                       {"OverSubscribe", "NO"},
-                                                       {"RootOnly", "NO"},
-                                                       {"State", "UP"}});
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"AllowGroups", "ALL"},
+                                                                    {"Default", "NO"},
+                                                                    {"Hidden", "NO"},
+                                                                    {"MaxNodes", "UNLIMITED"},
+                                                                    {"MaxTime", "UNLIMITED"},
+                                                                    {"OverSubscribe", "NO"},
+                                                                    {"RootOnly", "NO"},
+                                                                    {"State", "UP"}});
   std::set<std::string_view> set_names;
   for (const NamedNodeSet& set : side.cluster().node_sets) set_names.insert(set.name.value);
   std::vector<Group> groups;
   for (const Partition& partition : side.cluster().partitions) {
     Values& values = groups.emplace_back(make_group(side, partition.entry, partition.nodes)).values;
-    for (const auto& [key, value] : defaults) values.assume(key, value);
+    for (const auto& [key, value] : defaults) values.assume(Key(key), value);
     const std::string lists = open_ended_lists(partition.nodes.text.value, set_names);
     if (has_dynamic_nodes && !lists.empty()) values.set_text("Nodes", lists);
   }
