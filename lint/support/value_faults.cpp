@@ -79,6 +79,12 @@ Verdict calculation_period(Value value, const Release& release) {
   return value_syntax::time(value, release);
 }
 
+/// Here alone Slurm lets a negative number of days pass.
+Verdict exempt_time(Value value, const Release& release) {
+  if (value.starts_with('-') && parse_decimal(value.substr(1))) return std::nullopt;
+  return value_syntax::time(value, release);
+}
+
 Verdict health_check_alone(Value value, const Release& /*release*/) {
   const bool has_only = has_word(value, "START_ONLY") || has_word(value, "REBOOT_ONLY");
   if (!has_only || split(value).size() == 1) return std::nullopt;
@@ -138,7 +144,7 @@ constexpr auto checks = std::to_array<Check>({
     {global, "MaxJobId", number<0, 0x03FF'FFFF>, never},
     {global, "MaxStepCount", number<1>},
     {global, "MinJobAge", number<2>, never},
-    {global, "PreemptExemptTime", value_syntax::time},
+    {global, "PreemptExemptTime", exempt_time},
     {global, "PreemptMode", preempt_mode},
     {global, "PriorityCalcPeriod", calculation_period},
     {global, "PriorityDecayHalfLife", value_syntax::time},

@@ -48,7 +48,7 @@ WORDS = {
     "accounting_enforce": (READ_CONFIG, "_validate_accounting_storage_enforce" + BODY),
     "debug_flag": (READ_CONFIG, "debug_str2flags" + BODY),
     "health_check_state": (READ_CONFIG, "_health_node_state" + BODY),
-    "log_level": (r"common/log\.c", "log_string2num" + BODY),
+    "log_level": (r"common/slurm_protocol_defs\.c", "log_string2num" + BODY),
     "preempt_mode": (r"common/slurm_protocol_defs\.c", "preempt_mode_num" + BODY),
     "prolog_flag": (READ_CONFIG, "prolog_str2flags" + BODY),
     "reconfig_flag": (READ_CONFIG, "reconfig_str2flags" + BODY),
@@ -111,9 +111,10 @@ def words(tag: str) -> Iterator[Row]:
     compared = r'casecmp\((?:tok|token|name|str_parameters),\s*"(\w+)"\)'
     compared += r'(?!\) \{\s*error\("\1 is no longer)'
     for vocabulary, (files, stretch) in WORDS.items():
-        for code in excerpts(tag, files, stretch):
-            for word in re.findall(compared, code):
-                yield f"Vocabulary::{vocabulary}", f'"{word}"'
+        found = re.findall(compared, "".join(excerpts(tag, files, stretch)))
+        if not found:
+            sys.exit(f"{tag}: the code for {vocabulary} has moved")
+        yield from ((f"Vocabulary::{vocabulary}", f'"{word}"') for word in found)
 
 
 def spans(rows_at: dict[Version, set[Row]]) -> Iterator[tuple[Row, Version, Version | None]]:

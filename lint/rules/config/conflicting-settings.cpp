@@ -52,12 +52,13 @@ void check_within_lists(const Conflicts& config) {
   rivals("JobAcctGatherParams", "UsePSS", "NoShared");
   rivals("LaunchParameters", "enable_nss_slurm", "disable_send_gids");
   const Key communication = "CommunicationParameters";
-  if (config.mentions(communication, "DisableIPv4") && !config.mentions(communication, "EnableIPv6")) {
+  if (config.mentions(communication, "DisableIPv4") &&
+      !config.mentions(communication, "EnableIPv6")) {
     config.add(communication, communication, "DisableIPv4 leaves no protocol", "add EnableIPv6");
   }
   if (split(config.value("BurstBufferType")).size() > 1) {
     config.add("BurstBufferType", "BurstBufferType", "there can be only one burst buffer plugin",
-          "keep only one");
+               "keep only one");
   }
 }
 
@@ -69,13 +70,16 @@ void check_preemption(const Conflicts& config) {
   const bool preempts = suspends || has_word(mode, "CANCEL") || has_word(mode, "REQUEUE");
   const bool is_narrowed = has_word(mode, "WITHIN") || has_word(mode, "PRIORITY");
   if (suspends && !is_narrowed && !has_word(mode, "GANG")) {
-    config.add("PreemptMode", "PreemptMode", "PreemptMode=SUSPEND needs GANG", "write SUSPEND,GANG");
-  } else if ((preempts || is_narrowed) && (!config.is_set("PreemptType") || type == "preempt/none")) {
+    config.add("PreemptMode", "PreemptMode", "PreemptMode=SUSPEND needs GANG",
+               "write SUSPEND,GANG");
+  } else if ((preempts || is_narrowed) &&
+             (!config.is_set("PreemptType") || type == "preempt/none")) {
     config.add("PreemptMode", "PreemptType", "this PreemptMode needs a PreemptType",
-          "set PreemptType=preempt/partition_prio or preempt/qos");
+               "set PreemptType=preempt/partition_prio or preempt/qos");
   } else if (!preempts && (type == "preempt/qos" || type == "preempt/partition_prio")) {
-    config.add("PreemptType", "PreemptMode", fmt::format("{} needs a PreemptMode that preempts", type),
-          "set PreemptMode=CANCEL, REQUEUE or SUSPEND,GANG, even if partitions set their own");
+    config.add("PreemptType", "PreemptMode",
+               fmt::format("{} needs a PreemptMode that preempts", type),
+               "set PreemptMode=CANCEL, REQUEUE or SUSPEND,GANG, even if partitions set their own");
   }
 }
 
@@ -85,40 +89,48 @@ void check_selection(const Conflicts& config) {
   const bool is_linear = plugin.ends_with("linear");
   // An unknown plugin is a mistake of its own.
   if (!is_linear && !shares_nodes_by_resource(cluster)) return;
+  if (plugin == "select/cons_res" && !knows_word(Vocabulary::plugin, plugin, cluster.release))
+    return;
   const auto needs_cons_tres = [&](Key cause, std::string_view what) {
     if (plugin.ends_with("cons_tres")) return;
     config.add(cause, "SelectType", fmt::format("{} needs select/cons_tres", what),
-          "set SelectType=select/cons_tres");
+               "set SelectType=select/cons_tres");
   };
   const std::string_view parameters = config.value("SelectTypeParameters");
   const bool names_unit = std::ranges::any_of(
-      std::array{"CR_CPU", "CR_CPU_Memory", "CR_Core", "CR_Core_Memory", "CR_Socket", "CR_Socket_Memory"},
+      std::array{"CR_CPU", "CR_CPU_Memory", "CR_Core", "CR_Core_Memory", "CR_Socket",
+                 "CR_Socket_Memory"},
       [parameters](std::string_view unit) { return has_word(parameters, unit); });
-  const bool is_default = !config.is_set("SelectTypeParameters") ||
+  const bool is_default =
+      !config.is_set("SelectTypeParameters") ||
       (split(parameters).empty() && config.has(behaviour::empty_select_parameters_are_default));
   if (is_linear && names_unit) {
     needs_cons_tres("SelectTypeParameters", quote(parameters));
   } else if (!is_linear && !names_unit && !is_default &&
              !value_syntax::select_parameters(parameters, cluster.release)) {
     config.add("SelectTypeParameters", "SelectType",
-          fmt::format("{} needs to know the unit that jobs get", printable(plugin)),
-          "name one of CR_Core, CR_CPU and CR_Socket, or their _Memory forms");
+               fmt::format("{} needs to know the unit that jobs get", printable(plugin)),
+               "name one of CR_Core, CR_CPU and CR_Socket, or their _Memory forms");
   }
   if (config.is_set("MaxNodeCount") && (number_of(cluster.setting("MaxNodeCount")) != 0 ||
-                                   config.has(behaviour::max_node_count_can_be_zero))) {
+                                        config.has(behaviour::max_node_count_can_be_zero))) {
     needs_cons_tres("MaxNodeCount", "MaxNodeCount");
   }
   if (has_word(config.value("TaskPluginParam"), "SlurmdSpecOverride")) {
     needs_cons_tres("TaskPluginParam", "SlurmdSpecOverride");
   }
-  if (config.value("TopologyPlugin") == "topology/tree" && config.has(behaviour::linear_refuses_tree)) {
+  if (config.value("TopologyPlugin") == "topology/tree" &&
+      config.has(behaviour::linear_refuses_tree)) {
     needs_cons_tres("TopologyPlugin", "topology/tree");
   }
   const auto types = split(config.value("GresTypes"));
-  const auto lists = [&types](std::string_view type) { return std::ranges::count(types, type) > 0; };
+  const auto lists = [&types](std::string_view type) {
+    return std::ranges::count(types, type) > 0;
+  };
   if (!lists("mps") && !lists("shard")) return;
   needs_cons_tres("GresTypes", "sharing GPUs by mps or shard");
-  if (!lists("gpu")) config.add("GresTypes", "GresTypes", "mps and shard need gpu", "add gpu to GresTypes");
+  if (!lists("gpu"))
+    config.add("GresTypes", "GresTypes", "mps and shard need gpu", "add gpu to GresTypes");
 }
 
 void check_containment(const Conflicts& config) {
@@ -127,30 +139,33 @@ void check_containment(const Conflicts& config) {
   if (contains_jobs(config.cluster())) {
     if (has_word(flags, "NoHold")) {
       config.add("PrologFlags", "PrologFlags", "NoHold cannot stand with Contain, X11 or RunInJob",
-            "remove NoHold");
+                 "remove NoHold");
     }
     if (has_word(flags, "X11") && config.value("ProctrackType") == "proctrack/linuxproc") {
       config.add("PrologFlags", "ProctrackType", "X11 cannot stand with proctrack/linuxproc",
-            "set ProctrackType=proctrack/cgroup");
+                 "set ProctrackType=proctrack/cgroup");
     }
     return;
   }
   const auto needs_contain = [&config](Key cause, std::string_view what) {
     config.add(cause, "PrologFlags", fmt::format("{} needs PrologFlags=Contain", what),
-          "add Contain to PrologFlags");
+               "add Contain to PrologFlags");
   };
-  if (config.mentions("SlurmctldParameters", "enable_stepmgr") && config.has(behaviour::step_manager)) {
+  if (config.mentions("SlurmctldParameters", "enable_stepmgr") &&
+      config.has(behaviour::step_manager)) {
     needs_contain("SlurmctldParameters", "enable_stepmgr");
   }
   const Key key = config.is_set("NamespaceType") ? Key("NamespaceType") : Key("JobContainerType");
-  if (config.has(behaviour::every_namespace_needs_contain) ? config.is_set(key) && !config.mentions(key, "none")
-                                                      : config.value(key).find("tmpfs") != std::string_view::npos) {
+  if (config.has(behaviour::every_namespace_needs_contain)
+          ? config.is_set(key) && !config.mentions(key, "none")
+          : config.value(key).find("tmpfs") != std::string_view::npos) {
     needs_contain(key, quote(config.value(key)));
   }
 }
 
 void check_cgroups(const Conflicts& config) {
-  const bool has_task_cgroup = config.value("TaskPlugin").find("cgroup") != std::string_view::npos &&
+  const bool has_task_cgroup =
+      config.value("TaskPlugin").find("cgroup") != std::string_view::npos &&
       !(config.mentions("TaskPlugin", "none") && config.has(behaviour::none_means_no_plugin));
   for (const std::string_view word : {"OOMKillStep", "SlurmdSpecOverride"}) {
     if (has_task_cgroup || !has_word(config.value("TaskPluginParam"), word) ||
@@ -158,23 +173,26 @@ void check_cgroups(const Conflicts& config) {
       continue;
     }
     config.add("TaskPluginParam", "TaskPlugin", fmt::format("{} needs task/cgroup", word),
-          "add task/cgroup to TaskPlugin");
+               "add task/cgroup to TaskPlugin");
   }
   if (!has_task_cgroup || !has_word(config.value("JobAcctGatherParams"), "OverMemoryKill")) return;
   const auto& conf = config.cluster().cgroup_conf;
   const Field* plugin = setting_in(conf, "CgroupPlugin");
-  if (plugin != nullptr && plugin->value == "disabled" && config.has(behaviour::cgroups_can_be_disabled)) return;
+  if (plugin != nullptr && plugin->value == "disabled" &&
+      config.has(behaviour::cgroups_can_be_disabled))
+    return;
   const Field* ram = setting_in(conf, "ConstrainRAMSpace");
   const Field* limit = is_turned_on(ram) ? ram : setting_in(conf, "ConstrainSwapSpace");
   if (is_turned_on(limit)) {
-    config.add_against("JobAcctGatherParams", limit, "OverMemoryKill and task/cgroup both limit memory",
-          "remove OverMemoryKill");
+    config.add_against("JobAcctGatherParams", limit,
+                       "OverMemoryKill and task/cgroup both limit memory", "remove OverMemoryKill");
   }
 }
 
 void check_companions(const Conflicts& config) {
   const Cluster& cluster = config.cluster();
-  const auto needs = [&config](bool is_needed, Key cause, std::string_view what, std::string_view key) {
+  const auto needs = [&config](bool is_needed, Key cause, std::string_view what,
+                               std::string_view key) {
     if (!is_needed || config.is_set(Key(key))) return;
     config.add(cause, Key(key), fmt::format("{} needs {}", what, key), fmt::format("set {}", key));
   };
@@ -196,8 +214,8 @@ void check_job_ids(const Conflicts& config) {
       std::min(number_of(config.cluster().setting("MaxJobId")).value_or(default_last), highest);
   if (first <= last) return;
   config.add(config.is_set("FirstJobId") ? Key("FirstJobId") : Key("MaxJobId"), "MaxJobId",
-        fmt::format("FirstJobId is above the last job id, {}", last),
-        "lower FirstJobId, or raise MaxJobId");
+             fmt::format("FirstJobId is above the last job id, {}", last),
+             "lower FirstJobId, or raise MaxJobId");
 }
 
 void check(const Cluster& cluster, Report& report) {
@@ -214,14 +232,16 @@ extern constinit const Rule rule{
     .id = "conflicting-settings",
     .level = Level::fatal,
     .summary = "Two settings cannot stand together, or one needs another.",
-    .why = "The controller checks some pairs of settings as it starts, and exits on the first that does not fit. Defaults count too: before 23.11 the default SelectType is select/linear.",
+    .why =
+        "The controller checks some pairs of settings as it starts, and exits on the first that "
+        "does not fit. Defaults count too: before 23.11 the default SelectType is select/linear.",
     .bad = {.slurm_conf = "PreemptType=preempt/partition_prio\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "NodeName=n[01-04]\n"
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "PreemptType=preempt/partition_prio\n"
-"PreemptMode=REQUEUE\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PreemptMode=REQUEUE\n"
+                           "NodeName=n[01-04]\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

@@ -20,7 +20,8 @@ std::string help_for(const RetiredOption& option) {
   return fmt::format("use {} instead", option.successor);
 }
 
-std::optional<Fix> fix_for(const Cluster& cluster, const Field& field, const RetiredOption& option) {
+std::optional<Fix> fix_for(const Cluster& cluster, const Field& field,
+                           const RetiredOption& option) {
   const Edit removal = removal_of(field, cluster.sources);
   // A second line with the successor's key would override the first.
   const Key successor(option.successor.substr(0, option.successor.find('=')));
@@ -65,6 +66,7 @@ Finding describe(const Cluster& cluster, const FieldFault& fault) {
                   .help = help_for(option),
                   .fix = fix_for(cluster, *fault.field, option)};
   if (option.reaction == Reaction::refuses) return finding;
+  if (!still_works) finding.message = fmt::format("{} is obsolete", quote(fault.field->name));
   finding.given_level = still_works ? Level::note : Level::warning;
   finding.effect = still_works ? "it still works, and slurmctld logs a complaint"
                                : "it has no effect, and a later release will refuse it";
@@ -75,7 +77,8 @@ void check_backfill_parameters(const Cluster& cluster, Report& report) {
   constexpr std::string_view old_name = "max_job_bf=";
   const Field* field = cluster.setting("SchedulerParameters");
   if (field == nullptr || cluster.setting_value("SchedulerType").ends_with("builtin")) return;
-  if (!parameter_in(field->value, old_name) || parameter_in(field->value, "bf_max_job_test=")) return;
+  if (!parameter_in(field->value, old_name) || parameter_in(field->value, "bf_max_job_test="))
+    return;
   report.add({.span = field->span,
               .message = "the scheduler parameter 'max_job_bf' has been removed",
               .help = "use bf_max_job_test instead"});
@@ -96,13 +99,16 @@ extern constinit const Rule rule{
     .id = "removed-option",
     .level = Level::fatal,
     .summary = "An option has been removed or renamed.",
-    .why = "Slurm drops old options a few releases after they lose their effect. Until then it logs a complaint, which is a warning here; afterwards the controller does not start. Lint with the --slurm-version that you upgrade to.",
+    .why =
+        "Slurm drops old options a few releases after they lose their effect. Until then it logs a "
+        "complaint, which is a warning here; afterwards the controller does not start. Lint with "
+        "the --slurm-version that you upgrade to.",
     .bad = {.slurm_conf = "AccountingStoreJobComment=YES\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "NodeName=n[01-04]\n"
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "AccountingStoreFlags=job_comment\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "NodeName=n[01-04]\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 
