@@ -66,12 +66,8 @@ std::vector<SwitchList> neighbours_in(const Fabric& fabric) {
 }
 
 /// The hops from the nearest leaf. A spine with a few hosts on it is no leaf.
-std::vector<std::size_t> switch_tiers(const Fabric& fabric) {
+std::vector<std::size_t> switch_tiers(const Fabric& fabric, const std::vector<std::size_t>& hosts) {
   const std::vector<SwitchList> neighbours = neighbours_in(fabric);
-  std::vector<std::size_t> hosts(neighbours.size());
-  for (const auto& [name, machine] : fabric.machines) {
-    for (const SwitchIndex index : machine.switches) ++hosts[index];
-  }
   std::vector<std::size_t> tiers(neighbours.size(), limits::nesting);
   SwitchList reached;
   for (SwitchIndex index = 0; index < neighbours.size(); ++index) {
@@ -91,53 +87,58 @@ std::vector<std::size_t> switch_tiers(const Fabric& fabric) {
   return tiers;
 }
 
-/// For each machine, one switch of its group of leaves. The commonest cablings found the groups,
-/// so that a stray host with a cable into each of two racks does not make them one.
+/// Joins two leaves if most of the machines of each are on the other too, so that a stray host with
+/// a cable into each of two racks does not make them one.
 template <class Leads>
-SwitchList merge_rails(const Fabric& fabric, SwitchSets& sets, Leads leads) {
-  struct Cabling {
-    std::size_t machines = 0;
-    SwitchIndex home = 0;
-  };
-  std::map<SwitchList, Cabling> cablings;
-  std::vector<const Cabling*> cabling_of;
-  for (const auto& [name, machine] : fabric.machines) {
-    Cabling& cabling = cablings[sorted_once(machine.switches)];
-    ++cabling.machines;
-    cabling_of.push_back(&cabling);
-  }
-  std::vector<std::pair<const SwitchList, Cabling>*> by_use;
-  for (auto& entry : cablings) by_use.push_back(&entry);
-  std::ranges::stable_sort(by_use, std::greater{},
-                           [](auto* entry) { return entry->second.machines; });
-  std::vector<bool> is_taken(fabric.switches.size());
-  for (auto* entry : by_use) {
-    auto& [leaves, cabling] = *entry;
-    std::map<SwitchIndex, std::size_t> votes;
-    for (const SwitchIndex leaf : leaves) votes[sets.leader(leaf)] += is_taken[leaf] ? 1 : 0;
-    cabling.home = std::ranges::max_element(votes, [&leads](const auto& a, const auto& b) {
-                     return a.second != b.second ? a.second < b.second : leads(b.first, a.first);
-                   })->first;
-    for (const SwitchIndex leaf : leaves) {
-      if (!is_taken[leaf]) sets.join(cabling.home, leaf, leads);
-      is_taken[leaf] = true;
+void merge_rails(const std::vector<SwitchList>& cablings, const std::vector<std::size_t>& load,
+                 SwitchSets& sets, Leads leads) {
+  constexpr std::size_t most_rails = 64;
+  std::map<std::pair<SwitchIndex, SwitchIndex>, std::size_t> shared;
+  for (const SwitchList& leaves : cablings) {
+    for (std::size_t at = 0; at < leaves.size() && leaves.size() <= most_rails; ++at) {
+      for (std::size_t before = 0; before < at; ++before) ++shared[{leaves[before], leaves[at]}];
     }
   }
-  SwitchList homes;
-  for (const Cabling* cabling : cabling_of) homes.push_back(cabling->home);
-  return homes;
+  for (const auto& [pair, machines] : shared) {
+    const auto [one, other] = pair;
+    if (2 * machines > std::max(load[one], load[other])) sets.join(one, other, leads);
+  }
+}
+
+/// The group to which most of a machine's cables go; of equals, the one with the fullest leaf.
+template <class Leads>
+SwitchIndex home_of(const SwitchList& leaves, const std::vector<std::size_t>& load,
+                    SwitchSets& sets, Leads leads) {
+  std::map<SwitchIndex, std::pair<std::size_t, std::size_t>> votes;
+  for (const SwitchIndex leaf : leaves) {
+    auto& [cables, fullest] = votes[sets.leader(leaf)];
+    ++cables;
+    fullest = std::max(fullest, load[leaf]);
+  }
+  const auto is_weaker = [&leads](const auto& a, const auto& b) {
+    return a.second != b.second ? a.second < b.second : leads(b.first, a.first);
+  };
+  return std::ranges::max_element(votes, is_weaker)->first;
 }
 
 }  // namespace
 
 void add_fabric_hosts(const Fabric& fabric, Inventory& inventory) {
   const std::vector<std::string_view> labels = switch_labels(fabric);
-  const std::vector<std::size_t> tiers = switch_tiers(fabric);
+  std::vector<SwitchList> cablings;
+  std::vector<std::size_t> load(fabric.switches.size());
+  for (const auto& [name, machine] : fabric.machines) {
+    for (const SwitchIndex leaf : cablings.emplace_back(sorted_once(machine.switches)))
+      ++load[leaf];
+  }
+  const std::vector<std::size_t> tiers = switch_tiers(fabric, load);
   const auto leads = [&](SwitchIndex a, SwitchIndex b) {
     return tiers[a] != tiers[b] ? tiers[a] > tiers[b] : natural_less(labels[a], labels[b]);
   };
   SwitchSets sets(fabric.switches.size());
-  const SwitchList homes = merge_rails(fabric, sets, leads);
+  merge_rails(cablings, load, sets, leads);
+  SwitchList homes;
+  for (const SwitchList& leaves : cablings) homes.push_back(home_of(leaves, load, sets, leads));
   std::vector<std::vector<std::string_view>> paths(homes.size());
   std::size_t groups = homes.size() + 1;
   for (std::size_t tier = 0; tier <= limits::nesting && groups > 1; ++tier) {

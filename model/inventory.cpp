@@ -18,6 +18,8 @@ std::string to_string(const RecordPlace& place) {
 std::string_view Inventory::keep_label(std::string_view text) {
   constexpr std::array<std::string_view, 7> nothing{"null", "none",         "n/a", "[n/a]",
                                                     "#n/a", "no-imds-data", "-"};
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
   const auto is_text = [text](std::string_view word) { return equal_ignoring_case(word, text); };
   // A GPU whose fabric is not up reports this, with or without a clique after it.
   const bool is_zero = text.starts_with("00000000-0000-0000-0000-000000000000");

@@ -53,6 +53,8 @@ class Inventory {
   std::unordered_map<std::string_view, std::string_view> names;
   /// Whether it is a dump of a fabric, which has no domains and also lists hosts that are no nodes.
   bool is_fabric_dump = false;
+  /// Whether people chose its domain names, such as rack2 and rack10, so that they have an order.
+  bool has_typed_labels = false;
 
  private:
   NodeNames texts_;

@@ -62,10 +62,11 @@ void read_config_nodes(const Cluster& cluster, const ReadOptions& options, Inven
   std::optional<ConfigField> domain;
   if (!options.domain_field.empty()) domain.emplace(options.domain_field);
   const std::vector<ConfigField> levels(options.switch_fields.begin(), options.switch_fields.end());
+  inventory.has_typed_labels = true;
   for (const NodeId node : cluster.all_nodes()) {
     const Span span = cluster.line_of(node).entry.record->span;
     Host host{.name = inventory.keep(cluster.names[node]),
-              .machine_type = inventory.keep(cluster.kind_of(node).entry.value("Gres")),
+
               .place = {inventory.keep(printable(cluster.sources[span.file].path.native())),
                         cluster.sources.position(span.file, span.begin).line}};
     if (domain) host.domain = inventory.keep(domain->of(cluster, node));

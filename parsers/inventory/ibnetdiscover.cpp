@@ -118,21 +118,23 @@ void FabricReader::add_adapter(std::string_view guid, std::string_view descripti
 
 void FabricReader::read(std::string_view text, std::string_view file) {
   // Each cable stands in the dump from both of its ends, so the switches' records are enough.
-  std::optional<Fabric::SwitchIndex> current;
+  bool is_in_switch = false;
+  Fabric::SwitchIndex current = 0;
   std::unordered_map<Fabric::SwitchIndex, std::uint32_t> first_cable_to;
   std::unordered_set<Fabric::SwitchIndex> recorded;
   for (TextLines lines(text); const auto text_line = lines.next();) {
     const auto line = ib::parse_line(*text_line);
     if (!line) continue;
     if (line->is_heading) {
-      current.reset();
-      if (line->is_switch())
-        recorded.insert(current.emplace(switch_of(line->guid, line->description)));
-    } else if (current && line->is_switch()) {
-      fabric_.links.emplace_back(*current, switch_of(line->guid, line->description));
+      is_in_switch = line->is_switch();
+      if (!is_in_switch) continue;
+      current = switch_of(line->guid, line->description);
+      recorded.insert(current);
+    } else if (is_in_switch && line->is_switch()) {
+      fabric_.links.emplace_back(current, switch_of(line->guid, line->description));
       first_cable_to.try_emplace(fabric_.links.back().second, lines.number());
-    } else if (current && line->is_adapter()) {
-      add_adapter(line->guid, line->description, *current, {file, lines.number()});
+    } else if (is_in_switch && line->is_adapter()) {
+      add_adapter(line->guid, line->description, current, {file, lines.number()});
     }
   }
   for (Fabric::SwitchIndex index = 0; index < fabric_.switches.size(); ++index) {

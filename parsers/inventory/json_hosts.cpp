@@ -65,8 +65,7 @@ BoundSource bind_source(JsonPaths& paths, const JsonSource& source, const ReadOp
                           !path.starts_with("status.");
     return is_label ? bind_path(paths, '@' + path) : bind_path(paths, path);
   };
-  BoundSource bound{.is_name_list = source.is_name_list && options.domain_field.empty() &&
-                                    options.switch_fields.empty(),
+  BoundSource bound{.is_name_list = source.is_name_list,
                     .signs = bind_paths(paths, source.signs),
                     .id = bind_paths(paths, source.id),
                     .host = bind_paths(paths, source.host),
@@ -75,6 +74,11 @@ BoundSource bind_source(JsonPaths& paths, const JsonSource& source, const ReadOp
                     .machine_type = bind_paths(paths, source.machine_type)};
   for (const std::string_view levels : source.levels) {
     bound.levels.push_back(bind_paths(paths, levels));
+  }
+  if (!options.domain_field.empty() || !options.switch_fields.empty()) {
+    // The list may be anyone's, and only happen to have one of this source's keys.
+    std::ranges::copy(bind_paths(paths, json_sources().back().host),
+                      std::back_inserter(bound.host));
   }
   if (!options.name_field.empty()) bound.host = {bind_given(options.name_field)};
   if (!options.domain_field.empty()) {
@@ -149,10 +153,7 @@ void add_record(const JsonRecord& record, const BoundSource& source, const Recor
   const auto label = [&](const JsonFields& fields) {
     return first_label(record, fields, inventory);
   };
-  if (source.is_name_list) {
-    inventory.add_name(label(source.id), label(source.host), place);
-    return;
-  }
+
   Host host{.name = label(source.host),
             .id = label(source.id),
             .domain = label(source.domain),
@@ -160,6 +161,10 @@ void add_record(const JsonRecord& record, const BoundSource& source, const Recor
             .machine_type = label(source.machine_type),
             .switches = switches_of(record, source, inventory),
             .place = place};
+  if (source.is_name_list) {
+    inventory.add_name(host.id, host.name, place);
+    if (host.domain.empty() && host.switches.empty()) return;
+  }
   if (host.switches.size() > limits::nesting) {
     throw Error(
         fmt::format("{}: more than {} levels of switches", to_string(place), limits::nesting),

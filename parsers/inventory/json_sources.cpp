@@ -66,7 +66,7 @@ const std::vector<JsonSource>& json_sources() {
                  "@ds.coreweave.com/nvlink.domain @topology.nebius.com/nvl-instance-group-id "
                  "@cloud.google.com/gce-topology-subblock @nvidia.com/gpu.clique "
                  "@topology.k8s.aws/capacity-block-id",
-       .machine_type = "@node.kubernetes.io/instance-type @nvidia.com/gpu.product",
+       .machine_type = "@node.kubernetes.io/instance-type ",
        .levels = {"@fabric.topograph.run/tier-5 @fabric.topograph.run/tier-4 "
                   "@fabric.topograph.run/tier-3 @fabric.topograph.run/tier-2 "
                   "@fabric.topograph.run/tier-1 @fabric.topograph.run/tier-0",

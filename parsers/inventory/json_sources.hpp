@@ -13,7 +13,7 @@ struct JsonSource {
   std::string_view name;
   /// A record that has any of these keys is this source's.
   std::string_view signs;
-  /// Its records only give names to the instances of another list.
+  /// Its records give names to the instances of another list.
   bool is_name_list = false;
   std::string_view id;
   std::string_view host;

@@ -41,7 +41,7 @@ struct Gpu {
 struct Output {
   std::string_view hosts;
   std::uint32_t line = 0;
-  std::string_view product;
+
   /// Of a CSV header.
   std::optional<std::size_t> uuid_column;
   std::optional<std::size_t> clique_column;
@@ -97,8 +97,7 @@ void read_line(Output& output, const HostLine& line) {
     output.set(&Gpu::uuid, value, line.number);
   } else if (equal_ignoring_case(key, "CliqueId")) {
     output.set(&Gpu::clique, value, line.number);
-  } else if (key == "Product Name" || key == "product_name") {
-    output.product = value;
+
   } else if (key.empty() || output.uuid_column || key.find(',') != std::string_view::npos) {
     read_csv_row(output, line);
   }
@@ -125,11 +124,11 @@ std::string_view domain_of(const Gpu& gpu, Inventory& inventory) {
 /// One for each domain that the GPUs name: more than one is a conflict, which merging reports.
 std::vector<Host> records_of(const Output& output, std::string_view file, Inventory& inventory) {
   std::vector<Host> records;
-  const std::string_view product = inventory.keep(output.product);
+
   for (const Gpu& gpu : output.gpus) {
     const std::string_view domain = domain_of(gpu, inventory);
     if (!records.empty() && records.back().domain == domain) continue;
-    records.push_back({.domain = domain, .machine_type = product, .place = {file, gpu.line}});
+    records.push_back({.domain = domain, .place = {file, gpu.line}});
   }
   if (records.empty()) records.push_back({.place = {file, output.line}});
   return records;

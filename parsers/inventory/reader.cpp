@@ -60,7 +60,13 @@ std::string_view slurm_file_name(std::string_view text) {
   return is_sure ? name : "";
 }
 
-Error unknown_input(std::string_view file, const ReadOptions& options) {
+Error unknown_input(std::string_view text, std::string_view file, const ReadOptions& options) {
+  if (const std::size_t json = std::min(text.find("\n["), text.find("\n{"));
+      json != std::string_view::npos) {
+    return Error(fmt::format("{}:1:1: other text comes before the JSON on line {}", file,
+                             position_in(text, json + 1).line),
+                 "save only the standard output of the command, with nothing else in the file");
+  }
   if (options.source == "csv" || !options.domain_field.empty() || !options.switch_fields.empty()) {
     return Error(fmt::format("{} has no header with the columns that gen needs", file),
                  "head them node and domain, or name them with --name-field, --group-by and "
@@ -88,6 +94,7 @@ std::optional<SlurmFile> Reader::read_text(std::string text, std::string_view fi
     throw Error(fmt::format("{} is empty", file),
                 "the command that lists the machines failed or found none: see its message");
   }
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   const std::string_view start = std::string_view(text).substr(0, telling_bytes);
   const auto is = [this](std::string_view source, const auto& looks_so) {
     return options_.source.empty() ? looks_so() : options_.source == source;
@@ -108,7 +115,7 @@ std::optional<SlurmFile> Reader::read_text(std::string text, std::string_view fi
   }
   const std::string_view name =
       options_.source == "slurm.conf" ? "slurm.conf" : slurm_file_name(text);
-  if (name.empty() || options_.source == "csv") throw unknown_input(file, options_);
+  if (name.empty() || options_.source == "csv") throw unknown_input(start, file, options_);
   return SlurmFile{name, std::move(text)};
 }
 

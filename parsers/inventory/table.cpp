@@ -77,7 +77,9 @@ void add_nodes(Host host, std::string_view names, Inventory& inventory) {
     host.name = inventory.keep(name);
     inventory.add(host);
   };
-  if (names.find('[') == std::string_view::npos) return add(names);
+  // Slurm would take words in the cell for more names.
+  if (names.find('[') == std::string_view::npos || std::ranges::any_of(names, is_space))
+    return add(names);
   expand_hostlist_or_throw(names, Release(known_releases.back()), to_string(host.place), add);
 }
 
@@ -87,6 +89,7 @@ void read_table(std::string_view text, std::string_view file, const TableLayout&
                 Inventory& inventory) {
   const std::vector<std::size_t> levels = switch_columns(text, file, layout);
   TypedLabels labels(inventory);
+  inventory.has_typed_labels = inventory.has_typed_labels || layout.places_nodes();
   for_each_data_row(text, file, layout, [&](const CsvRow& row) {
     Host host{.id = inventory.keep(cell_of(row, layout.id)), .place = {file, row.line}};
     const std::string_view name = cell_of(row, layout.name);

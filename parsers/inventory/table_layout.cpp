@@ -74,11 +74,11 @@ bool is_instance_id(std::string_view cell) {
   return cell.starts_with("i-") || cell.starts_with("ocid1.");
 }
 
-/// A heading or a title seldom is one word with a digit in it.
+/// A heading, a title or an error message seldom starts with one word that has a number in it.
 bool starts_with_node(const Cells& cells) {
   const std::string& first = cells.front();
-  return std::ranges::any_of(first, is_digit) &&
-         first.find_first_of(" \t:=<#\"") == std::string::npos;
+  return std::ranges::any_of(first, is_digit) && !is_digit(first.front()) &&
+         first.find_first_of(" \t:=<#\"{") == std::string::npos;
 }
 
 TableLayout name_map_of(const Cells& cells) {
@@ -118,11 +118,13 @@ std::optional<TableLayout> find_table_layout(std::string_view text, const ReadOp
     return is_useful ? found : std::nullopt;
   });
   if (layout || !options.domain_field.empty() || !options.switch_fields.empty()) return layout;
-  return first_layout(text, 1, [](const Cells& cells) -> std::optional<TableLayout> {
+  layout = first_layout(text, 1, [](const Cells& cells) -> std::optional<TableLayout> {
     if (cells.size() == 2 && std::ranges::any_of(cells, is_instance_id)) return name_map_of(cells);
     if (cells.size() < 2 || cells.size() > 3 || !starts_with_node(cells)) return std::nullopt;
     return TableLayout{.name = 0, .domain = 1, .switches = {2}};
   });
+  // With neither a header nor a separator, any line of two words would be a node and its rack.
+  return layout && layout->separator == ' ' && layout->places_nodes() ? std::nullopt : layout;
 }
 
 std::optional<TableLayout> find_name_map_layout(std::string_view text) {

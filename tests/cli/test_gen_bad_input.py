@@ -28,6 +28,10 @@ VM = '{"name": "n1", "pod_id": "p"}'
         ("null", "no inventory that gen knows"),
         ("<html>502 Bad Gateway</html>", "no inventory that gen knows"),
         ("Error: 401 Unauthorized", "no inventory that gen knows"),
+        ("502 Bad Gateway", "no inventory that gen knows"),
+        ("error404 not found", "no inventory that gen knows"),
+        (f"A new version is out.\n[{VM}]", "other text comes before the JSON on line 2"),
+        (table("n[1-2] and spare,a"), "cannot be a node name"),
         ('[{"name": "n1"}]', "no machine in the inventory has an NVLink domain"),
         ('[{"pod_id": "p"}]', "<stdin>:1: no machine in the inventory has a name"),
         (f"[{VM},\n  {VM[:-1]}", "<stdin>:2:31: broken JSON: it ends too early"),
@@ -67,12 +71,13 @@ def test_a_page_token_is_an_error_unless_it_is_empty(key):
 
 def test_one_name_in_two_domains_is_refused_and_a_plain_repeat_is_not():
     message = refusal(gen(crusoe({"a": ["n1"], "b": ["n1"]})))
-    assert "<stdin>:6: node 'n1' has two domains: 'b' here and 'a' at <stdin>:2" in message
+    assert "<stdin>:7: node 'n1' has two domains: 'b' here and 'a' at <stdin>:3" in message
     assert units(gen(crusoe({"a": ["n1", "n1"]})).out) == {"block01": ["n1"]}
 
 
 @pytest.mark.parametrize(
-    "name", ["n1\nInclude /etc/shadow", "a b", "a,b", "n[1-9]", "a#b", "a\\", "\x1b[2J", "n" + "9" * 20]
+    "name",
+    ["n1\nInclude /etc/shadow", "a b", "a,b", "n[1-9]", "a#b", "a\\", "\x1b[2J", "n" + "9" * 20]
 )
 def test_a_name_that_could_break_out_is_refused(name):
     result = gen(crusoe({"a": ["n1", name]}))

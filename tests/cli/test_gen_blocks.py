@@ -195,7 +195,8 @@ def test_spacers_that_would_strand_a_rack_are_left_out():
 
 def test_levels_never_strand_the_last_rack():
     inventory = crusoe(racks_of(4, "a", "b", "c"))
-    assert lines(gen(inventory, "--block-sizes=4,8"))[3:] == ["BlockName=spacer01", "BlockSizes=4,8"]
+    result = gen(inventory, "--block-sizes=4,8")
+    assert lines(result)[3:] == ["BlockName=spacer01", "BlockSizes=4,8"]
     result = gen(inventory, "--block-sizes=4,8", version="24.11")
     assert lines(result)[3:] == ["BlockSizes=4,8,16"]
     assert "the block sizes are now 4,8,16" in result.err

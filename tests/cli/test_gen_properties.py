@@ -51,7 +51,8 @@ def test_every_result_loads_places_each_node_once_and_is_stable(tmp_path, seed):
     if kind == "block":
         racks = [item for item in before.items() if item[1]]
         assert [item for item in after.items() if item[1]][: len(racks)] == racks
-    assert sorted(name for unit in after.values() for name in unit if name not in after) == sorted(names)
+    placed = [name for unit in after.values() for name in unit if name not in after]
+    assert sorted(placed) == sorted(names)
     bad = [f for f in findings(tmp_path, version) if f["level"] == "fatal" or "strand" in f["rule"]]
     assert bad == []
     assert update(rows) == whole

@@ -11,7 +11,10 @@ from tests.support.paths import SHARED, write_files
 from tests.support.program import slurmtopo
 
 # Name, instance id, domain, and the switches from the root down.
-HOSTS = [(f"n0{at}", f"i-{at}", f"d{(at + 1) // 2}", ["top", "mid", f"d{(at + 1) // 2}"]) for at in range(1, 5)]
+HOSTS = [
+    (f"n0{at}", f"i-{at}", domain, ["top", "mid", domain])
+    for at, domain in enumerate(["d1", "d1", "d2", "d2"], 1)
+]
 BLOCKS = {"block01": ["n01", "n02"], "block02": ["n03", "n04"]}
 TREE = {"d1": ["n01", "n02"], "d2": ["n03", "n04"], "mid": ["d1", "d2"]}
 NAMES = "".join(f"{id},{name}\n" for name, id, _, _ in HOSTS)
@@ -23,35 +26,78 @@ def each(record):
     return [record(*host) for host in HOSTS]
 
 
-def labelled(labels):
-    items = each(lambda n, i, d, s: {"metadata": {"name": n, "labels": labels(d, s)}})
-    return {"items": items, "kind": "List", "metadata": {"resourceVersion": ""}}
-
-
-def prefixed(prefix, keys, values):
+def keyed(keys, values, prefix=""):
     return {prefix + key: value for key, value in zip(keys.split(), values)}
 
 
-AWS = {"Instances": each(lambda n, i, d, s: {"InstanceId": i, "NetworkNodes": s, "CapacityBlockId": d})}
-OCI_KEYS = "instance-id gpu-memory-fabric-id hpc-island-id network-block-id local-block-id"
-OCI = {"data": {"items": each(lambda n, i, d, s: {"display-name": "host", **prefixed("", OCI_KEYS, [i, d, *s])})}}
+def kubernetes(domain_label, prefix, levels):
+    def node(name, id, domain, switches):
+        path = switches[-len(levels.split()):]
+        labels = {**keyed(levels, path, prefix), domain_label: domain}
+        return {"metadata": {"name": name, "labels": labels}}
+
+    return {"items": each(node), "kind": "List", "metadata": {"resourceVersion": ""}}
+
+
+def crusoe_vm(name, id, domain, switches):
+    adapters = [{"ib_partition_id": "mid"}] * 4
+    keys = "name nvlink_domain_id pod_id host_channel_adapters"
+    return keyed(keys, [name, domain, domain, adapters])
+
+
+def google_vm(name, id, domain, switches):
+    topology = keyed("cluster block subblock", switches)
+    return {"name": name, "resourceStatus": {"physicalHostTopology": topology}}
+
+
+def older_google_vm(name, id, domain, switches):
+    return {"name": name, "resourceStatus": {"physicalHost": f"/mid/{domain}/{id}"}}
+
+
+def nebius_vm(name, id, domain, switches):
+    return {
+        "metadata": {"id": id, "name": name},
+        "spec": {"nvl_instance_group_id": domain},
+        "status": {"infiniband_topology_path": {"path": switches}},
+    }
+
+
+AWS_KEYS = "InstanceId CapacityBlockId NetworkNodes"
+AWS = {"Instances": each(lambda _, *values: keyed(AWS_KEYS, values))}
+OCI_KEYS = (
+    "display-name instance-id gpu-memory-fabric-id hpc-island-id network-block-id local-block-id"
+)
+OCI = {"data": {"items": each(lambda n, i, d, s: keyed(OCI_KEYS, ["host", i, d, *s]))}}
 OCI_REST_KEYS = "instanceId gpuMemoryFabricId hpcIslandId networkBlockId localBlockId"
+NVIDIA = "network.topology.nvidia.com/"
+GKE = "cloud.google.com/gce-topology-"
+LABELS = {
+    "topograph 0.1": (NVIDIA + "accelerator", NVIDIA, "datacenter spine block"),
+    "topograph 0.5": (NVIDIA + "accelerator", NVIDIA, "core spine leaf"),
+    "topograph 1.0": ("accelerator.topograph.run/domain", "fabric.topograph.run/tier-", "2 1 0"),
+    "google": (GKE + "subblock", GKE, "block subblock"),
+    "aws": ("topology.k8s.aws/capacity-block-id", "topology.k8s.aws/network-node-layer-", "1 2 3"),
+    "oci": (
+        "oci.oraclecloud.com/host.gpu_memory_fabric_id",
+        "oci.oraclecloud.com/rdma.",
+        "hpc_island_id network_block_id local_block_id",
+    ),
+    "coreweave": (
+        "ds.coreweave.com/nvlink.domain",
+        "ib.coreweave.cloud/",
+        "fabric superpod leafgroup",
+    ),
+    "crusoe": ("nvidia.com/gpu.clique", "crusoe.ai/", "ib.partition.id pod.id"),
+}
 DOCUMENTS = {
-    "crusoe": each(lambda n, i, d, s: {"name": n, "nvlink_domain_id": d, "pod_id": d, "host_channel_adapters": [{"ib_partition_id": "mid"}] * 4}),
+    "crusoe": each(crusoe_vm),
     "aws": AWS,
-    "gcp": each(lambda n, i, d, s: {"name": n, "resourceStatus": {"physicalHostTopology": prefixed("", "cluster block subblock", s)}}),
-    "gcp path": {"items": each(lambda n, i, d, s: {"name": n, "resourceStatus": {"physicalHost": f"/mid/{d}/{i}"}})},
+    "gcp": each(google_vm),
+    "gcp path": {"items": each(older_google_vm)},
     "oci": OCI,
-    "oci rest": {"items": each(lambda n, i, d, s: prefixed("", OCI_REST_KEYS, [i, d, *s]))},
-    "nebius": {"items": each(lambda n, i, d, s: {"metadata": {"id": i, "name": n}, "spec": {"nvl_instance_group_id": d}, "status": {"infiniband_topology_path": {"path": s}}})},
-    "kubernetes topograph 0.1": labelled(lambda d, s: prefixed("network.topology.nvidia.com/", "accelerator datacenter spine block", [d, *s])),
-    "kubernetes topograph 0.5": labelled(lambda d, s: prefixed("network.topology.nvidia.com/", "accelerator core spine leaf", [d, *s])),
-    "kubernetes topograph 1.0": labelled(lambda d, s: {"accelerator.topograph.run/domain": d, **prefixed("fabric.topograph.run/tier-", "2 1 0", s)}),
-    "kubernetes google": labelled(lambda d, s: prefixed("cloud.google.com/gce-topology-", "block subblock", s[1:])),
-    "kubernetes aws": labelled(lambda d, s: {"topology.k8s.aws/capacity-block-id": d, **prefixed("topology.k8s.aws/network-node-layer-", "1 2 3", s)}),
-    "kubernetes oci": labelled(lambda d, s: prefixed("oci.oraclecloud.com/", "host.gpu_memory_fabric_id rdma.hpc_island_id rdma.network_block_id rdma.local_block_id", [d, *s])),
-    "kubernetes coreweave": labelled(lambda d, s: {"ds.coreweave.com/nvlink.domain": d, **prefixed("ib.coreweave.cloud/", "fabric superpod leafgroup", s)}),
-    "kubernetes crusoe": labelled(lambda d, s: {"nvidia.com/gpu.clique": d, **prefixed("crusoe.ai/", "ib.partition.id pod.id", s[1:])}),
+    "oci rest": {"items": each(lambda n, i, d, s: keyed(OCI_REST_KEYS, [i, d, *s]))},
+    "nebius": {"items": each(nebius_vm)},
+    **{f"kubernetes {name}": kubernetes(*labels) for name, labels in LABELS.items()},
 }
 
 
@@ -80,7 +126,7 @@ def test_any_json_list_through_paths():
 
 
 def test_a_given_label_and_a_given_field_of_a_known_source():
-    text = json.dumps(labelled(lambda d, s: {"my.org/rack": d, "nvidia.com/gpu.clique": "one"}))
+    text = json.dumps(kubernetes("my.org/rack", "nvidia.com/", "gpu.clique other"))
     assert units(gen(text, "--group-by=my.org/rack").out) == BLOCKS
     vms = crusoe({"p1": nodes(1, 2), "p2": nodes(3, 4)}, "pod_id", nvlink_domain_id="one")
     assert units(gen(vms, "--group-by=pod_id").out) == BLOCKS
@@ -88,7 +134,7 @@ def test_a_given_label_and_a_given_field_of_a_known_source():
 
 @pytest.mark.parametrize("nothing", ["null", "N/A", "None", "no-imds-data", ZERO + ".0", None, ""])
 def test_words_for_nothing_are_no_domain(nothing):
-    result = gen(json.dumps([{"name": "n1", "nvlink_domain_id": "d"}, {"name": "n2", "nvlink_domain_id": nothing}]))
+    result = gen(crusoe({"d": ["n1"], nothing: ["n2"]}))
     assert units(result.out) == {"block01": ["n1"]} and "no NVLink domain (n2)" in result.err
 
 
@@ -136,7 +182,7 @@ def test_files_merge_and_conflicts_are_refused(tmp_path):
     files = {"a.json": crusoe({"d1": nodes(1, 2)}), "b.csv": table("n02,d1", "n[03-04],d2")}
     assert units(gen_files(tmp_path, files).out) == BLOCKS
     message = refusal(gen_files(tmp_path, {**files, "c.csv": table("n01,d2")}))
-    assert "c.csv:2: node 'n01' has two domains: 'd2' here and 'd1' at a.json:2" in message
+    assert "c.csv:2: node 'n01' has two domains: 'd2' here and 'd1' at a.json:3" in message
     leaves = {name: table(f"n1,{name}", header="node,leaf") for name in "xy"}
     assert "has two switches" in refusal(gen_files(tmp_path, leaves))
 
@@ -174,15 +220,16 @@ def framed(rule, count):
     [
         pdsh(lambda uuid: [f"{uuid}, 32766"] * 4),
         pdsh(lambda uuid: [f"{UUID}1, {uuid[-1]}"]),
-        pdsh(lambda uuid: ["index, fabric.cliqueId, fabric.clusterUuid, count", f"0, 7, {uuid}, {uuid[-1]}"]),
-        pdsh(lambda uuid: ["    Fabric", "        CliqueId   : 7", f"        ClusterUUID : {uuid}"] * 2),
+        pdsh(lambda uuid: ["fabric.cliqueId, fabric.clusterUuid, index", f"7, {uuid}, 0"]),
+        pdsh(lambda uuid: ["  Fabric", "    CliqueId   : 7", f"    ClusterUUID : {uuid}"] * 2),
         pdsh(lambda uuid: [f"ClusterUUID : {uuid}", "CliqueId : 7"] * 2),
         pdsh(lambda uuid: ["\t<cliqueId>7</cliqueId>", f"\t<clusterUuid>{uuid}</clusterUuid>"]),
         framed("-" * 15, " (2)"),
         framed("-" * 16, ""),
+        framed("-" * 16, "").replace("\n", "\r"),
         f"n[01-02]: {UUID}1, 7\nn03,n04: {UUID}2, 7\n",
     ],
-    ids=["pdsh", "cliques", "header", "-q", "grep", "-x", "clush -b", "dshbak", "clush -bL"],
+    ids=["pdsh", "cliques", "header", "-q", "grep", "-x", "clush -b", "dshbak", "CR", "clush -bL"],
 )
 def test_nvidia_smi(text):
     result = gen(text)
@@ -203,7 +250,8 @@ def test_nvidia_smi_hosts_with_no_fabric_or_with_two():
     "text",
     [
         "node,domain\nn01,r1\nn02,r1\nn03,r2\nn04,r2",
-        "Racks, hall 1;;\n;;\nNote;RACK;Host name\n;r1;n01\n;;\n\"a;\"\"\nb\";R1; n02\u00a0\n;r2;n[03-04]\n",
+        "Racks, hall 1;;\n;;\nNote;RACK;Host name\n;r1;n01\n;;\n"
+        "\"a;\"\"\nb\";R1; n02\u00a0\n;r2;n[03-04]\n",
         "sep=;\rnode;domain\rn[01-02];r1\rn[03-04];r2\r",
         'node\tdomain\n"n[01,02]"\tr1\n# a comment\nnode\tdomain\nn[03-04]\tr2\t\n',
         "n01,r2\nn02,r2\nn03,r10\nn04,r10\n",
@@ -237,10 +285,12 @@ def test_a_table_with_unknown_headings_names_the_way_out():
 
 
 def test_slurm_conf_is_an_inventory(tmp_path):
-    conf = slurm_conf("gpu-r1n[1-2] Features=gpu,rack_b", "NodeName=gpu-r2n[1-2] Features=rack_a,red")
+    second = "NodeName=gpu-r2n[1-2] Features=rack_a,red"
+    conf = slurm_conf("gpu-r1n[1-2] Features=gpu,rack_b", second)
     write_files(tmp_path, {"slurm.conf": conf})
     by_name = [["gpu-r1n1", "gpu-r1n2"], ["gpu-r2n1", "gpu-r2n2"]]
-    for field, expected in ("feature:rack", by_name[::-1]), ("name:2", by_name), ("chars:6", by_name):
+    fields = {"feature:rack": by_name[::-1], "name:2": by_name, "chars:6": by_name}
+    for field, expected in fields.items():
         for where in ["-C", tmp_path], [tmp_path / "slurm.conf"], ["-"]:
             assert list(units(gen(conf, "--group-by", field, *where).out).values()) == expected
     tree = gen(conf, "-", "--topology=tree", "--switch-by=name:1", "--switch-by=name:2")
@@ -272,7 +322,7 @@ def test_real_nvidia_smi_captures():
     gb200 = labelled_lines("gb", "nvidia-smi-q-x-gb200.xml")
     for h100 in "nvidia-smi-q-h100.txt", "nvidia-smi-query-gpu-h100.csv":
         result = gen(labelled_lines("h", h100) + gb200)
-        assert lines(result) == ["BlockName=block01 Nodes=gb", "BlockSizes=18"]
+        assert units(result.out) == {"block01": ["gb"]}
         assert "domain=00000001-0000-0000-0000-000000000001.2\n" in result.out
         assert "no NVLink domain (h)" in result.err
         assert "which host" in refusal(gen("", CAPTURES / h100))

@@ -79,7 +79,7 @@ def test_a_hand_written_tree_keeps_its_names_root_and_second_spine(tmp_path):
 
 
 def test_moves_are_followed_and_empty_switches_go(tmp_path):
-    moved = table("n[01-02,05],s1,l1", "n[03-04],s3,l2", header=HEADER).replace("n[01-02,05]", '"n[01-02,05]"')
+    moved = table('"n[01-02,05]",s1,l1', "n[03-04],s3,l2", header=HEADER)
     result = tree_onto(tmp_path, tree(PATHS).out, moved, defined="n[01-05]")
     assert units(result.out) == {
         "l1": ["n01", "n02", "n05"], "l2": nodes(3, 4), "s1": ["l1"], "s3": ["l2"],
@@ -127,7 +127,8 @@ def test_three_levels_with_a_host_on_a_spine():
     hosts = {f"l{at}": adapters(*nodes(2 * at - 1, 2 * at)) for at in range(1, 5)}
     cables = [("l1", "s1"), ("l2", "s1"), ("l3", "s2"), ("l4", "s2"), ("s1", "c"), ("s2", "c")]
     found = units(gen(ibnetdiscover({**hosts, "s1": adapters("store")}, cables)).out)
-    assert (found["c"], found["s1"], found["s2"]) == (["s1", "s2"], ["l1", "l2", "s1-nodes"], ["l3", "l4"])
+    assert found["c"] == ["s1", "s2"]
+    assert (found["s1"], found["s2"]) == (["l1", "l2", "s1-nodes"], ["l3", "l4"])
 
 
 def test_a_dump_that_is_cut_short_is_refused():
@@ -155,7 +156,8 @@ BOTH = table("n[01-02],d1,s1,l1", "n[03-04],d2,s1,l2", header="node,domain,spine
 def test_block_and_tree_together_are_both_kept_up_to_date(tmp_path):
     first = gen(BOTH, "--topology=tree,block", "--topology-name=fabric,racks")
     assert [line for line in lines(first) if "topology" in line or "default" in line] == [
-        "- topology: fabric", "  cluster_default: true", "- topology: racks", "  cluster_default: false",
+        "- topology: fabric", "  cluster_default: true",
+        "- topology: racks", "  cluster_default: false",
     ]
     grown = gen_onto(tmp_path, {"topology.yaml": first.out}, BOTH + "n[05-06],d3,s1,l3\n")
     assert grown.out.count("nodes: n[05-06]") == 2
@@ -185,10 +187,16 @@ def test_conf_to_yaml_and_back(conf):
     assert list(units(back.out)) == list(units(conf))
 
 
+def test_a_name_that_yaml_would_change_is_refused():
+    assert "'01' is read as '1'" in refusal(gen("BlockName=01 Nodes=n1\n"))
+    numbered = gen(table("n1,1,01", "n2,1,02", header=HEADER), "--topology=tree", "--format=yaml")
+    assert "        children: switch[01-02]" in lines(numbered)
+
+
 def test_what_topology_conf_cannot_hold_is_refused():
     both = gen(BOTH, "--topology=block,tree").out
     assert "has 2 topologies" in refusal(gen(both))
     assert list(units(gen(both, "--topology-name=tree").out)) == ["l1", "l2", "s1"]
-    assert "cannot hold a flat" in refusal(gen("- topology: f\n  flat: true\n"))
+    assert "cannot hold a flat" in refusal(gen("- topology: plain\n  flat: true\n"))
     assert "holds no such topology" in refusal(gen("BlockName=b Nodes=n1\n", "--topology=tree"))
     assert "defined twice" in refusal(gen("BlockName=b Nodes=n1\nBlockName=b Nodes=n2\n"))

@@ -40,7 +40,8 @@ Site site_for(const Invocation& invocation, const std::optional<fs::path>& outpu
   if (invocation.has("config-dir")) return invocation.site();
   if (output && is_in_config_directory(*output)) return invocation.site_at(directory_of(*output));
   for (const fs::path input : invocation.operands()) {
-    if (input.filename() == "slurm.conf") return invocation.site_at(directory_of(input));
+    const bool is_config = std::ranges::count(modelled_files, input.filename().native()) > 0;
+    if (is_config && is_in_config_directory(input)) return invocation.site_at(directory_of(input));
   }
   return invocation.site();
 }

@@ -14,7 +14,8 @@ class GenTarget {
   /// Refuses an -o that names one of Slurm's other files.
   explicit GenTarget(const Invocation& invocation);
 
-  /// That of -C; else the directory of -o or of a slurm.conf among the inputs; else the deployed.
+  /// That of -C; else the config directory in which -o or an input of Slurm's lies; else the
+  /// deployed.
   [[nodiscard]] const Site& site() const { return site_; }
   /// The format that the name of the output file implies.
   [[nodiscard]] std::optional<TopologyFormat> format() const;

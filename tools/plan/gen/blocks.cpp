@@ -141,18 +141,27 @@ void remove_last_spacers(DraftTopology& topology) {
   remove_units(topology, [first_spacer](const DraftUnit& unit) { return &unit >= first_spacer; });
 }
 
-Order order_of_new_racks(const Racks& racks, const DraftTopology& topology,
-                         const Context& context) {
-  const bool has_aggregates =
-      std::max(topology.sizes.size(), context.options.block_sizes.size()) > 1;
-  return context.options.order.value_or(racks.has_pods && !has_aggregates ? Order::domain
-                                                                          : Order::fabric);
+/// By fabric where there is one, except that pods matter only to aggregates.
+Order order_of_new_racks(const Racks& racks, const Members& members, const DraftTopology& topology,
+                         const Options& options) {
+  const bool has_aggregates = std::max(topology.sizes.size(), options.block_sizes.size()) > 1;
+  const bool has_fabric = racks.has_pods ? has_aggregates : members.have_switches();
+  return options.order.value_or(has_fabric || members.has_typed_labels ? Order::fabric
+                                                                       : Order::domain);
+}
+
+/// `racks` are those that the topology was made of, in their order; short ones may have gone.
+void align_written_racks(DraftTopology& topology, std::vector<Rack> racks, const Context& context) {
+  std::unordered_set<std::string_view> written;
+  for (const DraftUnit& unit : topology.units) written.insert(unit.source_id);
+  std::erase_if(racks, [&written](const Rack& rack) { return !written.contains(rack.id); });
+  align_to_fabric(topology, racks, context);
 }
 
 }  // namespace
 
 void update_blocks(DraftTopology& topology, const Members& members, const Context& context) {
-  const Racks racks = group_racks(members, nodes_in(topology), context);
+  const Racks racks = group_racks(members, topology, context);
   NodeSetUnion listed;
   for (const Rack& rack : racks.all) listed.add(rack.nodes);
   Roster roster(topology, listed.result(), context);
@@ -164,14 +173,10 @@ void update_blocks(DraftTopology& topology, const Members& members, const Contex
   RackMatch match = match_racks(topology, racks, roster);
   std::vector<Rack>& new_racks = match.unmatched;
   drop_hand_kept_racks(new_racks, topology, roster, context);
-  refill_blocks(topology, match,
-                racks.is_nvl72
-                    ? racks.usual_size
-                    : std::max(racks.usual_size, static_cast<std::uint32_t>(deployed_base)),
-                roster, context);
+  refill_blocks(topology, match, racks.capacity, roster, context);
   remove_empty_blocks(topology, roster, context);
   if (!new_racks.empty()) remove_last_spacers(topology);
-  const Order order = order_of_new_racks(racks, topology, context);
+  const Order order = order_of_new_racks(racks, members, topology, context.options);
   sort_racks(new_racks, order);
   for (const Rack& rack : new_racks) {
     topology.units.push_back({.name = namer.name_of(rack),
@@ -187,12 +192,8 @@ void update_blocks(DraftTopology& topology, const Members& members, const Contex
   // An arrangement that is deployed is the admin's, and lint says if it strands a rack.
   if (arrangement_of(topology) == deployed_arrangement) return;
   remove_last_spacers(topology);
-  if (is_new && order == Order::fabric) {
-    std::unordered_set<std::string_view> written;
-    for (const DraftUnit& unit : topology.units) written.insert(unit.source_id);
-    std::erase_if(new_racks, [&written](const Rack& rack) { return !written.contains(rack.id); });
-    align_to_fabric(topology, new_racks, context);
-  }
+  if (is_new && order == Order::fabric)
+    align_written_racks(topology, std::move(new_racks), context);
   keep_racks_reachable(topology, context);
 }
 

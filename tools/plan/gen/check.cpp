@@ -33,6 +33,18 @@ bool is_about_topology(const lint::Finding& finding, const Cluster& cluster) {
   });
 }
 
+/// Some releases turn a name such as 01 or no into another, even in quotes.
+void refuse_if_misread(const Cluster& proposed) {
+  const auto problem =
+      std::ranges::find(proposed.problems, Problem::Kind::ignored_yaml, &Problem::kind);
+  if (problem == proposed.problems.end() ||
+      proposed.loaded_topology_file() != &*proposed.topology_yaml)
+    return;
+  throw Error(
+      fmt::format("in a topology.yaml of Slurm {}, {}", proposed.release.name(), problem->message),
+      problem->help);
+}
+
 void refuse_if_fatal(const Cluster& proposed, const Files& files, const ClusterLocation& location) {
   const std::vector<lint::Finding> findings = fatal_findings(proposed);
   if (findings.empty()) return;
@@ -61,10 +73,10 @@ std::string write_checked(const Generated& generated, const NodeNames& names, co
   const bool depends_on_release = std::ranges::any_of(
       generated.draft.topologies,
       [&deployed](const DraftTopology& topology) { return has_short_block(topology, deployed); });
-  refuse_if_fatal(
-      *read_cluster(proposal.files, location,
-                    depends_on_release ? context.target : deployed.release, deployed.site),
-      files, location);
+  const Release& release = depends_on_release ? context.target : deployed.release;
+  const auto proposed = read_cluster(proposal.files, location, release, deployed.site);
+  refuse_if_misread(*proposed);
+  refuse_if_fatal(*proposed, files, location);
   return text;
 }
 

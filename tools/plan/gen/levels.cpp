@@ -117,7 +117,7 @@ void align_to_fabric(DraftTopology& topology, std::span<const Rack> racks, const
   if (levels.back() == 1) return;
   const Slots slots = aligned_slots(racks, 0, levels);
   if (slots.size() == racks.size() || context.target.has(behaviour::short_block_is_fatal)) return;
-  if (reachable_slots(slots, levels)) return fill_slots(topology, slots);
+  if (const auto padded = reachable_slots(slots, levels)) return fill_slots(topology, *padded);
   context.notices->note("some aggregates span two parts of the fabric: spacers would strand a rack",
                         fmt::format("to have both, add {} to --block-sizes",
                                     topology.sizes.front() * static_cast<std::int64_t>(

@@ -125,7 +125,8 @@ Members select_members(Inventory& inventory, const Context& context) {
   const NamePatterns excluded(context.options.exclude, "--exclude");
   const bool only_defined = takes_only_defined(inventory, context);
   std::vector<Host> records = std::move(inventory.hosts);
-  Members members{.is_fabric_dump = inventory.is_fabric_dump};
+  Members members{.is_fabric_dump = inventory.is_fabric_dump,
+                  .has_typed_labels = inventory.has_typed_labels};
   members.all.reserve(records.size());
   cluster.names.reserve(records.size());
   constexpr std::uint32_t unseen = ~0U;

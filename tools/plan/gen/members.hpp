@@ -20,7 +20,9 @@ struct Members {
   std::vector<Member> all;
   /// The records that have no name.
   std::vector<Host> nameless;
+  /// As in `Inventory`.
   bool is_fabric_dump = false;
+  bool has_typed_labels = false;
 
   [[nodiscard]] bool have_domains() const;
   [[nodiscard]] bool have_switches() const;

@@ -9,6 +9,8 @@
 
 #include "model/error.hpp"
 #include "parsers/fold.hpp"
+#include "tools/plan/gen/levels.hpp"
+#include "tools/plan/gen/roster.hpp"
 #include "tools/plan/gen/wording.hpp"
 
 namespace slurmtopo::gen {
@@ -119,12 +121,12 @@ void warn_of_machine_types(const Members& members, const Context& context) {
 void warn_of_large_racks(const Racks& racks, const Context& context) {
   std::vector<std::string> large;
   for (const Rack& rack : racks.all) {
-    if (rack.nodes.size() <= racks.usual_size) continue;
+    if (rack.nodes.size() <= racks.capacity) continue;
     large.push_back(fmt::format("{} ({})", quote(rack.id), counted(rack.nodes.size(), "node")));
   }
   if (large.empty()) return;
   context.notices->warn(
-      fmt::format("larger than a rack of {}: {}", racks.usual_size, list_briefly(large)),
+      fmt::format("larger than a rack of {}: {}", racks.capacity, list_briefly(large)),
       "a job in such a block may cross racks; check that the inventory has the NVLink domain");
 }
 
@@ -137,45 +139,59 @@ bool label_less(std::string_view left, std::string_view right) {
   return key(left) < key(right);
 }
 
-}  // namespace
-
-Racks group_racks(const Members& members, const NodeSet& deployed, const Context& context) {
-  const std::vector<std::string_view> ids = rack_ids(members, deployed, context);
-  Racks racks;
-  NodeNames index_of;
+/// In the order of their ids.
+std::vector<Rack> gather_racks(const Members& members, std::span<const std::string_view> ids) {
+  std::vector<Rack> racks;
   std::vector<std::vector<NodeId>> nodes;
-  NodeSetUnion unplaced;
+  NodeNames index_of;
   for (std::size_t at = 0; at < ids.size(); ++at) {
+    if (ids[at].empty()) continue;
     const auto& [node, host] = members.all[at];
-    if (ids[at].empty()) {
-      unplaced.add(node);
-      continue;
-    }
     const NodeId index = index_of.intern(ids[at]);
-    if (index == racks.all.size()) {
-      racks.all.push_back({.id = ids[at], .first_node = host.name, .switches = host.switches});
+    if (index == racks.size()) {
+      racks.push_back({.id = ids[at], .first_node = host.name});
       nodes.emplace_back();
     }
-    Rack& rack = racks.all[index];
+    Rack& rack = racks[index];
     nodes[index].push_back(node);
     if (natural_less(host.name, rack.first_node)) rack.first_node = host.name;
     if (rack.switches.empty() || (!host.switches.empty() && std::ranges::lexicographical_compare(
                                                                 host.switches, rack.switches))) {
       rack.switches = host.switches;
     }
-    racks.is_nvl72 = racks.is_nvl72 || is_nvl72(host.machine_type);
-    racks.has_pods = racks.has_pods || (!host.pod.empty() && !members.is_fabric_dump);
   }
+  for (std::size_t index = 0; index < racks.size(); ++index)
+    racks[index].nodes = NodeSet(std::move(nodes[index]));
+  sort_racks(racks, Order::domain);
+  return racks;
+}
+
+}  // namespace
+
+Racks group_racks(const Members& members, const DraftTopology& deployed, const Context& context) {
+  const std::vector<std::string_view> ids = rack_ids(members, nodes_in(deployed), context);
+  Racks racks{.all = gather_racks(members, ids)};
   if (racks.all.empty()) {
     throw Error("no machine in the inventory has an NVLink domain",
                 members.have_switches() ? "for a tree of its switches, pass --topology tree"
                                         : "list machines that are running, or say which field "
                                           "holds the domain with --group-by");
   }
-  for (std::size_t index = 0; index < nodes.size(); ++index)
-    racks.all[index].nodes = NodeSet(std::move(nodes[index]));
-  sort_racks(racks.all, Order::domain);
-  racks.usual_size = racks.is_nvl72 ? nvl72_rack_size : most_common_size(racks.all);
+  NodeSetUnion unplaced;
+  bool has_nvl72 = false;
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    const auto& [node, host] = members.all[at];
+    if (ids[at].empty()) unplaced.add(node);
+    has_nvl72 = has_nvl72 || (!ids[at].empty() && is_nvl72(host.machine_type));
+    racks.has_pods = racks.has_pods || (!host.pod.empty() && !members.is_fabric_dump);
+  }
+  racks.capacity = racks.usual_size = has_nvl72 ? nvl72_rack_size : most_common_size(racks.all);
+  if (!has_nvl72) {
+    const auto& given = context.options.block_sizes;
+    const std::int64_t base =
+        given.empty() ? base_size_of(deployed, *context.cluster) : given.front();
+    racks.capacity = static_cast<std::uint32_t>(std::max<std::int64_t>(base, racks.usual_size));
+  }
   warn_of_skipped(members, unplaced.result(), "NVLink domain", context);
   warn_of_machine_types(members, context);
   warn_of_large_racks(racks, context);

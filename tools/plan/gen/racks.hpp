@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/topology_draft.hpp"
 #include "tools/plan/gen/members.hpp"
 
 namespace slurmtopo::gen {
@@ -22,13 +23,14 @@ struct Racks {
   std::vector<Rack> all;
   /// 18 for NVL72 machines, else the most common size.
   std::uint32_t usual_size = 0;
-  bool is_nvl72 = false;
+  /// What a rack can hold: 18 for NVL72 machines, else at least the base size.
+  std::uint32_t capacity = 0;
   bool has_pods = false;
 };
 
 /// Warns of what it skips and of what it doubts; no rack at all is an `Error`. A node that is
-/// `deployed` is not moved on a guess.
-Racks group_racks(const Members& members, const NodeSet& deployed, const Context& context);
+/// deployed is not moved on a guess.
+Racks group_racks(const Members& members, const DraftTopology& deployed, const Context& context);
 
 void sort_racks(std::vector<Rack>& racks, Order order);
 
