@@ -43,7 +43,7 @@ OTHER_FILES = {
     "burst_buffer": (r"plugins/burst_buffer/common/burst_buffer_common\.c", "bb_options"),
 }
 # For each `Vocabulary`: the files, and the stretch of code that compares a value with its words.
-BODY = r"\([^;{]*\)\s*\{.*?\n\}"
+BODY = r"\([\w\s,*]*\)\n\{.*?\n\}"
 WORDS = {
     "accounting_enforce": (READ_CONFIG, "_validate_accounting_storage_enforce" + BODY),
     "debug_flag": (READ_CONFIG, "debug_str2flags" + BODY),

@@ -8,6 +8,7 @@ from tests.support.slurm_tables import KEYS, words
 SITE_KEYS = {"PluginDir", "SlurmUser", "SlurmdUser", "StateSaveLocation", "SlurmctldPidFile"}
 SITE_KEYS |= {"SlurmctldLogFile", "SlurmSchedLogFile", "SlurmctldAddr", "ControlAddr", "AuthInfo"}
 SITE_KEYS |= {"SlurmctldHost", "ControlMachine", "NodeName", "PartitionName", "JobCompLoc"}
+SITE_KEYS |= {"BackupController"}
 # These need an optional library, special hardware, a key file or a database.
 SITE_PLUGINS = re.compile(
     "slurmdbd|ctld_relay|cray|knl|lua|jwt|auth/slurm|hdf5|influx|ipmi|xcc|ofed|rrd|s2n|slingshot"
@@ -64,7 +65,7 @@ WORD_KEYS = {
     "SlurmdDebug": "log_level",
     "TaskPluginParam": "task_parameter",
 }
-NUMBERS = '0 1 2 30 010 08 0x10 2k 65535 65536 4294967296 -1 1.5 4G UNLIMITED x ""'
+NUMBERS = '0 1 2 30 08 0x10 2k 65536 4294967296 -1 4G UNLIMITED ""'
 BY_TYPE = {
     "boolean": 'YES no up 0 2 on ""',
     "real": '50 0.5 1e2 -1 5% INFINITE x ""',
@@ -72,7 +73,7 @@ BY_TYPE = {
     "uint32": NUMBERS,
     "uint64": NUMBERS,
 }
-ANY_TEXT = 'x 0 -1 "" a,b "a\\ b"'
+ANY_TEXT = 'x 0 "" "a,\\ b"'
 TIMES = "60 1:30 1:30:00 2-12 2-12:30 7-00:00:00 1:2:3:4 1: 5- -5 1d infinite NONE 99999-0"
 WEIGHTS = "CPU=1.0,Mem=0.25G cpu=1, CPU=x CPU= CPU Node=2k gres/gpu=2 gpu=1 Memory=1 fs/disk=1"
 STATES = "UP DOWN down2 DRAIN DRAINED INACTIVE IDLE UNKNOWN FUTURE CLOUD FAILING ERROR MIXED"

@@ -23,7 +23,7 @@ def config_with(settings: list[Setting]) -> Files:
 
 def sweep(slurm: Slurm) -> Iterator[Files]:
     """Each setting that lint refuses by itself, and the others in batches, which start slowly."""
-    batch_size = 12
+    batch_size = 24
 
     def passes(settings: list[Setting]) -> bool:
         write_files(slurm.config, {"cgroup.conf": ""} | config_with(settings))
