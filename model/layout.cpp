@@ -17,7 +17,7 @@ struct LayoutCache {
   mutable std::unordered_map<const Topology*, TreeLayout> trees;
 };
 
-/// The nodes whose `Topology=` names one block, or one path of switches.
+/// The nodes whose `Topology=` names one block, or one path of switches, or none.
 struct Joiners {
   std::vector<std::string_view> path;
   const NodeSet* nodes = nullptr;
@@ -26,12 +26,15 @@ struct Joiners {
 std::vector<Joiners> joiners_of(const Cluster& cluster, const Topology& topology) {
   std::vector<Joiners> joiners;
   for (const NodeKind& kind : cluster.node_kinds) {
-    for (const std::string_view item : split(kind.entry.value("Topology"))) {
+    const std::string_view value = kind.entry.value("Topology");
+    if (value.empty() || !cluster.release.has(behaviour::named_topologies)) continue;
+    if (cluster.release.has(behaviour::node_leaves_unnamed_topologies)) {
+      joiners.push_back({.nodes = &kind.nodes});
+    }
+    for (const std::string_view item : split(value)) {
       const std::vector<std::string_view> words = split(item, ":");
-      if (!words.empty() && words.front() == topology.name.value &&
-          cluster.release.has(behaviour::named_topologies)) {
-        joiners.push_back({{words.begin() + 1, words.end()}, &kind.nodes});
-      }
+      if (words.empty() || words.front() != topology.name.value) continue;
+      joiners.push_back({{words.begin() + 1, words.end()}, &kind.nodes});
     }
   }
   return joiners;
@@ -107,7 +110,8 @@ BlockLayout lay_out_blocks(const Cluster& cluster, const Topology& topology) {
     return layout;
   }
   constexpr std::int64_t largest = std::numeric_limits<std::int32_t>::max();
-  const std::int64_t base = std::clamp<std::int64_t>(written.sizes.front().value, 0, largest);
+  const auto first = std::ranges::find_if(written.sizes, [](auto size) { return size.value > 0; });
+  const std::int64_t base = first == written.sizes.end() ? 0 : std::min(first->value, largest);
   layout.base_size = static_cast<std::uint32_t>(base);
   layout.levels = {1};
   for (const auto& [size, span] : written.sizes) {

@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <tuple>
-#include <unordered_set>
 
 #include "model/releases/scheduling.hpp"
 #include "model/selection/block_room.hpp"
@@ -30,14 +29,10 @@ std::string_view cause_of(Failure failure) {
 
 class BlockSelector final : public Selector {
  public:
-  explicit BlockSelector(Pool pool)
+  BlockSelector(Pool pool, std::vector<UnitNodes> racks)
       : pool_(std::move(pool)),
         layout_(&block_layout(*pool_.cluster, *pool_.topology)),
-        racks_(rack_index(*pool_.cluster, *pool_.topology).divide(pool_.nodes)) {
-    std::uint64_t listed = 0;
-    for (const UnitNodes& rack : racks_) listed += rack.nodes.size();
-    if (listed > (pool_.nodes & layout_->covered).size()) racks_ = without_repeats(racks_);
-  }
+        racks_(std::move(racks)) {}
 
   [[nodiscard]] Verdict place(JobShape job) const override {
     if (job.segment > job.nodes && has(behaviour::segment_above_job_size_is_ignored))
@@ -81,20 +76,6 @@ class BlockSelector final : public Selector {
   }
 
  private:
-  /// A node that several blocks list counts for the first of them.
-  static std::vector<UnitNodes> without_repeats(const std::vector<UnitNodes>& racks) {
-    std::vector<UnitNodes> distinct;
-    std::unordered_set<NodeId> seen;
-    for (const auto& [unit, nodes] : racks) {
-      NodeSet own;
-      for (const NodeId node : nodes) {
-        if (seen.insert(node).second) own.add(node);
-      }
-      if (!own.empty()) distinct.push_back({unit, std::move(own)});
-    }
-    return distinct;
-  }
-
   [[nodiscard]] bool has(const Behaviour& behaviour) const {
     return pool_.cluster->release.has(behaviour);
   }
@@ -182,8 +163,8 @@ class BlockSelector final : public Selector {
 
 }  // namespace
 
-std::unique_ptr<Selector> block_selector(Pool pool) {
-  return std::make_unique<BlockSelector>(std::move(pool));
+std::unique_ptr<Selector> selector_of_racks(Pool pool, std::vector<UnitNodes> racks) {
+  return std::make_unique<BlockSelector>(std::move(pool), std::move(racks));
 }
 
 }  // namespace slurmtopo::selection

@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "model/cluster.hpp"
 #include "model/job.hpp"
+#include "model/unit_index.hpp"
 
 /// The insides of `Placement`: how each kind of topology chooses the nodes of a job.
 namespace slurmtopo::selection {
@@ -39,7 +41,9 @@ class Selector {
 
 std::unique_ptr<Selector> flat_selector(Pool pool);
 std::unique_ptr<Selector> tree_selector(Pool pool);
-std::unique_ptr<Selector> block_selector(Pool pool);
+std::unique_ptr<Selector> block_selector(const Pool& pool);
+/// Takes each rack's nodes to be its alone.
+std::unique_ptr<Selector> selector_of_racks(Pool pool, std::vector<UnitNodes> racks);
 
 /// Where every size up to `largest` starts.
 JobSizes sizes_up_to(std::uint32_t largest, SizeRange range);

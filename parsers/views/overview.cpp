@@ -9,6 +9,7 @@
 
 #include "model/error.hpp"
 #include "model/layout.hpp"
+#include "model/topology_units.hpp"
 #include "parsers/fold.hpp"
 #include "parsers/topology_listing.hpp"
 
@@ -64,25 +65,14 @@ std::vector<Unit> switch_units(const Cluster& cluster, const Topology& topology)
   return units;
 }
 
-std::vector<Unit> group_units(const Cluster& cluster, const std::vector<NodeGroup>& groups) {
+std::vector<Unit> all_units(const Cluster& cluster, const Topology& topology) {
+  if (topology.blocks() != nullptr) return block_units(cluster, topology);
+  if (topology.tree() != nullptr) return switch_units(cluster, topology);
   std::vector<Unit> units;
-  units.reserve(groups.size());
-  for (const NodeGroup& group : groups) {
-    units.push_back({std::string(group.name.value), listed_nodes(cluster, group.nodes)});
+  for (const auto& [name, nodes] : units_of(topology)) {
+    units.push_back({std::string(name.value), listed_nodes(cluster, *nodes)});
   }
   return units;
-}
-
-std::vector<Unit> units_of(const Cluster& cluster, const Topology& topology) {
-  switch (topology.kind()) {
-    case TopologyKind::block: return block_units(cluster, topology);
-    case TopologyKind::tree: return switch_units(cluster, topology);
-    case TopologyKind::ring:
-      return group_units(cluster, std::get<RingTopology>(topology.shape).rings);
-    case TopologyKind::torus3d:
-      return group_units(cluster, std::get<TorusTopology>(topology.shape).toruses);
-    default: return {};
-  }
 }
 
 std::uint32_t size_of_most_racks(const Overview& overview) {
@@ -111,7 +101,7 @@ Overview::Overview(const Cluster& of_cluster, const Topology& of_topology,
                    std::optional<NodeSet> to_mark)
     : cluster(&of_cluster),
       topology(&of_topology),
-      units(units_of(of_cluster, of_topology)),
+      units(all_units(of_cluster, of_topology)),
       marked(std::move(to_mark)) {
   NodeSetUnion covered;
   for (std::uint32_t index = 0; index < units.size(); ++index) {

@@ -26,22 +26,8 @@ def try_jobs(slurm: Slurm, case: Case) -> list[str]:
             f"if salloc --no-shell -I {options}; then echo got $(squeue -h -t R -o %N);"
             f" scancel -u root; {rest}; else echo got; fi"
         )
-    result = slurm.run("\n".join([*script, "scontrol ping"]), timeout=20)
-    assert result.code == 0, result.err
-    return re.findall(r"^got ?(.*)$", result.out, re.M)
-
-
-def ask_slurm(slurm: Slurm, case: Case, tries: int = 3) -> tuple[str, list[str]]:
-    """Now and then, a controller whose nodes are made up leaves a request unanswered."""
-    slurm.reset(case.files)
-    slurm.start()
-    try:
-        return slurm.check("scontrol show topology"), try_jobs(slurm, case)
-    except TimeoutError:
-        if tries == 1:
-            raise
-        print("timeout")
-        return ask_slurm(slurm, case, tries - 1)
+    out = slurm.check("\n".join([*script, "scontrol ping"]))
+    return re.findall(r"^got ?(.*)$", out, re.M)
 
 
 def test_show_agrees_with_the_scheduler(install):
@@ -51,14 +37,15 @@ def test_show_agrees_with_the_scheduler(install):
         site = ("-C", slurm.config, "--slurm-version", install.version)
         for seed in SEEDS:
             case = random_case(seed, install.release)
-            listing, allocations = ask_slurm(slurm, case)
-            if slurmtopo("show", "topology", *site).out != listing:
+            slurm.reset(case.files)
+            slurm.start()
+            if slurmtopo("show", "topology", *site).out != slurm.check("scontrol show topology"):
                 wrong.append(f"seed {seed}: show topology")
 
             capacity = ("show", "capacity", *site, "--format=json")
             capacity += ("--down", ",".join(case.down)) if case.down else ()
             (summary,) = slurmtopo(*capacity).json()["partitions"]
-            for (nodes, segment), got in zip(case.jobs, allocations, strict=True):
+            for (nodes, segment), got in zip(case.jobs, try_jobs(slurm, case), strict=True):
                 job = (f"--nodes={nodes}", *([f"--segment={segment}"] if segment else []))
                 answers = {slurmtopo(*capacity, *job).json()["fits"]}
                 if not segment:

@@ -15,7 +15,7 @@ std::vector<Option> show_options() {
   return {
       {.name = "format",
        .value_name = "FORMAT",
-       .help = "text or json; for topology also map, svg, dot; for gpus also markdown, csv",
+       .help = "map, svg and dot are for topology; markdown and csv for gpus",
        .choices = {"text", "json", "map", "svg", "dot", "markdown", "csv"}},
       {.name = "partition",
        .letter = 'p',

@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "lint/rule.hpp"
+#include "lint/support/block_pools.hpp"
+#include "lint/support/weight_evidence.hpp"
+#include "model/releases/topology.hpp"
+#include "model/unit_index.hpp"
+#include "model/weights.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::block_overrides_weights {
+namespace {
+
+/// A job, and the nodes that other jobs hold when it comes.
+struct Trial {
+  std::uint32_t size = 0;
+  NodeSet busy;
+};
+
+/// A job of a whole block, once Slurm has filled the blocks that it prefers to any mixed one.
+std::optional<Trial> trial_of_mixed_block(const Cluster& cluster, const BlockPool& pool) {
+  const auto racks = rack_index(cluster, *pool.topology).divide(pool.placement.nodes());
+  const auto lowest = [&](const UnitNodes& rack) {
+    return weight_of(cluster, lightest_of(cluster, rack.nodes).front());
+  };
+  std::optional<std::pair<std::uint32_t, std::uint32_t>> first_mixed;
+  for (const UnitNodes& rack : racks) {
+    if (weigh_the_same(cluster, rack.nodes)) continue;
+    const std::pair rank(lowest(rack), rack.nodes.size());
+    first_mixed = std::min(first_mixed.value_or(rank), rank);
+  }
+  if (!first_mixed) return std::nullopt;
+  const auto [weight, nodes] = *first_mixed;
+  NodeSetUnion busy;
+  for (const UnitNodes& rack : racks) {
+    if (weigh_the_same(cluster, rack.nodes) && lowest(rack) < weight) busy.add(rack.nodes);
+  }
+  return Trial{std::min({nodes, pool.layout->base_size, pool.ceiling()}), busy.result()};
+}
+
+/// Nothing if the job gets nodes as light as any.
+std::optional<Finding> try_job(const Cluster& cluster, const BlockPool& pool, const Trial& trial) {
+  const Placement placement(cluster, pool.group->first(), trial.busy);
+  const NodeSet taken = nodes_of(placement.fits({.nodes = trial.size}).split);
+  const NodeSet passed_over = lightest_of(cluster, (placement.nodes() & pool.layout->covered) - taken);
+  if (taken.empty() || passed_over.empty()) return std::nullopt;
+  const NodeId heaviest = lightest_first(cluster, taken).back();
+  if (weight_of(cluster, heaviest) <= weight_of(cluster, passed_over.front())) return std::nullopt;
+  return Finding{
+      .span = weight_span(cluster, heaviest),
+      .nodes = taken,
+      .effect = fmt::format("{}-N {} gets {}, of weight up to {}, and leaves {} of weight {} idle",
+                            trial.busy.empty() ? "" : fmt::format("with {} busy, ", fold_briefly(trial.busy, cluster)),
+                            trial.size, fold_briefly(taken, cluster), weight_of(cluster, heaviest),
+                            fold_briefly(passed_over, cluster), weight_of(cluster, passed_over.front())),
+  };
+}
+
+std::optional<Finding> check_blocks(const Cluster& cluster, const BlockPool& pool) {
+  const std::optional<Trial> trial = trial_of_mixed_block(cluster, pool);
+  std::optional<Finding> finding = trial ? try_job(cluster, pool, *trial) : std::nullopt;
+  if (!finding) return finding;
+  finding->message =
+      fmt::format("weights differ within a block in {}, where only the lightest counts", pool.name());
+  finding->help = "give the nodes of a block one weight; to keep jobs off a node, use a partition";
+  return finding;
+}
+
+std::optional<Finding> check_aggregates(const Cluster& cluster, const BlockPool& pool) {
+  for (const std::uint64_t level : pool.layout->levels) {
+    const std::uint64_t size = level * pool.layout->base_size;
+    if (level == 1 || size > pool.ceiling()) continue;
+    auto finding = try_job(cluster, pool, {.size = static_cast<std::uint32_t>(size)});
+    if (!finding) continue;
+    finding->message = fmt::format(
+        "weights differ within an aggregate in {}, where only the lightest counts", pool.name());
+    finding->given_level = Level::note;
+    finding->help = "list the blocks of one weight next to each other";
+    return finding;
+  }
+  return std::nullopt;
+}
+
+void check(const Cluster& cluster, Report& report) {
+  if (weigh_the_same(cluster, cluster.all_nodes())) return;
+  for_each_block_pool(cluster, [&](const BlockPool& pool) {
+    if (pool.group == nullptr || weigh_the_same(cluster, pool.placement.nodes())) return;
+    std::optional<Finding> finding = check_blocks(cluster, pool);
+    if (!finding) finding = check_aggregates(cluster, pool);
+    if (finding) report.add(std::move(*finding));
+  });
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "block-overrides-weights",
+    .level = Level::warning,
+    .summary = "A job gets heavy nodes while lighter ones are idle, because its block comes first.",
+    .why =
+        "Slurm first chooses a block, and ranks each by its one lightest node: weights 1, 90, 90, "
+        "90 beat 2, 2, 2, 2. It then stays in that block. The same holds for aggregates, where it "
+        "is only a note.",
+    .releases = behaviour::block_plugin,
+    .bad = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                          "NodeName=n01 Weight=1\n"
+                          "NodeName=n[02-04] Weight=90\n"
+                          "NodeName=n[05-08] Weight=2\n"
+                          "PartitionName=all Nodes=ALL Default=YES\n",
+            .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                             "BlockName=rack2 Nodes=n[05-08]\n"
+                             "BlockSizes=4\n"},
+    .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
+                           "NodeName=n[01-04] Weight=90\n"
+                           "NodeName=n[05-08] Weight=2\n"
+                           "PartitionName=all Nodes=ALL Default=YES\n",
+             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+                              "BlockName=rack2 Nodes=n[05-08]\n"
+                              "BlockSizes=4\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::block_overrides_weights
