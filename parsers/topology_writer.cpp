@@ -110,7 +110,9 @@ class DraftWriter {
     }
     const bool sizes_come_first = topology.sizes_come_first.value_or(is_yaml_);
     if (sizes_come_first) write_sizes(topology);
-    if (is_yaml_) line(4, fmt::format("{}:", unit_keys(topology.kind).yaml_list));
+    if (is_yaml_)
+      line(4, fmt::format("{}:{}", unit_keys(topology.kind).yaml_list,
+                          topology.units.empty() ? " []" : ""));
     for (const DraftUnit& unit : topology.units) write_unit(unit, topology.kind);
     if (!sizes_come_first) write_sizes(topology);
     comments(0, topology.inner_comments.above);

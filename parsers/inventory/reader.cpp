@@ -50,14 +50,21 @@ bool is_json(std::string_view start, std::string_view source, std::string_view f
 
 /// Empty if it is none of Slurm's files that gen takes.
 std::string_view slurm_file_name(std::string_view text) {
-  const std::string_view name = guess_file_name(text);
-  const auto holds = [start = text.substr(0, 32 * telling_bytes)](std::string_view word) {
-    return contains_ignoring_case(start, word);
-  };
-  const bool is_sure =
-      name == "topology.conf" || (name == "topology.yaml" && holds("topology")) ||
-      (name == "slurm.conf" && holds("=") && (holds("NodeName") || holds("ClusterName")));
-  return is_sure ? name : "";
+  const std::string_view start = text.substr(0, 32 * telling_bytes);
+  const std::string_view name = guess_file_name(start);
+  // Any text that is none of the others passes for one of these two.
+  if (name == "topology.yaml") {
+    return contains_ignoring_case(start, "topology:") || contains_ignoring_case(start, "topology\"")
+               ? name
+               : "";
+  }
+  if (name == "slurm.conf") {
+    return contains_ignoring_case(start, "NodeName=") ||
+                   contains_ignoring_case(start, "ClusterName=")
+               ? name
+               : "";
+  }
+  return name == "topology.conf" ? name : "";
 }
 
 Error unknown_input(std::string_view text, std::string_view file, const ReadOptions& options) {
@@ -107,16 +114,16 @@ std::optional<SlurmFile> Reader::read_text(std::string text, std::string_view fi
     read_nvidia_smi(text, file, *inventory_, *notices_);
     return std::nullopt;
   }
-  const auto layout =
-      is("csv", [] { return true; }) ? find_table_layout(text, options_) : std::nullopt;
-  if (layout) {
-    read_table(text, file, *layout, *inventory_);
-    return std::nullopt;
+  if (options_.source == "slurm.conf") return SlurmFile{"slurm.conf", std::move(text)};
+  if (const std::string_view name = slurm_file_name(text);
+      !name.empty() && options_.source != "csv") {
+    return SlurmFile{name, std::move(text)};
   }
-  const std::string_view name =
-      options_.source == "slurm.conf" ? "slurm.conf" : slurm_file_name(text);
-  if (name.empty() || options_.source == "csv") throw unknown_input(start, file, options_);
-  return SlurmFile{name, std::move(text)};
+  const auto layout =
+      options_.source == "topology" ? std::nullopt : find_table_layout(text, options_);
+  if (!layout) throw unknown_input(start, file, options_);
+  read_table(text, file, *layout, *inventory_);
+  return std::nullopt;
 }
 
 void Reader::read_names(ByteWindow input) {

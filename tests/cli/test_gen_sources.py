@@ -138,13 +138,15 @@ def test_words_for_nothing_are_no_domain(nothing):
     assert units(result.out) == {"block01": ["n1"]} and "no NVLink domain (n2)" in result.err
 
 
-def test_a_subblock_is_known_by_its_whole_path_and_a_missing_parent_is_filled_in():
+def test_a_subblock_is_known_by_its_whole_path_and_a_missing_parent_is_filled_in(tmp_path):
     places = [("b1", "s1"), ("b2", "s1"), ("b1", "s2"), (None, "s2")]
     vms = [
         {"name": f"n{at}", "resourceStatus": {"physicalHostTopology": {"block": b, "subblock": s}}}
         for at, (b, s) in enumerate(places, 1)
     ]
-    assert list(units(gen(json.dumps(vms)).out).values()) == [["n1"], ["n3", "n4"], ["n2"]]
+    first = gen(json.dumps(vms)).out
+    assert list(units(first).values()) == [["n1"], ["n3", "n4"], ["n2"]]
+    assert gen_onto(tmp_path, {"topology.conf": first}, json.dumps(vms[1:])).out == first
 
 
 def test_instance_lists_give_names(tmp_path):

@@ -174,7 +174,7 @@ def test_blocks_replace_a_hand_written_tree_with_a_warning(tmp_path):
     "conf",
     [
         "# Head.\n\n# One.\nBlockName=1 Nodes=n[1-2]  # near\nBlockName=no\nBlockSizes=2,4\n",
-        "BlockName=a:b Nodes=n1,n3\n",
+        "# Nodes in block 1\nBlockName=a:b Nodes=n1,n3\n",
         "SwitchName=top Switches=s[1-2]\nSwitchName=s1 Nodes=n1\nSwitchName=s2 Nodes=n2\n# End.\n",
         "RingName=r Nodes=n[3,1,2]\n",
     ],
@@ -191,6 +191,11 @@ def test_a_name_that_yaml_would_change_is_refused():
     assert "'01' is read as '1'" in refusal(gen("BlockName=01 Nodes=n1\n"))
     numbered = gen(table("n1,1,01", "n2,1,02", header=HEADER), "--topology=tree", "--format=yaml")
     assert "        children: switch[01-02]" in lines(numbered)
+
+
+def test_a_fault_in_a_file_to_convert_is_reported_under_its_own_name(tmp_path):
+    write_files(tmp_path, {"old.conf": "BlockName=a Nodes=n[1\n"})
+    assert "error: old.conf:1:" in refusal(slurmtopo("gen", "old.conf", cwd=tmp_path))
 
 
 def test_what_topology_conf_cannot_hold_is_refused():

@@ -52,11 +52,19 @@ bool is_topology_name(std::string_view name) {
 
 }  // namespace
 
-void show_as_topology(Overlay& files, const fs::path& directory, std::string_view name,
-                      std::string content) {
+StandIn::StandIn(Overlay& files, const fs::path& directory, std::string_view name,
+                 std::string content, const fs::path& real_path)
+    : shown_(printable((directory / name).lexically_normal().native())),
+      real_(sys::input_name(real_path)) {
   for (const auto format : {TopologyFormat::conf, TopologyFormat::yaml})
     files.remove(directory / file_name(format));
   files.write(directory / name, std::move(content));
+}
+
+Error StandIn::with_real_path(const Error& error) const {
+  const std::string_view message = error.what();
+  if (!message.starts_with(shown_)) return error;
+  return Error(real_ + std::string(message.substr(shown_.size())), error.help());
 }
 
 GenTarget::GenTarget(const Invocation& invocation)
@@ -83,18 +91,19 @@ bool GenTarget::would_replace(const fs::path& input) const {
   return path_ && fs::equivalent(*path_, input, absent);
 }
 
-void GenTarget::show_replaced_topology(Overlay& files) const {
-  if (!path_ || !is_regular(*path_)) return;
+std::optional<StandIn> GenTarget::show_replaced_topology(Overlay& files) const {
+  if (!path_ || !is_regular(*path_)) return std::nullopt;
   bool site_has_topology = false;
   for (const auto format : {TopologyFormat::conf, TopologyFormat::yaml}) {
-    if (would_replace(site_.directory / file_name(format))) return;
+    if (would_replace(site_.directory / file_name(format))) return std::nullopt;
     site_has_topology = site_has_topology || is_regular(site_.directory / file_name(format));
   }
   if (site_has_topology && invocation_->has("config-dir") && !is_in_config_directory(*path_))
-    return;
+    return std::nullopt;
   std::string content = read_if_present(sys::disk(), *path_).value_or("");
   const std::string_view name = guess_file_name(content);
-  if (is_topology_name(name)) show_as_topology(files, site_.directory, name, std::move(content));
+  if (!is_topology_name(name)) return std::nullopt;
+  return StandIn(files, site_.directory, name, std::move(content), *path_);
 }
 
 void GenTarget::write(std::string_view text) const {

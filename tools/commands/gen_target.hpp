@@ -8,6 +8,21 @@
 
 namespace slurmtopo::commands {
 
+/// A file that is read as if it were the only topology file of a directory.
+class StandIn {
+ public:
+  /// `name` is "topology.conf" or "topology.yaml", and `real_path` is where the content is from.
+  StandIn(Overlay& files, const std::filesystem::path& directory, std::string_view name,
+          std::string content, const std::filesystem::path& real_path);
+
+  /// The error, with the file's real path in place of the one under which it was read.
+  [[nodiscard]] Error with_real_path(const Error& error) const;
+
+ private:
+  std::string shown_;
+  std::string real_;
+};
+
 /// Where gen's result goes, and which config it is meant for.
 class GenTarget {
  public:
@@ -24,7 +39,7 @@ class GenTarget {
 
   /// Shows the topology file that -o would replace in place of the site's own, unless -C names a
   /// config that has one and -o lies outside any config directory.
-  void show_replaced_topology(Overlay& files) const;
+  std::optional<StandIn> show_replaced_topology(Overlay& files) const;
 
   /// A file that already has this text is left alone.
   void write(std::string_view text) const;
@@ -35,9 +50,5 @@ class GenTarget {
   std::optional<std::filesystem::path> path_;
   Site site_;
 };
-
-/// Makes `content` the only topology file of the directory.
-void show_as_topology(Overlay& files, const std::filesystem::path& directory, std::string_view name,
-                      std::string content);
 
 }  // namespace slurmtopo::commands

@@ -120,8 +120,9 @@ void choose_sizes(DraftTopology& topology, std::int64_t deployed_base, const Rac
     topology.sizes = context.options.block_sizes;
   } else if (deployed_base == 0 && topology.sizes.empty()) {
     topology.sizes = {racks.usual_size};
-  } else if (base_size_of(topology, *context.cluster) != deployed_base) {
-    // The file left the base size to its first block, and that has changed.
+  } else if (const std::int64_t base = base_size_of(topology, *context.cluster);
+             base != deployed_base && base != racks.usual_size) {
+    // The file left the base size to its first block, and that is now no whole rack.
     topology.sizes = assumed_sizes(deployed_base);
   }
 }
@@ -179,9 +180,8 @@ void update_blocks(DraftTopology& topology, const Members& members, const Contex
   const Order order = order_of_new_racks(racks, members, topology, context.options);
   sort_racks(new_racks, order);
   for (const Rack& rack : new_racks) {
-    topology.units.push_back({.name = namer.name_of(rack),
-                              .nodes = roster.writable(rack.nodes),
-                              .source_id = std::string(rack.id)});
+    topology.units.push_back(
+        {.name = namer.name_of(rack), .nodes = roster.writable(rack.nodes), .source_id = rack.id});
   }
 
   choose_sizes(topology, deployed_base, racks, context);

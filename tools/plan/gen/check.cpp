@@ -7,17 +7,14 @@
 
 #include "lint/engine.hpp"
 #include "parsers/topology_writer.hpp"
-#include "tools/plan/gen/short_blocks.hpp"
+#include "tools/plan/gen/levels.hpp"
 #include "tools/plan/proposal.hpp"
 
 namespace slurmtopo::gen {
 namespace {
 
 std::vector<lint::Finding> fatal_findings(const Cluster& cluster) {
-  std::vector<lint::Finding> findings = lint::run_rules(cluster);
-  std::erase_if(findings,
-                [](const lint::Finding& finding) { return finding.level != lint::Level::fatal; });
-  return findings;
+  return lint::run_rules(cluster, {.least = lint::Level::fatal});
 }
 
 /// The topology file, and the `Topology=` of nodes and partitions.
@@ -30,6 +27,15 @@ bool is_about_topology(const lint::Finding& finding, const Cluster& cluster) {
   return std::ranges::any_of(cluster.slurm_conf->fields, [&finding](const Field& field) {
     return field.key == "Topology" && field.span.file == finding.span.file &&
            field.span.begin <= finding.span.begin && finding.span.end <= field.span.end;
+  });
+}
+
+/// Whether it has a short block, or a block or switch with nothing in it.
+bool loads_only_on_some_releases(const DraftTopology& topology, const Cluster& cluster) {
+  const std::int64_t least =
+      topology.kind == TopologyKind::block ? base_size_of(topology, cluster) : 1;
+  return std::ranges::any_of(topology.units, [least](const DraftUnit& unit) {
+    return unit.children.empty() && unit.nodes.size() < least;
   });
 }
 
@@ -70,9 +76,10 @@ std::string write_checked(const Generated& generated, const NodeNames& names, co
   const plan::Proposal proposal = plan::propose_topology(files, deployed, {generated.format, text});
   if (proposal.obstacle)
     context.notices->warn(proposal.obstacle->what(), proposal.obstacle->help());
-  const bool depends_on_release = std::ranges::any_of(
-      generated.draft.topologies,
-      [&deployed](const DraftTopology& topology) { return has_short_block(topology, deployed); });
+  const bool depends_on_release =
+      std::ranges::any_of(generated.draft.topologies, [&deployed](const DraftTopology& topology) {
+        return loads_only_on_some_releases(topology, deployed);
+      });
   const Release& release = depends_on_release ? context.target : deployed.release;
   const auto proposed = read_cluster(proposal.files, location, release, deployed.site);
   refuse_if_misread(*proposed);

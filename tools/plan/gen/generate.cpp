@@ -32,10 +32,9 @@ std::vector<TopologyKind> choose_kinds(const TopologyDraft& deployed, const Memb
     });
   };
   using enum TopologyKind;
-  if (!members.have_domains()) {
-    return {members.is_fabric_dump ? (has(block, true) && !has(tree, false) ? block : tree)
-                                   : (has(tree, false) && !has(block, false) ? tree : block)};
-  }
+  if (members.is_fabric_dump && !members.have_domains())
+    return {has(block, true) && !has(tree, false) ? block : tree};
+  if (!members.have_domains()) return {has(tree, false) && !has(block, false) ? tree : block};
   if (!has(tree, true)) return {block};
   if (!has(block, false)) return {tree};
   return members.have_switches() ? std::vector{block, tree} : std::vector{block};
@@ -43,9 +42,11 @@ std::vector<TopologyKind> choose_kinds(const TopologyDraft& deployed, const Memb
 
 /// The one with that name; with no name, the one of that kind that has most of the inventory.
 DraftTopology* find_topology(TopologyDraft& draft, TopologyKind kind, std::string_view name,
-                             const NodeSet& listed) {
+                             const Members& members) {
   DraftTopology* best = nullptr;
-  const auto rank = [&listed](const DraftTopology& topology) {
+  NodeSet listed;
+  const auto rank = [&](const DraftTopology& topology) {
+    if (listed.empty()) listed = members.nodes();
     return std::tuple((nodes_in(topology) & listed).size(), was_generated(topology),
                       topology.is_default);
   };
@@ -119,9 +120,9 @@ void fit_into_conf(TopologyDraft& draft, const DraftTopology& chosen, Notices& n
 }
 
 DraftTopology& find_or_add_topology(TopologyDraft& draft, TopologyKind kind, std::string_view name,
-                                    bool is_only_kind, const NodeSet& listed,
+                                    bool is_only_kind, const Members& members,
                                     const Context& context) {
-  if (DraftTopology* topology = find_topology(draft, kind, name, listed)) return *topology;
+  if (DraftTopology* topology = find_topology(draft, kind, name, members)) return *topology;
   const bool is_first = draft.topologies.empty();
   draft.topologies.push_back(
       {.name = name.empty()
@@ -138,46 +139,53 @@ DraftTopology& find_or_add_topology(TopologyDraft& draft, TopologyKind kind, std
   return draft.topologies.back();
 }
 
+TopologyFormat choose_format(bool is_from_yaml, std::size_t kinds, const Options& options) {
+  const bool needs_yaml = is_from_yaml || kinds > 1 || !options.topology_names.empty();
+  if (options.format == TopologyFormat::conf && kinds > 1) {
+    throw Error("topology.conf cannot hold both blocks and a tree",
+                "pass --format yaml, or choose one with --topology");
+  }
+  return options.format.value_or(needs_yaml ? TopologyFormat::yaml : TopologyFormat::conf);
+}
+
+TopologyDraft starting_draft(const TopologyFile* file, const Context& context) {
+  if (file == nullptr) {
+    return {
+        .header = {
+            "# From slurmtopo gen, which keeps comments, names and order when it runs again.", ""}};
+  }
+  if (file->format == TopologyFormat::conf && !context.cluster->topology_lines->includes.empty()) {
+    context.notices->note("the result holds the lines that topology.conf includes, and no Include");
+  }
+  return read_draft(*context.cluster, *file);
+}
+
 }  // namespace
 
 Generated generate(Inventory& inventory, const TopologyFile* deployed, const Context& context) {
   const Options& options = context.options;
-  Generated result;
+  Generated result{starting_draft(deployed, context)};
   TopologyDraft& draft = result.draft;
-  if (deployed != nullptr) draft = read_draft(*context.cluster, *deployed);
   const Members members = select_members(inventory, context);
-  const std::vector<TopologyKind> kinds =
-      options.kinds.empty() ? choose_kinds(draft, members) : options.kinds;
+  const auto kinds = options.kinds.empty() ? choose_kinds(draft, members) : options.kinds;
   const bool is_from_yaml = deployed != nullptr && deployed->format == TopologyFormat::yaml;
-  result.format = options.format.value_or(
-      is_from_yaml || kinds.size() > 1 || !options.topology_names.empty() ? TopologyFormat::yaml
-                                                                          : TopologyFormat::conf);
-  if (result.format == TopologyFormat::conf && kinds.size() > 1) {
-    throw Error("topology.conf cannot hold both blocks and a tree",
-                "pass --format yaml, or choose one with --topology");
-  }
+  result.format = choose_format(is_from_yaml, kinds.size(), options);
   if (!is_from_yaml) keep_only_kinds(draft, kinds, *context.notices);
-  NodeSetUnion listed;
-  for (const Member& member : members.all) listed.add(member.node);
+  std::vector<std::string> names = options.topology_names;
+  names.resize(kinds.size());
   for (std::size_t index = 0; index < kinds.size(); ++index) {
-    const std::string_view name = index < options.topology_names.size()
-                                      ? std::string_view(options.topology_names[index])
-                                      : "";
     // A topology.conf has no name to look for: its topology takes the one that is given.
     for (DraftTopology& topology : draft.topologies) {
-      if (!is_from_yaml && topology.kind == kinds[index] && !name.empty()) topology.name = name;
+      if (!is_from_yaml && topology.kind == kinds[index] && !names[index].empty())
+        topology.name = names[index];
     }
-    DraftTopology& topology = find_or_add_topology(draft, kinds[index], name, kinds.size() == 1,
-                                                   listed.result(), context);
+    DraftTopology& topology = find_or_add_topology(draft, kinds[index], names[index],
+                                                   kinds.size() == 1, members, context);
     require_release_for(result, context.cluster->release);
     topology.yaml.clear();
-    (topology.kind == TopologyKind::block ? update_blocks : update_tree)(topology, members,
-                                                                         context);
+    const auto update = topology.kind == TopologyKind::block ? update_blocks : update_tree;
+    update(topology, members, context);
     if (result.format == TopologyFormat::conf) fit_into_conf(draft, topology, *context.notices);
-  }
-  if (deployed == nullptr) {
-    draft.header = {
-        "# From slurmtopo gen, which keeps comments, names and order when it runs again.", ""};
   }
   note_lost_link_speeds(result, *context.notices);
   return result;
@@ -187,7 +195,7 @@ Generated convert(const TopologyFile& file, const Context& context) {
   const Options& options = context.options;
   const bool is_from_conf = file.format == TopologyFormat::conf;
   Generated result{
-      read_draft(*context.cluster, file),
+      starting_draft(&file, context),
       options.format.value_or(is_from_conf ? TopologyFormat::yaml : TopologyFormat::conf)};
   std::vector<DraftTopology>& topologies = result.draft.topologies;
   std::erase_if(topologies, [&](const DraftTopology& topology) {

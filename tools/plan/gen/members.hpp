@@ -24,6 +24,7 @@ struct Members {
   bool is_fabric_dump = false;
   bool has_typed_labels = false;
 
+  [[nodiscard]] NodeSet nodes() const;
   [[nodiscard]] bool have_domains() const;
   [[nodiscard]] bool have_switches() const;
 };

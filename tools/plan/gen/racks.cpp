@@ -1,6 +1,7 @@
 #include "tools/plan/gen/racks.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -149,7 +150,7 @@ std::vector<Rack> gather_racks(const Members& members, std::span<const std::stri
     const auto& [node, host] = members.all[at];
     const NodeId index = index_of.intern(ids[at]);
     if (index == racks.size()) {
-      racks.push_back({.id = ids[at], .first_node = host.name});
+      racks.push_back({.id = std::string(ids[at]), .first_node = host.name});
       nodes.emplace_back();
     }
     Rack& rack = racks[index];
@@ -166,6 +167,19 @@ std::vector<Rack> gather_racks(const Members& members, std::span<const std::stri
   return racks;
 }
 
+/// A domain that got its whole path for an id keeps it while its namesake is stopped.
+void restore_qualified_ids(std::vector<Rack>& racks, const DraftTopology& deployed) {
+  std::set<std::string_view> paths;
+  for (const DraftUnit& unit : deployed.units) {
+    if (unit.source_id.find('/') != std::string::npos) paths.insert(unit.source_id);
+  }
+  for (Rack& rack : racks) {
+    if (paths.empty() || rack.switches.empty() || rack.id != rack.switches.back()) continue;
+    std::string path = fmt::to_string(fmt::join(rack.switches, "/"));
+    if (paths.contains(path)) rack.id = std::move(path);
+  }
+}
+
 }  // namespace
 
 Racks group_racks(const Members& members, const DraftTopology& deployed, const Context& context) {
@@ -177,6 +191,7 @@ Racks group_racks(const Members& members, const DraftTopology& deployed, const C
                                         : "list machines that are running, or say which field "
                                           "holds the domain with --group-by");
   }
+  restore_qualified_ids(racks.all, deployed);
   NodeSetUnion unplaced;
   bool has_nvl72 = false;
   for (std::size_t at = 0; at < ids.size(); ++at) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace slurmtopo::gen {
 
 /// The members of one NVLink domain, or of a pod that stands in for it.
 struct Rack {
-  std::string_view id;
+  std::string id;
   NodeSet nodes;
   /// The name that sorts first.
   std::string_view first_node;

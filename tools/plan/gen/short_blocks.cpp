@@ -44,13 +44,6 @@ NodeSet nodes_to_judge(const DraftUnit& unit, const Context& context) {
 
 }  // namespace
 
-bool has_short_block(const DraftTopology& topology, const Cluster& cluster) {
-  const std::int64_t base = base_size_of(topology, cluster);
-  return topology.kind == TopologyKind::block &&
-         std::ranges::any_of(topology.units,
-                             [base](const DraftUnit& unit) { return unit.nodes.size() < base; });
-}
-
 void handle_short_blocks(DraftTopology& topology, const Roster& roster, const Context& context) {
   const std::int64_t base = base_size_of(topology, *context.cluster);
   std::vector<std::string> blocks;

@@ -5,9 +5,6 @@
 
 namespace slurmtopo::gen {
 
-/// Whether a block has fewer nodes than the base size, which only some releases load.
-bool has_short_block(const DraftTopology& topology, const Cluster& cluster);
-
 /// Names the blocks with fewer nodes than the base size. Where the release will not start with
 /// them, that is an `Error`, unless the options say to leave them out.
 void handle_short_blocks(DraftTopology& topology, const Roster& roster, const Context& context);
