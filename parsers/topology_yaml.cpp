@@ -238,9 +238,12 @@ TopologyFile read_topology_yaml(Cluster& cluster, FileId file, NodeListReader& l
     result.topologies = YamlTopologyReader(cluster, lists, problems).read(tree.root);
     add_document_problems(tree, cluster.sources, problems);
   }
-  if (!problems.empty()) {
-    result.reading =
-        has_bad_yaml(problems) ? TopologyFile::Reading::broken : TopologyFile::Reading::with_gaps;
+  const bool has_slip = std::ranges::any_of(
+      problems, [](const Problem& problem) { return problem.repair.has_value(); });
+  if (has_bad_yaml(problems)) {
+    result.reading = TopologyFile::Reading::broken;
+  } else if (has_slip || tree.unread || !tree.repeated_keys.empty()) {
+    result.reading = TopologyFile::Reading::with_gaps;
   }
   std::ranges::move(problems, std::back_inserter(cluster.problems));
   return result;

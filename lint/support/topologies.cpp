@@ -45,15 +45,19 @@ NodeSet covered_nodes(const Cluster& cluster, const CheckedTopology& checked) {
   } else if (topology.tree() != nullptr) {
     covered.add(tree_layout(cluster, topology).covered);
   } else {
-    for (const TopologyUnit& unit : checked.units) covered.add(counted_nodes(cluster, *unit.nodes));
+    for (const TopologyUnit& unit : checked.units) covered.add(listed_nodes(cluster, *unit.nodes));
   }
-  // Whether such a node finds its place is a check of its own.
+  NodeSetUnion elsewhere;
   for (const NodeKind& kind : cluster.node_kinds) {
-    for (const SelfPlacement& placement : self_placements(kind.entry.value("Topology"))) {
-      if (placement.topology == topology.name.value) covered.add(kind.nodes);
+    const std::string_view places = kind.entry.value("Topology");
+    // Whether a node finds the place that it names is a check of its own.
+    if (names_topology(places, topology.name.value)) {
+      covered.add(kind.nodes);
+    } else if (!places.empty() && cluster.release.has(behaviour::node_leaves_unnamed_topologies)) {
+      elsewhere.add(kind.nodes);
     }
   }
-  return covered.result();
+  return covered.result() - elsewhere.result();
 }
 
 struct CheckedTopologies {
@@ -132,6 +136,11 @@ std::string of_topology(const Cluster& cluster, const Topology& topology) {
 
 Span top_of(const Cluster& cluster, FileId file) { return cluster.sources.line_at(file, 0); }
 
+bool names_topology(std::string_view places, std::string_view name) {
+  const auto placements = self_placements(places);
+  return std::ranges::find(placements, name, &SelfPlacement::topology) != placements.end();
+}
+
 bool knows_topology_names(const Cluster& cluster) {
   if (loads_topology_yaml(cluster)) return !is_topology_file_broken(cluster);
   return cluster.slurm_conf && cluster.slurm_conf->is_complete;
@@ -149,10 +158,6 @@ std::vector<std::string_view> topology_names(const Cluster& cluster) {
 std::string help_for_topology_name(const Cluster& cluster, std::string_view unknown) {
   if (!loads_topology_yaml(cluster)) return "without topology.yaml, the only one is 'default'";
   return did_you_mean(unknown, topology_names(cluster), "name one that topology.yaml defines");
-}
-
-NodeSet counted_nodes(const Cluster& cluster, const NodeList& list) {
-  return cluster.knows_all_nodes ? list.defined : list.written();
 }
 
 void report_duplicate_units(const Cluster& cluster, TopologyKind kind, std::string_view help,

@@ -45,14 +45,13 @@ std::string of_topology(const Cluster& cluster, const Topology& topology);
 /// The start of a file, for a finding about all of it.
 Span top_of(const Cluster& cluster, FileId file);
 
+/// Whether a node's `Topology=` has an item for the topology of this name.
+bool names_topology(std::string_view places, std::string_view name);
 /// False for a pasted slurm.conf with no topology.yaml beside it, or if that file is broken.
 bool knows_topology_names(const Cluster& cluster);
 /// What `Topology=` may name.
 std::vector<std::string_view> topology_names(const Cluster& cluster);
 std::string help_for_topology_name(const Cluster& cluster, std::string_view unknown);
-
-/// The nodes that count of a list: all of its names, unless every defined node is known.
-NodeSet counted_nodes(const Cluster& cluster, const NodeList& list);
 
 /// Reports each unit of this kind of topology that has the name of an earlier one.
 void report_duplicate_units(const Cluster& cluster, TopologyKind kind, std::string_view help,

@@ -2,6 +2,7 @@
 
 #include "lint/rule.hpp"
 #include "lint/support/topologies.hpp"
+#include "model/layout.hpp"
 #include "parsers/fold.hpp"
 
 namespace slurmtopo::lint::doubly_placed_node {
@@ -19,7 +20,7 @@ Overlap find_overlap(const Cluster& cluster, const CheckedTopology& checked) {
   Overlap overlap;
   std::vector<const TopologyUnit*> unit_of(cluster.names.size());
   for (const TopologyUnit& unit : checked.units) {
-    for (const NodeId node : counted_nodes(cluster, *unit.nodes)) {
+    for (const NodeId node : listed_nodes(cluster, *unit.nodes)) {
       const TopologyUnit*& earlier = unit_of[node];
       // Two units of one name are a finding of their own.
       if (earlier == nullptr || earlier->name.value == unit.name.value) {

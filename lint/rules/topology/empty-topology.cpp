@@ -5,7 +5,6 @@
 #include "lint/rule.hpp"
 #include "lint/support/block_sizes.hpp"
 #include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
 #include "model/releases/topology.hpp"
 #include "parsers/node_list.hpp"
 
@@ -16,8 +15,7 @@ namespace {
 bool is_consulted_at_start(const Cluster& cluster, TopologyKind kind, std::string_view name,
                            bool is_default) {
   const auto names_it = [name](const NodeKind& nodes) {
-    const auto placements = self_placements(nodes.entry.value("Topology"));
-    return std::ranges::find(placements, name, &SelfPlacement::topology) != placements.end();
+    return names_topology(nodes.entry.value("Topology"), name);
   };
   if (std::ranges::any_of(cluster.node_kinds, names_it)) return true;
   if (!is_default) return false;
@@ -59,7 +57,8 @@ void report_empty(const Cluster& cluster, const CheckedTopology* checked, Report
   if (checked != nullptr) {
     finding.span = checked->topology->name.span;
     finding.message =
-        fmt::format("there is no {}{}", checked->noun(), of_topology(cluster, *checked->topology));
+        fmt::format("{} defines no {}{}", file_name(cluster.loaded_topology_file()->format),
+                    checked->noun(), of_topology(cluster, *checked->topology));
     finding.help = "add one, or remove the topology";
   }
   add_effect(cluster, checked, finding);

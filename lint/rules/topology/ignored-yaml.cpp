@@ -11,6 +11,9 @@ void check(const Cluster& cluster, Report& report) {
                     .message = problem.message,
                     .effect = "it loads the file, but not as it is written",
                     .help = problem.help};
+    if (cluster.topology_yaml->reading == TopologyFile::Reading::whole) {
+      finding.given_level = Level::warning;
+    }
     if (problem.repair) finding.fix = Fix{Fix::Safety::unsafe, {*problem.repair}};
     report.add(std::move(finding));
   }

@@ -27,7 +27,7 @@ void check_blocks(const Cluster& cluster, const Topology& topology, Report& repo
   const std::uint32_t usual = usual_block_size(cluster, topology);
   if (layout.base_size == 0 || layout.base_size >= usual) return;
   const Block& first = *std::ranges::find_if(topology.blocks()->blocks, [&](const Block& block) {
-    return !counted_nodes(cluster, block.nodes).empty();
+    return !listed_nodes(cluster, block.nodes).empty();
   });
   Finding finding{
       .span = first.name.span,

@@ -11,15 +11,17 @@
 namespace slurmtopo::lint::invalid_block_name {
 namespace {
 
-/// The block that spoils the name of some aggregate of `level` blocks, or null.
-const Block* find_unreadable(const Cluster& cluster, std::span<const Block> blocks,
-                             std::size_t level, std::size_t lower_level) {
-  // Slurm makes no aggregate of a rest that the level below holds already.
-  for (std::size_t first = 0; first + lower_level < blocks.size(); first += level) {
-    const auto group = blocks.subspan(first, std::min(level, blocks.size() - first));
-    const auto suspect = std::ranges::find_if(group, [](const Block& block) {
-      return block.name.value.find_first_of("[]") != std::string_view::npos;
-    });
+bool has_bracket(const Block& block) {
+  return block.name.value.find_first_of("[]") != std::string_view::npos;
+}
+
+/// The block that spoils the name of some aggregate, or null.
+const Block* find_unreadable(const Cluster& cluster, const Topology& topology) {
+  const std::span<const Block> blocks = topology.blocks()->blocks;
+  if (std::ranges::none_of(blocks, has_bracket)) return nullptr;
+  for (const Aggregate& aggregate : aggregates_of(block_layout(cluster, topology))) {
+    const auto group = blocks.subspan(aggregate.first, aggregate.count);
+    const auto suspect = std::ranges::find_if(group, has_bracket);
     if (suspect == group.end()) continue;
     std::string names;
     for (const Block& block : group) names += fmt::format("{},", block.name.value);
@@ -32,19 +34,14 @@ const Block* find_unreadable(const Cluster& cluster, std::span<const Block> bloc
 void check(const Cluster& cluster, Report& report) {
   for (const CheckedTopology& checked : checked_topologies(cluster)) {
     if (checked.kind() != TopologyKind::block) continue;
-    const auto& levels = block_layout(cluster, *checked.topology).levels;
-    for (std::size_t index = 1; index < levels.size(); ++index) {
-      const Block* block = find_unreadable(cluster, checked.topology->blocks()->blocks,
-                                           levels[index], levels[index - 1]);
-      if (block == nullptr) continue;
-      report.add({
-          .span = block->name.span,
-          .message = fmt::format("the block name {} cannot be read as a hostlist",
-                                 quote(block->name.value)),
-          .help = "leave brackets out of block names",
-      });
-      break;
-    }
+    const Block* block = find_unreadable(cluster, *checked.topology);
+    if (block == nullptr) continue;
+    const auto& [name, span] = block->name;
+    report.add({
+        .span = span,
+        .message = fmt::format("the block name {} cannot be read as a hostlist", quote(name)),
+        .help = "leave brackets out of block names",
+    });
   }
 }
 

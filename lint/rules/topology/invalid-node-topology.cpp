@@ -1,9 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <map>
 
 #include "lint/rule.hpp"
+#include "lint/support/folded_findings.hpp"
 #include "lint/support/self_placements.hpp"
 #include "lint/support/topologies.hpp"
 #include "model/releases/topology.hpp"
@@ -27,26 +25,19 @@ void check(const Cluster& cluster, Report& report) {
   const std::vector<const NodeKind*> kinds = self_placing_kinds(cluster);
   if (kinds.empty() || !knows_topology_names(cluster) || is_topology_file_broken(cluster)) return;
   SelfPlacer placer(cluster);
-  // One mistake is often written on the line of each node.
-  std::map<std::string, std::pair<Finding, NodeSetUnion>> mistakes;
+  FoldedFindings findings;
   for (const NodeKind* kind : kinds) {
     const Field& field = *kind->entry.find("Topology");
     for (const std::string_view item : split(field.value)) {
       auto finding = placer.place(kind->nodes, item);
       if (!finding) continue;
       finding->span = field.span_of(item);
-      auto& [first, nodes] = mistakes[finding->message];
-      if (!first.span.known()) first = std::move(*finding);
-      nodes.add(kind->nodes);
+      finding->message = "Topology= cannot place a node: " + finding->message;
+      finding->nodes = kind->nodes;
+      findings.add(std::move(*finding));
     }
   }
-  for (auto& [message, mistake] : mistakes) {
-    auto& [finding, nodes] = mistake;
-    finding.nodes = nodes.result();
-    finding.message =
-        fmt::format("{} cannot be placed: {}", fold_briefly(finding.nodes, cluster), message);
-    report.add(std::move(finding));
-  }
+  findings.move_to(report);
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <set>
-
 #include "lint/rule.hpp"
+#include "lint/support/field_edits.hpp"
 #include "lint/support/topologies.hpp"
 #include "model/layout.hpp"
 #include "model/releases/topology.hpp"
@@ -13,7 +12,7 @@ namespace {
 
 /// Removes each `Topology=` that says only this; nothing if one of them says more.
 std::optional<Fix> remove_settings(const Cluster& cluster, const NodeSet& repeating) {
-  std::set<Span> settings;
+  Fix fix{Fix::Safety::unsafe};
   for (const NodeKind& kind : cluster.node_kinds) {
     const std::uint32_t count = (kind.nodes & repeating).size();
     if (count == 0) continue;
@@ -21,13 +20,9 @@ std::optional<Fix> remove_settings(const Cluster& cluster, const NodeSet& repeat
     for (const std::uint32_t line : kind.lines) {
       const Field* field = cluster.node_lines[line].entry.record->find("Topology");
       if (field == nullptr || field->value.find(',') != std::string_view::npos) return std::nullopt;
-      Span span = field->whole_span(cluster.sources);
-      if (cluster.sources[span.file].content[span.begin - 1] == ' ') --span.begin;
-      settings.insert(span);
+      fix.edits.push_back(removal_of(*field, cluster.sources));
     }
   }
-  Fix fix{Fix::Safety::unsafe};
-  for (const Span span : settings) fix.edits.push_back({span, ""});
   return fix;
 }
 

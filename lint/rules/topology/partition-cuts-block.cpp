@@ -41,8 +41,8 @@ void check_group(const Cluster& cluster, const PartitionGroup& group, Report& re
   Finding finding{
       .span = group.first().nodes.text.span,
       .message =
-          fmt::format("{} holds only a part of {} {}", name_partitions(group.partitions),
-                      names.size() == 1 ? "block" : "blocks", fold_briefly(names, cluster.release)),
+          fmt::format("only a part of {} {} is in {}", names.size() == 1 ? "block" : "blocks",
+                      fold_briefly(names, cluster.release), name_partitions(group.partitions)),
       .nodes = parts.result(),
   };
   if (shares.size() == 1) {

@@ -28,11 +28,12 @@ void check_group(const Cluster& cluster, const PartitionGroup& group, Report& re
   if (placement.kind() != TopologyKind::tree || placement.limits().last <= fullest) return;
   report.add({
       .span = group.first().nodes.text.span,
-      .message = fmt::format(
-          "{} lies on {} with no common parent: {}", name_partitions(group.partitions),
-          counted(roots.size(), "switch", "switches"), fold_briefly(roots, cluster.release)),
-      .effect = fmt::format("the largest job that starts has {} of its {}",
-                            placement.largest_job().value_or(fullest),
+      .message = fmt::format("the nodes of {} lie below {} with no common parent: {}",
+                             name_partitions(group.partitions),
+                             counted(roots.size(), "switch", "switches"),
+                             fold_briefly(roots, cluster.release)),
+      .effect = fmt::format("the largest job that starts has {}, out of {}",
+                            counted(placement.largest_job().value_or(fullest), "node"),
                             counted(group.nodes().size(), "node")),
       .help = fmt::format("if the fabrics are joined, add a parent switch. If not, split the "
                           "partition or set MaxNodes={}",

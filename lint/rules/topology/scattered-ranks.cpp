@@ -59,8 +59,8 @@ void check_blocks(const Cluster& cluster, const CheckedTopology& checked, Report
       .message = fmt::format("by name, {} of block {} comes between {} and {} of block {}",
                              printable(inner.first), quote(checked.units[inner.block].name.value),
                              printable(outer->first), printable(outer->last), quote(name.value)),
-      // Without slurm.conf, the setting that mends it may well be there.
-      .given_level = can_rank && !cluster.knows_all_nodes ? Level::note : Level::warning,
+      // Without all of slurm.conf, the setting that mends it may well be there.
+      .given_level = cluster.knows_all_nodes ? Level::warning : Level::note,
       .effect = "in a job on both blocks, the ranks of each block are not consecutive",
       .help = can_rank ? "set TopologyParam=BlockAsNodeRank"
                        : fmt::format("name the nodes block by block, or set "

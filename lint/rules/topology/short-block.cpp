@@ -55,7 +55,7 @@ class ShortBlocks {
   [[nodiscard]] Related source_of_size() const {
     if (!written_->sizes.empty()) return {written_->sizes.front().span, "the base size"};
     const auto first = std::ranges::find_if(written_->blocks, [this](const Block& block) {
-      return !counted_nodes(*cluster_, block.nodes).empty();
+      return !listed_nodes(*cluster_, block.nodes).empty();
     });
     const Block& block = first != written_->blocks.end() ? *first : written_->blocks.front();
     return {block.name.span, "the first block sets the size"};

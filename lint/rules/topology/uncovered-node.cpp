@@ -50,9 +50,18 @@ Finding finding_for(const Cluster& cluster, const CheckedTopology& checked,
   };
 }
 
+/// The cause, where a node's own `Topology=` takes it out of a topology that it does not name.
+std::vector<Related> own_placement(const Cluster& cluster, NodeId node) {
+  const Field* field = cluster.line_of(node).entry.find("Topology");
+  if (field == nullptr || !cluster.release.has(behaviour::node_leaves_unnamed_topologies))
+    return {};
+  return {{field->span, "this takes the node out of each topology that it does not name"}};
+}
+
 Finding stranded_nodes(const Cluster& cluster, const CheckedTopology& checked,
                        const Outside& outside) {
   Finding finding = finding_for(cluster, checked, outside);
+  finding.related = own_placement(cluster, finding.nodes.front());
   if (checked.kind() != TopologyKind::tree) {
     finding.effect = "ordinary jobs never get them there, not even with --nodelist";
     finding.help =

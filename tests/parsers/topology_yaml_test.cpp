@@ -1,0 +1,70 @@
+#include "tests/support/catch.hpp"
+#include "tests/support/clusters.hpp"
+
+namespace slurmtopo {
+namespace {
+
+std::unique_ptr<Cluster> yaml_cluster(const std::string& text, std::string_view version = "26.05") {
+  return testing::cluster_of({{"topology.yaml", text}}, version);
+}
+
+const std::vector<Topology>& yaml_topologies(const Cluster& cluster) {
+  return cluster.loaded_topology_file()->topologies;
+}
+
+TEST_CASE("a YAML item's span runs from its dash to its last value, in bytes") {
+  const std::string newline = GENERATE(as<std::string>{}, "\n", "\r\n");
+  const std::string start = GENERATE(as<std::string>{}, "", "\xEF\xBB\xBF", "--- # größe ✓\n");
+  const std::string first = "- block: b1 # é" + newline + "      nodes: 'n[1-4]'";
+  const std::string second = "- # 🗄" + newline + "      {block: b2, nodes: n5}";
+  const std::string racks = "- topology: räcks" + newline + "  block:" + newline +
+                            "    blocks:" + newline + "    " + first + " # - rack" + newline +
+                            "    " + second;
+  const std::string plain = "- topology: plain" + newline + "  flat: true";
+  const auto cluster =
+      yaml_cluster(start + racks + newline + "# - next" + newline + plain + " # ü");
+
+  CHECK(cluster->problems.empty());
+  const auto& topologies = yaml_topologies(*cluster);
+  REQUIRE(topologies.size() == 2);
+  CHECK(cluster->sources.text(topologies[0].span) == racks);
+  CHECK(cluster->sources.text(topologies[1].span) == plain);
+  const auto& blocks = topologies[0].blocks()->blocks;
+  REQUIRE(blocks.size() == 2);
+  CHECK(cluster->sources.text(blocks[0].span) == first);
+  CHECK(cluster->sources.text(blocks[1].span) == second);
+  CHECK(cluster->sources.text(blocks[0].nodes.text.span) == "n[1-4]");
+}
+
+TEST_CASE("YAML may be in flow style, with quoted numbers and a mapping for a list of one") {
+  const auto cluster = yaml_cluster(
+      R"({"topology": "t", "block": {"block_sizes": ["4", 0x10], "blocks": {"block": 7}}})");
+  CHECK(cluster->problems.empty());
+  const BlockTopology& topology = *yaml_topologies(*cluster).at(0).blocks();
+  CHECK(topology.blocks.at(0).name.value == "7");
+  CHECK(topology.sizes.at(0).value == 4);
+  CHECK(topology.sizes.at(1).value == 16);
+}
+
+TEST_CASE("YAML's null is no hostlist only where Slurm guesses types") {
+  const std::string text = "- {topology: t, block: {blocks: [{block: b, nodes: null}]}}";
+  const auto has_nodes = [&](std::string_view version) {
+    const auto cluster = yaml_cluster(text, version);
+    return yaml_topologies(*cluster).at(0).blocks()->blocks.at(0).nodes.is_given();
+  };
+  CHECK_FALSE(has_nodes("25.11"));
+  CHECK(has_nodes("26.05"));
+}
+
+TEST_CASE("YAML takes an anchor, but no alias and no deep nesting") {
+  const auto refusal = [](const std::string& text) {
+    const auto cluster = yaml_cluster(text);
+    return cluster->problems.empty() ? "" : cluster->problems.front().message;
+  };
+  CHECK(refusal("- topology: &name t\n  flat: true\n").empty());
+  CHECK(refusal("- topology: &name t\n  flat: *name\n") == "Slurm does not support YAML aliases");
+  CHECK(refusal(std::string(100'000, '[')) == "the file nests more than 32 levels deep");
+}
+
+}  // namespace
+}  // namespace slurmtopo
