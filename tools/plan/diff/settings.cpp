@@ -5,6 +5,7 @@
 #include <array>
 #include <set>
 
+#include "model/key_table.hpp"
 #include "model/number.hpp"
 #include "tools/plan/diff/pairing.hpp"
 #include "tools/plan/diff/parts.hpp"
@@ -14,11 +15,9 @@ namespace slurmtopo::plan {
 namespace {
 
 /// Keys of which every line counts, and not just the last.
-bool is_repeatable(Key key) {
-  constexpr auto keys =
-      std::to_array<Key>({"DownNodes", "Epilog", "EpilogSlurmctld", "FrontendName", "PowerAction",
-                          "Prolog", "PrologSlurmctld", "SlurmctldHost"});
-  return std::ranges::find(keys, key) != keys.end();
+bool is_repeatable(Key key, const Release& release) {
+  const KeySpec* spec = find_key(Section::global, key, release);
+  return spec != nullptr && spec->type == ValueType::repeatable;
 }
 
 bool loads_yaml(const Cluster& cluster) {
@@ -43,7 +42,7 @@ Values global_values(const Cluster& cluster, const std::optional<ConfFile>& conf
   for (const Record& record : conf->records) {
     if (record.is("NodeName") || record.is("PartitionName") || record.is("NodeSet")) continue;
     if (record.is("TopologyPlugin") && !with_plugin) continue;
-    values.set_line(record, is_repeatable(record.head().key));
+    values.set_line(record, is_repeatable(record.head().key, cluster.release));
   }
   // What such a file says cannot be compared, but its name can.
   std::vector<std::string_view> unread;
