@@ -23,21 +23,21 @@ void make_printable(std::string& text, bool keeps_lines) {
 struct SecretLines {
   std::string hidden;
   /// Without continuations and escapes, as a rule would quote them.
-  std::string secrets;
+  std::string written;
 
   /// Whether a quoted part of a message is safe: it can be seen anyway, or it is one word that is
-  /// no piece of a secret, such as the key that was meant.
+  /// not in the lines, such as the key that was meant.
   [[nodiscard]] bool may_show(std::string_view quoted) const {
     if (hidden.find(quoted) != std::string::npos) return true;
     const auto is_letter = [](char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; };
-    return std::ranges::all_of(quoted, is_letter) && !contains_ignoring_case(secrets, quoted);
+    return std::ranges::all_of(quoted, is_letter) && !contains_ignoring_case(written, quoted);
   }
 
   /// A rule may quote any piece of a value, and a piece no longer looks like a secret.
   void hide_in(std::string& text) const {
     const std::size_t first = text.find('\'');
     const std::size_t last = text.rfind('\'');
-    bool is_safe = first == last || secrets.find('\'') == std::string::npos;
+    bool is_safe = first == last || written.find('\'') == std::string::npos;
     for (std::size_t open = first; is_safe && open < last;) {
       const std::size_t close = text.find('\'', open + 1);
       is_safe = may_show(std::string_view(text).substr(open + 1, close - open - 1));
@@ -63,17 +63,12 @@ void add_lines_at(Span place, const Sources& sources, SecretFinder& finder, Secr
   const auto& [span, secrets] = finder.around(place);
   if (secrets.empty()) return;
   if (span.end - span.begin > longest) {
-    lines.secrets += '\'';
+    lines.written += '\'';  // which hides all that is quoted
     return;
   }
   lines.hidden += finder.hide(span) + '\n';
-  for (const Span secret : secrets) {
-    for (const std::string_view piece :
-         split(sources.text({span.file, secret.begin, secret.end}), "\\\r\n")) {
-      lines.secrets += trim(piece);
-    }
-    lines.secrets += '\n';
-  }
+  for (const std::string_view piece : split(sources.text(span), "\\\r\n")) lines.written += piece;
+  lines.written += '\n';
 }
 
 }  // namespace
@@ -84,7 +79,7 @@ void make_safe_to_print(Finding& finding, const Sources& sources, SecretFinder& 
   for (const Related& related : finding.related)
     add_lines_at(related.span, sources, secrets, lines);
   const auto clean = [&lines](std::string& text, bool keeps_lines) {
-    if (!lines.secrets.empty()) lines.hide_in(text);
+    if (!lines.written.empty()) lines.hide_in(text);
     make_printable(text, keeps_lines);
   };
   clean(finding.message, false);

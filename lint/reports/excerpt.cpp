@@ -39,6 +39,11 @@ Excerpt excerpt_of(Span span, std::size_t width, const Sources& sources, SecretF
   const std::uint32_t end = std::clamp(span.end, begin, last);
   std::string before = shown(begin - std::min(begin - line.begin, reach), begin);
   const std::string marked = shown(begin, end);
+  // A span that begins inside a secret would hide it twice.
+  if (marked.starts_with(hidden_mark) && before.ends_with(hidden_mark) &&
+      sources.text(span) != marked) {
+    before.resize(before.size() - hidden_mark.size());
+  }
   std::string rest = marked + shown(end, last);
 
   const std::size_t lead = columns_of(before);

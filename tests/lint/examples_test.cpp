@@ -1,24 +1,39 @@
+#include <algorithm>
 #include <set>
 
 #include "lint/engine.hpp"
 #include "lint/example.hpp"
+#include "lint/fixes.hpp"
 #include "parsers/cluster_reader.hpp"
 #include "tests/support/catch.hpp"
 
 namespace slurmtopo::lint {
 namespace {
 
-/// The rules that an example draws: its own at any level, and others above a note.
-std::set<std::string> rules_drawn(const Rule& rule, const Example& example) {
-  const auto cluster =
-      read_cluster(example_files(example), {.directory = "."}, Release(rule.example_release));
+ReadFromFiles example_reader(const Rule& rule) {
+  return [&rule](const Files& files) {
+    return read_cluster(files, {.directory = "."}, Release(rule.example_release));
+  };
+}
+
+Options example_options(const Rule& rule) {
   Options options;
   if (rule.is_opt_in) options.levels[&rule] = rule.level;
+  return options;
+}
+
+/// The rule's own at any level, and others above a note.
+std::set<std::string> rules_among(std::span<const Finding> findings, const Rule& rule) {
   std::set<std::string> ids;
-  for (const Finding& finding : run_rules(*cluster, options)) {
+  for (const Finding& finding : findings) {
     if (finding.rule == &rule || finding.level > Level::note) ids.emplace(finding.rule->id);
   }
   return ids;
+}
+
+std::set<std::string> rules_drawn(const Rule& rule, const Example& example) {
+  const auto cluster = example_reader(rule)(example_files(example));
+  return rules_among(run_rules(*cluster, example_options(rule)), rule);
 }
 
 TEST_CASE("each rule's bad example draws it alone, and its good example draws nothing") {
@@ -27,6 +42,25 @@ TEST_CASE("each rule's bad example draws it alone, and its good example draws no
     CHECK(rules_drawn(*rule, rule->bad) == std::set{std::string(rule->id)});
     CHECK(rules_drawn(*rule, rule->good) == std::set<std::string>{});
   }
+}
+
+TEST_CASE("each rule's fix mends its bad example, and a second run changes nothing") {
+  std::size_t rules_with_fixes = 0;
+  for (const Rule* rule : all_rules()) {
+    INFO(rule->id);
+    const Overlay files = example_files(rule->bad);
+    const ReadFromFiles read = example_reader(*rule);
+    const Options options = example_options(*rule);
+    const auto offers_fix = [rule](const Finding& finding) {
+      return finding.rule == rule && finding.fix;
+    };
+    if (std::ranges::none_of(run_rules(*read(files), options), offers_fix)) continue;
+    ++rules_with_fixes;
+    const Fixed fixed = fix_config(files, read, options, Fix::Safety::unsafe);
+    CHECK(rules_among(fixed.findings, *rule) == std::set<std::string>{});
+    CHECK(fix_config(fixed.files, read, options, Fix::Safety::unsafe).files.changes().empty());
+  }
+  CHECK(rules_with_fixes > 0);
 }
 
 }  // namespace

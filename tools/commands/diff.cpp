@@ -93,7 +93,7 @@ Exit diff_with_deployed(const Invocation& invocation, const fs::path& path) {
   } else if (!cluster.topology_conf && !cluster.topology_yaml &&
              proposed.cluster->loaded_topology_file() != nullptr) {
     invocation.console().note(
-        fmt::format("{} has no topology file, so all of it is new", directory));
+        fmt::format("{} has no topology file, so everything is new", directory));
   }
   return compare_sides(invocation, deployed, proposed);
 }

@@ -155,14 +155,16 @@ class FilePatcher {
 
 Patch make_patch(std::span<const FileChange> changes) {
   Patch patch;
+  // They come last, where GNU patch cannot take the next file's header for a part of theirs.
+  std::string empty_files;
   for (const FileChange& change : changes) {
     if (change.before == change.after) continue;
     const std::string old_name = patch_name("a", change.path);
     const std::string name = patch_name("b", change.path);
     // Only this header can say that an empty file comes or goes.
     if (change.before.value_or("") == change.after.value_or("")) {
-      patch.text +=
-          fmt::format("diff --git {} {}\n{}\n", old_name, name,
+      empty_files +=
+          fmt::format("diff --git {} {}\n{}", old_name, name,
                       change.after ? "new file mode 100644\nindex 0000000..e69de29\n"
                                    : "deleted file mode 100644\nindex e69de29..0000000\n");
       continue;
@@ -171,6 +173,7 @@ Patch make_patch(std::span<const FileChange> changes) {
                               change.after ? name : "/dev/null");
     FilePatcher(change, patch).write();
   }
+  patch.text += empty_files;
   return patch;
 }
 
