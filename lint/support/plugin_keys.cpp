@@ -28,7 +28,7 @@ bool names_no_plugin(const PluginKey& key, std::string_view value, const Release
     return equal_ignoring_case(value, "none") || equal_ignoring_case(value, "default");
   }
   if ((key.kind == "preempt" && value == "preempt/none") ||
-      (key.kind == "mpi" && value == "openmpi") || (key.key == "AuthType" && value.empty())) {
+      (key.kind == "mpi" && value == "openmpi")) {
     return true;
   }
   return key.takes_none && contains_ignoring_case(value, "none") &&

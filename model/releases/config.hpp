@@ -62,6 +62,8 @@ inline constexpr Behaviour surplus_nodes_are_dropped{.since = {23, 11}, .until =
 inline constexpr Behaviour max_node_count_can_be_zero{.since = {23, 2}};
 inline constexpr Behaviour node_set_names_must_be_free{.since = {24, 11}};
 inline constexpr Behaviour node_set_takes_all{.since = {23, 2}};
+/// Once a partition uses the NodeSet.
+inline constexpr Behaviour bad_node_set_hostlist_crashes{.since = {23, 11}, .until = {25, 11}};
 inline constexpr Behaviour external_nodes{.since = {25, 5}};
 /// A line needs an address for each node, and may have more. Otherwise it needs one for each, or
 /// one for all. Up to 24.05 this is a build option: 22.05 is taken as Debian 12 builds it.

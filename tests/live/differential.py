@@ -9,13 +9,31 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tests.live.harness import Install, Slurm
-from tests.support.program import slurmtopo
+from tests.support.verdicts import fatal_findings_in
 
 Files = dict[str, str]
 # Changes the files in place.
 Mutator = Callable[[random.Random, Files], None]
 
-PATIENCE = 30
+# Unlike the harness's start, this also works where the config silences the log or cuts off
+# scontrol. The ping only gives the plugins that load last the time to fail.
+START_AND_STOP = r"""
+exec {log}< <(exec slurmctld -D -v 2>&1)
+controller=$!
+status=1
+while IFS= read -r line <&$log; do
+    echo "$line"
+    [[ $line == *'retrying in 1sec up to 60sec'* ]] && break
+    [[ $line == *'Running as primary controller'* ]] || continue
+    timeout 2 scontrol ping &> /dev/null
+    kill -0 $controller && status=0
+    break
+done > /work/log
+kill -9 $controller
+timeout 0.2 cat <&$log >> /work/log
+grep -q 'fatal: ' /work/log && exit 1
+exit $status
+"""
 
 
 @dataclass
@@ -39,20 +57,11 @@ class Verdicts:
 
 def fatal_findings(slurm: Slurm) -> list[str]:
     """What lint says of the sandbox's config."""
-    version = slurm.install.version
-    report = slurmtopo("lint", slurm.config, "--format", "json", "--slurm-version", version)
-    assert report.code in (0, 1), report.err
-    findings = report.json()["findings"]
-    return [f"{f['message']} [{f['rule']}]" for f in findings if f["level"] == "fatal"]
+    return fatal_findings_in(slurm.config, slurm.install.version)
 
 
 def controller_starts(slurm: Slurm) -> bool:
-    try:
-        answers = slurm.try_start(timeout=PATIENCE)
-    except TimeoutError:
-        # With some settings the controller runs, and scontrol cannot reach it.
-        answers = "Running as primary controller" in slurm.log
-    return answers and not any(line.startswith("fatal:") for line in slurm.complaints)
+    return slurm.run(START_AND_STOP).code == 0
 
 
 def ask_both(slurm: Slurm, files: Files) -> Verdicts:

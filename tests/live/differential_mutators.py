@@ -150,6 +150,7 @@ def add_line(chance: Random, files: Files) -> None:
         "NodeSet=outer Nodes=inner\nNodeSet=inner Nodes=n01\nPartitionName=r Nodes=outer",
         "NodeSet=inner Nodes=n01\nNodeSet=outer Nodes=inner\nPartitionName=r Nodes=outer",
         "NodeSet=lost Nodes=zz",
+        "NodeSet=bad Nodes=n[2-1]\nPartitionName=r Nodes=bad",
         "PartitionName=p",
         "PartitionName=r Nodes=zz",
         "DownNodes=zz State=DRAIN Reason=gone",

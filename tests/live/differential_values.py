@@ -8,7 +8,7 @@ from tests.support.slurm_tables import KEYS, words
 SITE_KEYS = {"PluginDir", "SlurmUser", "SlurmdUser", "StateSaveLocation", "SlurmctldPidFile"}
 SITE_KEYS |= {"SlurmctldLogFile", "SlurmSchedLogFile", "SlurmctldAddr", "ControlAddr", "AuthInfo"}
 SITE_KEYS |= {"SlurmctldHost", "ControlMachine", "NodeName", "PartitionName", "JobCompLoc"}
-SITE_KEYS |= {"BackupController"}
+SITE_KEYS |= {"BackupController", "PrologSlurmctld", "EpilogSlurmctld"}
 # These need an optional library, special hardware, a key file or a database.
 SITE_PLUGINS = re.compile(
     "slurmdbd|ctld_relay|cray|knl|lua|jwt|auth/slurm|hdf5|influx|ipmi|xcc|ofed|rrd|s2n|slingshot"

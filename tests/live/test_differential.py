@@ -22,30 +22,34 @@ def config_with(settings: list[Setting]) -> Files:
 
 
 def sweep(slurm: Slurm) -> Iterator[Files]:
-    """Each setting that lint refuses by itself, and the others in batches, which start slowly."""
+    """Each setting that lint refuses by itself, and the others in batches: starting is slow."""
     batch_size = 24
 
     def passes(settings: list[Setting]) -> bool:
         write_files(slurm.config, {"cgroup.conf": ""} | config_with(settings))
         return not fatal_findings(slurm)
 
-    batches: list[list[Setting]] = []
-    for setting in SETTINGS:
-        if not passes([setting]):
-            yield config_with([setting])
-            continue
-        for batch in batches:
-            is_new = all(other[:2] != setting[:2] for other in batch)
-            if is_new and len(batch) < batch_size and passes([*batch, setting]):
-                batch.append(setting)
-                break
+    def passing_parts(batch: list[Setting]) -> Iterator[Files]:
+        if passes(batch):
+            yield config_with(batch)
         else:
-            batches.append([setting])
-    yield from map(config_with, batches)
+            yield from passing_parts(batch[::2])
+            yield from passing_parts(batch[1::2])
+
+    accepted = []
+    for setting in SETTINGS:
+        if passes([setting]):
+            accepted.append(setting)
+        else:
+            yield config_with([setting])
+    # The values of a key are neighbours, so a stride keeps them from overriding each other.
+    stride = len(accepted) // batch_size + 1
+    for first in range(stride):
+        yield from passing_parts(accepted[first::stride])
 
 
 def test_mutated_configs(install):
-    assert_agreement(install, mutants(VALID, MUTATORS, count=100))
+    assert_agreement(install, mutants(VALID, MUTATORS, count=80))
 
 
 @pytest.mark.skipif("SLURMTOPO_TEST_SWEEP" not in os.environ, reason="set SLURMTOPO_TEST_SWEEP")

@@ -63,16 +63,39 @@ void check_required_keys(const Cluster& cluster, const ConfFile* conf, Report& r
   }
 }
 
+bool is_helper_feature(std::string_view name) {
+  const auto is_allowed = [](char c) {
+    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || c == '.' || c == '=';
+  };
+  return !is_digit(name.front()) && name.front() != '.' && std::ranges::all_of(name, is_allowed);
+}
+
+void check_helpers(const Cluster& cluster, Report& report) {
+  const ConfFile* conf = conf_named(cluster, "helpers.conf");
+  if (conf == nullptr) {
+    report.add({.span = cluster.setting("NodeFeaturesPlugins")->span,
+                .message = "node_features/helpers needs helpers.conf",
+                .help = "write the file beside slurm.conf, or remove the plugin"});
+    return;
+  }
+  for (const Record& record : conf->records) {
+    const Field* features = record.find("Feature");
+    if (features == nullptr) continue;
+    for (const std::string_view name : split(features->value)) {
+      if (is_helper_feature(name)) continue;
+      report.add({.span = features->span_of(name),
+                  .message = fmt::format("helpers.conf cannot take the feature {}", quote(name)),
+                  .help = "start with a letter, and use only letters, digits, '_', '.' and '='"});
+    }
+  }
+}
+
 void check(const Cluster& cluster, Report& report) {
   if (!cluster.derived<FieldFaults>().knows_all_settings) return;
   const ConfFile* acct_gather = conf_named(cluster, "acct_gather.conf");
   if (acct_gather != nullptr) check_owners(cluster, *acct_gather, report);
   check_required_keys(cluster, acct_gather, report);
-  if (loads_plugin(cluster, "node_features/helpers") && conf_named(cluster, "helpers.conf") == nullptr) {
-    report.add({.span = cluster.setting("NodeFeaturesPlugins")->span,
-                .message = "node_features/helpers needs helpers.conf",
-                .help = "write the file beside slurm.conf, or remove the plugin"});
-  }
+  if (loads_plugin(cluster, "node_features/helpers")) check_helpers(cluster, report);
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ void advise(const Cluster& cluster, const PluginKey& key, const PluginUse& use, 
     meant = prefix + std::string(*near);
     finding.help = fmt::format("did you mean {}?", quote(meant));
   } else {
-    finding.help = fmt::format("Slurm ships {}{{{}}}; list a plugin of your own under 'plugins' "
+    finding.help = fmt::format("Slurm ships {}{{{}}}; list a plugin of your own under site_plugins "
                                "in slurmtopo.toml", prefix, fmt::join(names, ","));
   }
   if (!meant.empty()) finding.fix = Fix{Fix::Safety::unsafe, {{finding.span, meant}}};
@@ -113,7 +113,7 @@ extern constinit const Rule rule{
     .id = "unknown-plugin",
     .level = Level::fatal,
     .summary = "A plugin is not one that this release ships.",
-    .why = "The controller exits if it cannot load a plugin; a plugin that only nodes or commands load is an error. Names are case-sensitive. Declare a site's own plugins under 'plugins' in slurmtopo.toml.",
+    .why = "The controller exits if it cannot load a plugin; a plugin that only nodes or commands load is an error. Names are case-sensitive. Declare a site's own plugins under site_plugins in slurmtopo.toml.",
     .bad = {.slurm_conf = "SelectType=select/cons_res\n"
 "NodeName=n[01-04]\n"
 "PartitionName=batch Nodes=ALL Default=YES\n"},

@@ -1,25 +1,42 @@
+#include <map>
 #include <set>
 
 #include "lint/rule.hpp"
 #include "lint/support/folded_findings.hpp"
+#include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::bad_hostlist {
 namespace {
 
-void check(const Cluster& cluster, Report& report) {
-  std::set<Span> in_node_sets;
+/// The hostlists of NodeSets that Slurm refuses and passes over.
+std::set<Span> passed_over(const Cluster& cluster) {
+  std::map<std::string_view, Span> broken;
   for (const NamedNodeSet& set : cluster.node_sets) {
-    if (!set.nodes.is_valid) in_node_sets.insert(set.nodes.text.span);
+    if (!set.nodes.is_valid) broken.emplace(set.name.value, set.nodes.text.span);
   }
+  if (!broken.empty() && cluster.release.has(behaviour::bad_node_set_hostlist_crashes)) {
+    for (const Partition& partition : cluster.partitions) {
+      for (const std::string_view name : split(partition.nodes.text.value, ", ")) broken.erase(name);
+    }
+  }
+  std::set<Span> spans;
+  for (const auto& [name, span] : broken) spans.insert(span);
+  return spans;
+}
+
+bool is_inside(const std::set<Span>& spans, Span part) {
+  const auto next = spans.upper_bound({part.file, part.begin, ~0U});
+  if (next == spans.begin()) return false;
+  return std::prev(next)->file == part.file && std::prev(next)->end >= part.end;
+}
+
+void check(const Cluster& cluster, Report& report) {
+  const std::set<Span> harmless = passed_over(cluster);
   FoldedFindings findings;
   for (const Problem& problem : cluster.problems) {
     if (problem.kind != Problem::Kind::bad_hostlist) continue;
     Finding finding{.span = problem.span, .message = problem.message, .help = problem.help};
-    const auto next = in_node_sets.upper_bound({problem.span.file, problem.span.begin, ~0U});
-    const bool is_in_set = next != in_node_sets.begin() &&
-                           std::prev(next)->file == problem.span.file &&
-                           std::prev(next)->end >= problem.span.end;
-    if (is_in_set) {
+    if (is_inside(harmless, problem.span)) {
       finding.message += ", in a NodeSet";
       finding.given_level = Level::error;
       finding.effect = "the NodeSet gets none of these nodes";
