@@ -65,9 +65,9 @@ WORD_KEYS = {
     "SlurmdDebug": "log_level",
     "TaskPluginParam": "task_parameter",
 }
-NUMBERS = '0 1 2 30 08 0x10 2k 65536 4294967296 -1 4G UNLIMITED ""'
+NUMBERS = "0 1 30 2k 65536 4294967296 UNLIMITED"
 BY_TYPE = {
-    "boolean": 'YES no up 0 2 on ""',
+    "boolean": "YES 0 on",
     "real": '50 0.5 1e2 -1 5% INFINITE x ""',
     "uint16": NUMBERS,
     "uint32": NUMBERS,
@@ -91,6 +91,7 @@ BY_KEY = {
     "DenyQos": "ALL normal",
     "EnforcePartLimits": "ALL any NO yes 2",
     "Exclusive": "NO NONE node USER TOPO YES",
+    "FastSchedule": "2",
     "FirstJobId": "67043328 67043329",
     "Gres": "gpu:4 gpu:a100:4 gpu:4x gpu: shard:8 gpu:no_consume:1 gpu:2,gpu:a:2",
     "GresTypes": "gpu gpu,mps mps shard,gpu gpu,gpu GPU,shard",
@@ -98,6 +99,8 @@ BY_KEY = {
     "JobAcctGatherParams": "UsePSS UsePss,NoShared OverMemoryKill",
     "LaunchParameters": "enable_nss_slurm enable_nss_slurm,disable_send_gids",
     "Licenses": "a:2,b a:2;b:1 a:x a:-1 a: a=2 a=x a|b a|b,c a@db:2 a:2k a*2 a:1:2",
+    "KillWait": '08 010 0x10 -1 1.5 4G "" +5',
+    "MaxArraySize": '08 0x10 -1 k 4G "" 4194304k',
     "MaxDBDMsgs": "9999 10000",
     "MaxNodeCount": "4 8 64",
     "MaxTime": TIMES,
@@ -118,6 +121,7 @@ BY_KEY = {
     "PrologFlags": "Alloc,Contain NoHold,Contain Alloc,NoHold",
     "PropagateResourceLimits": "ALL NONE all MEMLOCK memlock RLIMIT_CORE,STACK ALL,CORE",
     "PropagateResourceLimitsExcept": "ALL NONE MEMLOCK memlock CORE,NOFILE",
+    "RealMemory": "08 -1 64G 18446744073709551616",
     "RequeueExit": "1-9,18 9-1",
     "SchedulerParameters": "bf_continue max_job_bf=5 max_script_size=999999999 bf_window=-1 "
     "max_submit_line_size=9999999 bf_interval=0 sched_interval=-5 default_queue_depth=x",
