@@ -37,7 +37,7 @@ class TorusReader {
       torus.nodes = read_members(nodes, grid_.dims);
       if (torus.nodes.is_valid) claim_positions(nodes.value, {}, grid_.dims);
     }
-    for (const YamlNode& region : regions) read_region(region, torus.nodes);
+    if (!regions.empty()) torus.nodes = read_regions(regions);
     for (const YamlNode& placement : values_->items(item.find("placements"))) {
       check_placement(placement);
     }
@@ -92,24 +92,35 @@ class TorusReader {
         fmt::format("the torus is {}, and positions count from 0", fmt::join(grid_.dims, "x")));
   }
 
-  void read_region(const YamlNode& region, NodeList& members) {
-    if (!values_->is_mapping(region, "a region", {"anchor", "dims", "nodes"}, {"nodes"})) return;
+  /// The nodes of all regions, with the text of the first.
+  NodeList read_regions(std::span<const YamlNode> regions) {
+    Text first;
+    NodeSetUnion defined;
+    NodeSetUnion undefined;
+    for (const YamlNode& region : regions) {
+      const NodeList nodes = read_region(region);
+      if (!first.span.known()) first = nodes.text;
+      defined.add(nodes.defined);
+      undefined.add(nodes.undefined);
+    }
+    return {first, defined.result(), undefined.result()};
+  }
+
+  NodeList read_region(const YamlNode& region) {
+    if (!values_->is_mapping(region, "a region", {"anchor", "dims", "nodes"}, {"nodes"})) return {};
     const auto anchor = read_point(region, "anchor");
     const auto dims = read_box(region, "a region");
     const YamlNode* written = region.find("nodes");
-    if (!anchor || !dims || written == nullptr) return;
+    if (!anchor || !dims || written == nullptr) return {};
     if (!box_fits(*anchor, *dims, grid_.dims)) {
       refuse_outside(region, "a region");
-      return;
+      return {};
     }
-    const NodeList nodes = read_members({values_->text(written).value, written->span}, *dims);
-    if (!nodes.is_valid) return;
-    if (!members.is_given()) members.text = nodes.text;
-    members.defined = members.defined | nodes.defined;
-    members.undefined = members.undefined | nodes.undefined;
-    if (!claim_positions(nodes.text.value, *anchor, *dims)) {
+    NodeList nodes = read_members({values_->text(written).value, written->span}, *dims);
+    if (nodes.is_valid && !claim_positions(nodes.text.value, *anchor, *dims)) {
       values_->refuse(head_of(region), "a region overlaps an earlier one", "move its anchor");
     }
+    return nodes;
   }
 
   /// False if one is taken. A name that slurm.conf does not define takes none.

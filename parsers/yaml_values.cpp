@@ -53,15 +53,12 @@ std::optional<std::string> retyped_text(std::string_view text) {
 }
 
 /// The absent key that an unknown one is a slip for, also where it is topology.conf's word.
-std::optional<std::string_view> meant_key(std::string_view key, const YamlNode& mapping,
-                                          YamlValues::Keys known) {
-  std::vector<std::string_view> absent;
-  std::ranges::copy_if(known, std::back_inserter(absent),
-                       [&](std::string_view name) { return mapping.find(name) == nullptr; });
+std::optional<std::string_view> meant_key(std::string_view key, std::string_view naming_key,
+                                          std::span<const std::string_view> absent) {
   if (const auto near = closest(key, absent)) return near;
   const std::string word = to_lower(key);
   const auto meant = std::ranges::find_if(absent, [&](std::string_view name) {
-    return (word.ends_with("name") && name == *known.begin()) || name.ends_with("_" + word) ||
+    return (word.ends_with("name") && name == naming_key) || name.ends_with("_" + word) ||
            (word == "switches" && name == "children");
   });
   return meant != absent.end() ? std::optional(*meant) : std::nullopt;
@@ -78,12 +75,15 @@ bool YamlValues::is_mapping(const YamlNode& node, std::string_view what, Keys kn
   bool lacks_key = needed.size() > 0 && std::ranges::none_of(needed, [&](std::string_view key) {
                      return node.find(key) != nullptr;
                    });
+  std::vector<std::string_view> absent;
+  std::ranges::copy_if(known, std::back_inserter(absent),
+                       [&](std::string_view key) { return node.find(key) == nullptr; });
   for (const YamlNode& member : node.children) {
     const auto& [key, span] = member.key;
     if (is_among(key, known)) continue;
     Problem problem{Problem::Kind::ignored_yaml, span,
                     fmt::format("{} is not a key of {}", quote(key), what), keys_help()};
-    if (const auto meant = meant_key(key, node, known)) {
+    if (const auto meant = meant_key(key, *known.begin(), absent)) {
       problem.help = fmt::format("did you mean '{}'?", *meant);
       problem.repair = Edit{span, std::string(*meant)};
       if (lacks_key && is_among(*meant, needed)) {
@@ -122,10 +122,9 @@ Text YamlValues::text(const YamlNode* node) {
     return {};
   }
   const auto& [written, span] = node->text;
-  const auto retyped = retyped_text(written);
-  if (!retyped || *retyped == written || !release_.has(behaviour::yaml_types_are_guessed)) {
-    return node->text;
-  }
+  const auto retyped =
+      release_.has(behaviour::yaml_types_are_guessed) ? retyped_text(written) : std::nullopt;
+  if (!retyped || *retyped == written) return node->text;
   pass_over(span, fmt::format("{} is read as {}, even in quotes", quote(written), quote(*retyped)),
             "choose a name that looks like no number and no boolean");
   return {sources_->keep(*retyped), span};

@@ -24,7 +24,7 @@ class YamlValues {
       : sources_(&sources), release_(std::move(release)), problems_(&problems) {}
 
   /// Whether the node, called `what`, is a mapping. Reports keys that are not `known`, and
-  /// refuses a mapping that has none of the `needed` ones.
+  /// refuses a mapping that has none of the `needed` ones. The first known key gives its name.
   bool is_mapping(const YamlNode& node, std::string_view what, Keys known, Keys needed = {});
   /// A list's items; a mapping stands for a list of itself.
   std::span<const YamlNode> items(const YamlNode* node);

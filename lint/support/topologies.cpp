@@ -40,20 +40,15 @@ bool switches_fit_together(const Cluster& cluster, const Topology& topology) {
 NodeSet covered_nodes(const Cluster& cluster, const CheckedTopology& checked) {
   const Topology& topology = *checked.topology;
   NodeSetUnion covered;
-  if (topology.blocks() != nullptr) {
-    covered.add(block_layout(cluster, topology).covered);
-  } else if (topology.tree() != nullptr) {
-    covered.add(tree_layout(cluster, topology).covered);
-  } else {
-    for (const TopologyUnit& unit : checked.units) covered.add(listed_nodes(cluster, *unit.nodes));
-  }
+  for (const TopologyUnit& unit : checked.units) covered.add(listed_nodes(cluster, *unit.nodes));
   NodeSetUnion elsewhere;
   for (const NodeKind& kind : cluster.node_kinds) {
     const std::string_view places = kind.entry.value("Topology");
+    if (places.empty()) continue;
     // Whether a node finds the place that it names is a check of its own.
     if (names_topology(places, topology.name.value)) {
       covered.add(kind.nodes);
-    } else if (!places.empty() && cluster.release.has(behaviour::node_leaves_unnamed_topologies)) {
+    } else if (cluster.release.has(behaviour::node_leaves_unnamed_topologies)) {
       elsewhere.add(kind.nodes);
     }
   }

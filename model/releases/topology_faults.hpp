@@ -14,5 +14,7 @@ inline constexpr Behaviour block_test_of_no_nodes_crashes{{25, 11}, {25, 11, 3}}
 inline constexpr Behaviour power_saving_spoils_topology{{25, 11}, {25, 11, 3}};
 inline constexpr Behaviour segments_are_slow_on_short_blocks{{25, 11}, {25, 11, 6}};
 inline constexpr Behaviour tree_leaks_on_node_counts{{26, 5}, {26, 5, 1}};
+/// 25.05 has it too, and got no fix.
+inline constexpr Behaviour yaml_must_not_fill_a_page{{25, 5}, {25, 11, 6}};
 
 }  // namespace slurmtopo::behaviour

@@ -69,7 +69,8 @@ SOUND = {
         "tree", leaves(), partitions=PARTITION.replace("\n", " MaxNodes=4\n"))),
     "node makes its leaf": (
         "25.05", with_conf("tree", tree(SHORT), nodes=placed("default:top:new"))),
-    "node joins its block": ("26.05", with_conf("block", blocks(SHORT), nodes=placed("default:b4"))),
+    "node joins its block": (
+        "26.05", with_conf("block", blocks(SHORT), nodes=placed("default:b4"))),
     "every type": (
         "26.05", with_yaml(YAML_BLOCKS + YAML_TREE + YAML_FLAT + YAML_RINGS + YAML_TORUS)),
     "YAML as editors save it": (
@@ -170,6 +171,7 @@ MISTAKES = [
     ("26.05", with_yaml(YAML_RINGS, nodes=placed("loops:r9:1")),
      "fatal invalid-node-topology slurm.conf:7 n16"),
     # YAML
+    ("25.11.5", with_yaml(YAML_FLAT.ljust(8192)), f"fatal page-sized-yaml {YAML}:1"),
     ("25.05", with_yaml("# nothing\n"), f"fatal invalid-yaml {YAML}:1"),
     ("25.05", with_yaml(YAML_BLOCKS.replace("  block:\n", "  blok:\n")),
      f"fatal invalid-yaml {YAML}:3"),

@@ -35,7 +35,7 @@ PLACES = (
 ).split()
 TOPOLOGIES = "default racks fabric plain loops cubes Racks".split()
 SETTINGS = [
-    *(f"TopologyParam={word}" for word in ("SwitchAsNodeRank", "BlockAsNodeRank", "RouteTree", "x")),
+    *(f"TopologyParam={word}" for word in "SwitchAsNodeRank BlockAsNodeRank RouteTree x".split()),
     *(f"TopologyPlugin=topology/{name}" for name in "tree block ring torus3d flat none".split()),
     "MaxNodeCount=32",
 ]
@@ -106,6 +106,7 @@ def change_file(chance: Random, files: Files) -> None:
     lines = text.splitlines(keepends=True)
     changed = chance.choice(
         [None, "", text.replace("\n", "\r\n"), "\ufeff" + text, text.rstrip(), text + text]
+        + [text.ljust(4096, "\n")]
         + ["".join(lines[: chance.randint(0, len(lines))]), re.sub(r" *[Nn]odes.*", "", text)]
     )
     if changed is not None:

@@ -1,5 +1,6 @@
 """What a finding says that Slurm will do with a topology is what a real one does."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -24,13 +25,18 @@ for_blocks = pytest.mark.releases(since="24.05")
 for_yaml = pytest.mark.releases(since="25.05")
 
 
+def effects_found(slurm):
+    """What each rule that fires above a note says will happen."""
+    version = slurm.install.version
+    report = slurmtopo("lint", slurm.config, "--format=json", "--slurm-version", version).json()
+    return {f["rule"]: f.get("effect") for f in report["findings"] if f["level"] != "note"}
+
+
 @contextmanager
 def running(install, files, rule=None):
     """An idle cluster on which lint finds `rule`, or else nothing, and what it says will happen."""
     with Slurm(install, files) as slurm:
-        report = slurmtopo("lint", slurm.config, "--format=json", "--slurm-version", install.version)
-        effects = {f["rule"]: f.get("effect") for f in report.json()["findings"]
-                   if f["level"] != "note"}
+        effects = effects_found(slurm)
         assert rule in effects if rule else not effects
         slurm.start(idle=True)
         yield slurm, effects.get(rule)
@@ -69,9 +75,8 @@ def test_a_file_with_no_plugin_is_not_read(install):
         assert slurm.allocate("-N16") == "n[01-16]"
 
 
+@pytest.mark.releases(before="25.05")
 def test_an_empty_tree(install):
-    if install.release >= "25.05":
-        pytest.skip("the controller does not survive it")
     with running(install, with_conf("tree", ""), "empty-topology") as (slurm, effect):
         assert (slurm.allocate("-N2") is None) == (effect == "no job starts")
 
@@ -133,9 +138,8 @@ def test_nodes_that_repeat_their_block_break_segments(install):
 @for_yaml
 def test_a_node_that_repeats_its_block_cannot_be_asked_for(install):
     nodes = "NodeName=n01 Topology=default:b1\nNodeName=n[02-16]\n"
-    with running(install, with_conf("block", blocks(), nodes=nodes), "node-repeats-block") as (
-        slurm, _
-    ):
+    files = with_conf("block", blocks(), nodes=nodes)
+    with running(install, files, "node-repeats-block") as (slurm, _):
         assert slurm.allocate("-w n01") is None
         assert slurm.allocate("-w n02") == "n02"
 
@@ -165,14 +169,40 @@ def test_blocks_that_are_passed_over_hold_no_job_back(install, rule, files):
         assert slurm.allocate("-N4 -w n[03-06]") == "n[03-06]"
 
 
-@pytest.mark.releases(since="25.11", before="26.05")
-@pytest.mark.parametrize(
-    "settings, rule, order",
-    [("", "scattered-ranks", "n[01-04]"), ("TopologyParam=BlockAsNodeRank\n", None, "n[01,03,02,04]")],
-)
-def test_ranks_follow_the_names_unless_blocks_rank_the_nodes(install, settings, rule, order):
-    files = with_conf("block", blocks(["n01,n03", "n02,n04"], "2"), settings, "NodeName=n[01-04]\n")
-    with running(install, files, rule) as (slurm, _):
-        # No slurmd answers, but srun first prints the layout that the controller made.
-        log = slurm.run("timeout -s KILL 2 srun -N4 -vv true; true").err
-        assert f"nodes={order}" in log, log
+def nodes_by_rank(slurm, count):
+    """No slurmd answers, but srun first prints the layout that the controller made."""
+    slurm.check(
+        f"srun -v -N{count} true 2> ranks & "
+        f"until [[ $(grep -c 'on host' ranks) == {count} ]]; do sleep 0.02; done; kill -9 $!"
+    )
+    launches = re.findall(r"on host (\w+), 1 tasks: (\d+)", (slurm.work / "ranks").read_text())
+    return [node for node, _ in sorted(launches, key=lambda launch: int(launch[1]))]
+
+
+@for_blocks
+@pytest.mark.parametrize("by_block", [False, True])
+def test_ranks_are_scattered_exactly_where_lint_says_so(install, by_block):
+    settings = "TopologyParam=BlockAsNodeRank\n" if by_block else ""
+    files = with_conf("block", blocks(["n1,n3", "n2,n4"], "2"), settings, "NodeName=n[1-4]\n")
+    with Slurm(install, files) as slurm:
+        slurm.start(idle=True)
+        is_told = "scattered-ranks" in effects_found(slurm)
+        assert nodes_by_rank(slurm, 4) == ("n1 n2 n3 n4" if is_told else "n1 n3 n2 n4").split()
+
+
+def assert_job_crashes_controller(slurm, options):
+    assert slurm.allocate(options) is None
+    slurm.check("while grep -sqx slurmctld /proc/[0-9]*/comm; do sleep 0.02; done")
+
+
+@pytest.mark.releases(since="25.05", before="25.11")
+def test_an_empty_topology_crashes_the_controller_at_the_first_job(install):
+    with running(install, with_conf("block", ""), "empty-topology") as (slurm, _):
+        assert_job_crashes_controller(slurm, "-N1")
+
+
+@pytest.mark.releases(since="23.11", before="24.05")
+def test_levels_without_0_crash_the_controller(install):
+    files = with_conf("block", blocks(sizes=None) + "BlockLevels=1,2\n")
+    with running(install, files, "invalid-block-levels") as (slurm, _):
+        assert_job_crashes_controller(slurm, "-N5")

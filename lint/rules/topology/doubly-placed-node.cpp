@@ -16,6 +16,20 @@ struct Overlap {
   bool has_more_units = false;
 };
 
+/// Quicker than finding out where, and seldom true.
+bool has_overlap(const Cluster& cluster, const CheckedTopology& checked) {
+  NodeSetUnion all;
+  std::size_t listed = 0;
+  for (const TopologyUnit& unit : checked.units) {
+    all.add(unit.nodes->defined);
+    listed += unit.nodes->defined.size();
+    if (cluster.knows_all_nodes) continue;
+    all.add(unit.nodes->undefined);
+    listed += unit.nodes->undefined.size();
+  }
+  return listed > all.result().size();
+}
+
 Overlap find_overlap(const Cluster& cluster, const CheckedTopology& checked) {
   Overlap overlap;
   std::vector<const TopologyUnit*> unit_of(cluster.names.size());
@@ -63,7 +77,7 @@ Finding finding_for(const Cluster& cluster, const CheckedTopology& checked,
 
 void check(const Cluster& cluster, Report& report) {
   for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.units.size() < 2) continue;
+    if (!has_overlap(cluster, checked)) continue;
     const Overlap overlap = find_overlap(cluster, checked);
     if (overlap.first != nullptr) report.add(finding_for(cluster, checked, overlap));
   }
