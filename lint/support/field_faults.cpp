@@ -52,7 +52,8 @@ class FieldChecker {
 
   [[nodiscard]] bool is_retired(const FieldFault& use) const {
     const bool can_be_listed = use.spec == nullptr || use.field == &use.record->head();
-    const auto* retired = can_be_listed ? find_retired_option(use.section, use.field->key) : nullptr;
+    const auto* retired =
+        can_be_listed ? find_retired_option(use.section, use.field->key) : nullptr;
     if (use.spec != nullptr) {
       return use.spec->type == ValueType::defunct ||
              (retired != nullptr && retired->reaction != RetiredOption::Reaction::obeys);
@@ -128,6 +129,21 @@ void check_topology_conf(const Cluster& cluster, const ConfFile& conf, FieldChec
   }
 }
 
+bool has_syntax_problem(const Cluster& cluster, const ConfFile& conf) {
+  std::vector<bool> is_broken(cluster.sources.size());
+  for (const Problem& problem : cluster.problems) {
+    if (problem.kind == Problem::Kind::syntax) is_broken[problem.span.file] = true;
+  }
+  return is_broken[conf.file] || std::ranges::any_of(conf.includes, [&](const Include& include) {
+           return include.file != no_file && is_broken[include.file];
+         });
+}
+
+bool may_hide_setting(const FieldFault& fault, const Release& release) {
+  return fault.kind == FieldFault::Kind::second_key ||
+         (fault.kind == FieldFault::Kind::unknown_key && !release.is_newer_than_known());
+}
+
 }  // namespace
 
 FieldFaults::FieldFaults(const Cluster& cluster) {
@@ -138,21 +154,17 @@ FieldFaults::FieldFaults(const Cluster& cluster) {
   };
   if (const auto& conf = cluster.slurm_conf) {
     check_slurm_conf(cluster, fresh);
-    const auto is_slip = [&cluster](const FieldFault& fault) {
-      return fault.kind == FieldFault::Kind::second_key ||
-             (fault.kind == FieldFault::Kind::unknown_key && !cluster.release.is_newer_than_known());
-    };
-    const auto is_unread = [](const Problem& problem) {
-      return problem.kind == Problem::Kind::syntax;
-    };
-    knows_all_settings = conf->is_complete && std::ranges::none_of(all, is_slip) &&
-                         std::ranges::none_of(cluster.problems, is_unread);
+    knows_all_settings = conf->is_complete && !has_syntax_problem(cluster, *conf) &&
+                         std::ranges::none_of(all, [&cluster](const FieldFault& fault) {
+                           return may_hide_setting(fault, cluster.release);
+                         });
   }
   if (cluster.topology_lines) check_topology_conf(cluster, *cluster.topology_lines, fresh);
   if (cluster.cgroup_conf) check_file(*cluster.cgroup_conf, Section::cgroup);
   if (cluster.gres_conf) check_file(*cluster.gres_conf, Section::gres_file);
   for (const auto& [name, conf] : cluster.plugin_confs) {
-    for (const auto section : {Section::acct_gather, Section::helpers_file, Section::burst_buffer}) {
+    for (const auto section :
+         {Section::acct_gather, Section::helpers_file, Section::burst_buffer}) {
       if (name == to_string(section)) check_file(conf, section);
     }
   }

@@ -29,6 +29,7 @@ inline constexpr Behaviour jobcomp_failure_is_fatal{.since = {23, 2}};
 inline constexpr Behaviour linear_refuses_tree{.since = {24, 5}};
 /// Before, only job_container/tmpfs needs it.
 inline constexpr Behaviour every_namespace_needs_contain{.since = {25, 11}};
+inline constexpr Behaviour helper_feature_lists{.since = {23, 2}};
 inline constexpr Behaviour cgroups_can_be_disabled{.since = {24, 5}};
 
 // Values

@@ -71,7 +71,8 @@ def test_the_same_slip_on_many_lines_is_one_finding(tmp_path):
 
 @pytest.mark.parametrize("line", ["Novelty=1", "DebugFlags=Novelty", "SchedulerType=sched/novelty"])
 def test_a_newer_release_may_know_more_names(tmp_path, line):
-    assert [level for _, level in levels(findings(tmp_path, f"{SOUND}{line}\n", "27.05"))] == ["warning"]
+    found = findings(tmp_path, f"{SOUND}{line}\n", "27.05")
+    assert [finding["level"] for finding in found] == ["warning"]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,8 @@ def test_a_newer_release_may_know_more_names(tmp_path, line):
     ],
 )
 def test_patch_levels_count(tmp_path, text, cgroup, before, since):
-    assert [level for _, level in levels(findings(tmp_path, text, before, cgroup_conf=cgroup))] == ["fatal"]
+    found = findings(tmp_path, text, before, cgroup_conf=cgroup)
+    assert [finding["level"] for finding in found] == ["fatal"]
     assert findings(tmp_path, text, since, cgroup_conf=cgroup) == []
 
 

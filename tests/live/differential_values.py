@@ -157,6 +157,9 @@ def values_of(name: str, value_type: str) -> list[str]:
     if name in WORD_KEYS:
         # X11 is a build option.
         values += [word for word in words(WORD_KEYS[name]) if word != "X11"]
+    if name == "AuthType":
+        # The controller comes up with no way to authenticate, and may die on its first request.
+        values.remove('""')
     return list(dict.fromkeys(values))
 
 

@@ -17,7 +17,7 @@ def files_in(example: str) -> Files:
 
 
 def examples() -> Iterator[Files]:
-    rules = re.findall(r"^ *([a-z0-9-]+) +(?:fatal|error|warning|note)\b", slurmtopo("explain").out, re.M)
+    rules = re.findall(r"(?m)^(\S+) +(?:fatal|error|warning|note)\b", slurmtopo("explain").out)
     assert "bad-value" in rules
     seen = []
     for rule in rules:

@@ -8,6 +8,7 @@
 #include "lint/support/field_faults.hpp"
 #include "lint/support/folded_findings.hpp"
 #include "lint/support/plugin_keys.hpp"
+#include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::plugin_config {
 namespace {
@@ -41,7 +42,9 @@ void check_owners(const Cluster& cluster, const ConfFile& conf, Report& report) 
     const auto owns = [&field](const Owner& owner) {
       return starts_with_ignoring_case(field.name, owner.key_prefix);
     };
-    const auto is_loaded = [&](const Owner& owner) { return owns(owner) && loads_plugin(cluster, owner.plugin); };
+    const auto is_loaded = [&](const Owner& owner) {
+      return owns(owner) && loads_plugin(cluster, owner.plugin);
+    };
     const auto* owner = std::ranges::find_if(owners, owns);
     if (owner == owners.end() || std::ranges::any_of(owners, is_loaded)) continue;
     findings.add({.span = field.name_span(),
@@ -54,9 +57,12 @@ void check_owners(const Cluster& cluster, const ConfFile& conf, Report& report) 
 void check_required_keys(const Cluster& cluster, const ConfFile* conf, Report& report) {
   using Need = std::pair<std::string_view, std::string_view>;
   if (conf != nullptr && !conf->is_complete) return;
-  for (const auto& [plugin, key] : {Need{hdf5, "ProfileHDF5Dir"}, Need{influxdb, "ProfileInfluxDBHost"},
-                                    Need{influxdb, "ProfileInfluxDBDatabase"}}) {
-    if (!loads_plugin(cluster, plugin) || (conf != nullptr && setting_in(*conf, Key(key)) != nullptr)) continue;
+  for (const auto& [plugin, key] :
+       {Need{hdf5, "ProfileHDF5Dir"}, Need{influxdb, "ProfileInfluxDBHost"},
+        Need{influxdb, "ProfileInfluxDBDatabase"}}) {
+    if (!loads_plugin(cluster, plugin) ||
+        (conf != nullptr && setting_in(*conf, Key(key)) != nullptr))
+      continue;
     report.add({.span = cluster.setting("AcctGatherProfileType")->span,
                 .message = fmt::format("{} needs {}", plugin, key),
                 .help = "set it in acct_gather.conf"});
@@ -65,7 +71,8 @@ void check_required_keys(const Cluster& cluster, const ConfFile* conf, Report& r
 
 bool is_helper_feature(std::string_view name) {
   const auto is_allowed = [](char c) {
-    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || c == '.' || c == '=';
+    return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'z') || c == '_' || c == '.' ||
+           c == '=';
   };
   return !is_digit(name.front()) && name.front() != '.' && std::ranges::all_of(name, is_allowed);
 }
@@ -81,7 +88,8 @@ void check_helpers(const Cluster& cluster, Report& report) {
   for (const Record& record : conf->records) {
     const Field* features = record.find("Feature");
     if (features == nullptr) continue;
-    for (const std::string_view name : split(features->value)) {
+    const bool takes_list = cluster.release.has(behaviour::helper_feature_lists);
+    for (const std::string_view name : split(features->value, takes_list ? "," : "")) {
       if (is_helper_feature(name)) continue;
       report.add({.span = features->span_of(name),
                   .message = fmt::format("helpers.conf cannot take the feature {}", quote(name)),
@@ -104,12 +112,18 @@ extern constinit const Rule rule{
     .id = "plugin-config",
     .level = Level::fatal,
     .summary = "A plugin's own file does not fit the plugins in slurm.conf.",
-    .why = "The controller reads acct_gather.conf with the keys of the loaded plugins only, so a key for another plugin stops it. Some plugins also need a file or a key of their own.",
+    .why =
+        "The controller reads acct_gather.conf with the keys of the loaded plugins only, so a key "
+        "for another plugin stops it. Some plugins also need a file or a key of their own.",
     .bad = {.slurm_conf = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n", .other_name = "acct_gather.conf", .other = "SysfsInterfaces=eth0\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES\n",
+            .other_name = "acct_gather.conf",
+            .other = "SysfsInterfaces=eth0\n"},
     .good = {.slurm_conf = "AcctGatherInterconnectType=acct_gather_interconnect/sysfs\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n", .other_name = "acct_gather.conf", .other = "SysfsInterfaces=eth0\n"},
+                           "NodeName=n[01-04]\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n",
+             .other_name = "acct_gather.conf",
+             .other = "SysfsInterfaces=eth0\n"},
     .check = check,
 };
 
