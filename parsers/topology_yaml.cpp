@@ -207,10 +207,11 @@ void add_document_problems(const YamlTree& tree, const Sources& sources,
                            std::vector<Problem>& problems) {
   for (const auto& [key, first, garbles] : tree.repeated_keys) {
     const std::uint32_t line = sources.position(first.file, first.begin).line;
-    Problem problem{Problem::Kind::ignored_yaml, key.span,
-                    fmt::format("{} is repeated, and {} line {}", quote(key.value),
-                                garbles ? "garbles what follows" : "replaces its value of", line),
-                    "keep one; if a new item begins here, put '- ' before it"};
+    Problem problem{
+        Problem::Kind::ignored_yaml, key.span,
+        fmt::format("{} repeats the key of line {}, {}", quote(key.value), line,
+                    garbles ? "which garbles the rest of the file" : "whose value is lost"),
+        "keep one; if a new item begins here, put '- ' before it"};
     if (garbles) {
       // Whatever else was found is a consequence.
       if (has_bad_yaml(problems)) problem.kind = Problem::Kind::bad_yaml;

@@ -16,6 +16,9 @@ namespace {
 
 /// Slurm counts each level of a file twice against its own limit.
 constexpr std::size_t deepest_yaml = limits::nesting / 2;
+/// Of "flat: y". A file that a NUL ends sooner than this is in another encoding.
+constexpr std::size_t shortest_topology = 7;
+constexpr std::string_view utf8_help = "save the file as plain text in UTF-8";
 
 std::string_view yaml_chars(const yaml_char_t* chars) {
   // NOLINTNEXTLINE(*-reinterpret-cast): libyaml's text is unsigned
@@ -64,8 +67,9 @@ class YamlEvents {
     return static_cast<std::uint32_t>(byte_);
   }
 
+  [[nodiscard]] bool is_encoding_error() const { return parser_.error == YAML_READER_ERROR; }
   std::uint32_t error_offset() {
-    if (parser_.error != YAML_READER_ERROR) return offset_of(parser_.problem_mark);
+    if (!is_encoding_error()) return offset_of(parser_.problem_mark);
     return static_cast<std::uint32_t>(std::min(parser_.problem_offset, content_.size()));
   }
   [[nodiscard]] std::string_view error() const {
@@ -99,12 +103,17 @@ class YamlTreeBuilder {
       if (event == nullptr) {
         refuse_syntax();
       } else if (event->type == YAML_STREAM_END_EVENT) {
-        return std::move(tree_);
+        break;
       } else {
         take(*event);
       }
     }
-    if (!tree_.fault) find_unread_text();
+    const bool is_cut_short = content_.size() < (*sources_)[file_].content.size();
+    if (is_cut_short && (tree_.fault || content_.size() < shortest_topology)) {
+      refuse({file_, 0, 0}, "the file has NUL bytes, as UTF-16 does", std::string(utf8_help));
+    } else if (open_.empty() && !tree_.fault) {
+      find_unread_text();
+    }
     return std::move(tree_);
   }
 
@@ -129,10 +138,11 @@ class YamlTreeBuilder {
   void refuse_syntax() {
     const std::uint32_t offset = events_.error_offset();
     const std::string_view culprit = content_.substr(offset, 1);
+    std::string_view help = "check the indentation, and quote a hostlist that stands in [] or {}";
+    if (culprit == "\t") help = "indent with spaces, not tabs";
+    if (events_.is_encoding_error()) help = utf8_help;
     refuse({file_, offset, offset + static_cast<std::uint32_t>(culprit.size())},
-           fmt::format("this is not YAML: {}", events_.error()),
-           culprit == "\t" ? "indent with spaces, not tabs"
-                           : "check the indentation, and quote a hostlist that stands in [] or {}");
+           fmt::format("this is not YAML: {}", events_.error()), std::string(help));
   }
 
   // NOLINTBEGIN(*-union-access): libyaml's events are tagged unions

@@ -63,6 +63,8 @@ SOUND = {
         "25.11", with_conf("block", blocks(INTERLEAVED), "TopologyParam=BlockAsNodeRank\n")),
     "ranked by the release": ("26.05", with_conf("block", blocks(INTERLEAVED))),
     "a switch for each slow node": ("22.05", with_conf("tree", ALONE)),
+    "single-node jobs outside the tree": (
+        "26.05", with_conf("tree", tree(RACKS[:3]), partitions=SPLIT.rstrip() + " MaxNodes=1\n")),
     "two spines": ("26.05", with_conf("tree", tree() + "SwitchName=two Switches=s[1-4]\n")),
     "optional tree": ("26.05", with_conf("tree", leaves(), "TopologyParam=topooptional\n")),
     "jobs within a fabric": ("26.05", with_conf(

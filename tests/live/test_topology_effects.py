@@ -70,6 +70,19 @@ def test_no_job_spans_fabrics(install):
         assert slurm.allocate("-N10") == "n[01-10]"
 
 
+@pytest.mark.releases(since="23.11", before="26.05")
+def test_messages_are_not_forwarded_on_parentless_leaves(install):
+    settings = "TopologyParam=RouteTree\nDebugFlags=Route\nSlurmctldDebug=debug\n"
+    files = with_conf("tree", leaves(), settings)
+    with running(install, files, "disconnected-route-tree") as (slurm, effect):
+        assert "each of n[01-16] itself" in effect
+        assert slurm.allocate("-N4") is not None
+        slurm.check(
+            "scontrol reconfigure & until "
+            "grep -qF \"didn't find switch containing nodes=n[01-16]\" log; do sleep 0.02; done"
+        )
+
+
 def test_a_file_with_no_plugin_is_not_read(install):
     with running(install, with_conf(None, leaves()), "unread-topology-file") as (slurm, _):
         assert slurm.allocate("-N16") == "n[01-16]"

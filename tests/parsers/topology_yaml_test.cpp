@@ -66,5 +66,14 @@ TEST_CASE("YAML takes an anchor, but no alias and no deep nesting") {
   CHECK(refusal(std::string(100'000, '[')) == "the file nests more than 32 levels deep");
 }
 
+TEST_CASE("YAML in another encoding is refused for that") {
+  using namespace std::string_literals;
+  const std::string text =
+      GENERATE("\xFF\xFE-\0 \0"s, "\xFE\xFF\0-\0 "s, "-\0 \0"s, "# gr\xF6\xDF\n"s);
+  const auto cluster = yaml_cluster(text);
+  REQUIRE(cluster->problems.size() == 1);
+  CHECK(cluster->problems.front().help == "save the file as plain text in UTF-8");
+}
+
 }  // namespace
 }  // namespace slurmtopo

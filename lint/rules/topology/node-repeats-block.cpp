@@ -41,8 +41,8 @@ void check(const Cluster& cluster, Report& report) {
         .nodes = nodes,
         .effect = nodes.size() == layout.covered.size()
                       ? "it places jobs with no topology, so --segment is broken in silence"
-                      : "a job that asks for one of them by name never starts, and one that only "
-                        "they can run is placed with no regard to blocks or --segment",
+                      : "among other nodes, they cannot be asked for by name; a job that only they "
+                        "can run is placed with no regard to blocks or --segment",
         .help = "place each node once: by Topology=, or in the topology file",
         .fix = remove_settings(cluster, nodes),
     });

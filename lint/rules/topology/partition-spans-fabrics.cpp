@@ -32,9 +32,9 @@ void check_group(const Cluster& cluster, const PartitionGroup& group, Report& re
                              name_partitions(group.partitions),
                              counted(roots.size(), "switch", "switches"),
                              fold_briefly(roots, cluster.release)),
-      .effect = fmt::format("the largest job that starts has {}, out of {}",
+      .effect = fmt::format("the largest job that starts has {}, though there are {}",
                             counted(placement.largest_job().value_or(fullest), "node"),
-                            counted(group.nodes().size(), "node")),
+                            group.nodes().size()),
       .help = fmt::format("if the fabrics are joined, add a parent switch. If not, split the "
                           "partition or set MaxNodes={}",
                           fullest),

@@ -31,8 +31,7 @@ class ShortBlocks {
     for (std::size_t index = 0; index < refused.size(); ++index) {
       const std::uint32_t size = layout_->members[index].size();
       if (!(is_fatal_ ? refused[index] : size < layout_->base_size)) continue;
-      // The finding about the unknown names says what they do to the block.
-      if (cluster_->knows_all_nodes && !written_->blocks[index].nodes.undefined.empty()) continue;
+      if (has_other_cause(written_->blocks[index].nodes)) continue;
       (size == 0 && !is_fatal_ ? vacant : partial).push_back(index);
     }
     const bool is_most = partial.size() > 1 && partial.size() * 2 > refused.size() - vacant.size();
@@ -45,6 +44,12 @@ class ShortBlocks {
   }
 
  private:
+  /// An unknown name, or a node whose `Topology=` takes it out of all blocks, has its own finding.
+  [[nodiscard]] bool has_other_cause(const NodeList& nodes) const {
+    return (cluster_->knows_all_nodes && !nodes.undefined.empty()) ||
+           !(nodes.defined - layout_->covered).empty();
+  }
+
   [[nodiscard]] std::string names_of(const std::vector<std::size_t>& indexes) const {
     std::vector<std::string_view> names;
     names.reserve(indexes.size());

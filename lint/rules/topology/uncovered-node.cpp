@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "lint/rule.hpp"
@@ -79,10 +80,12 @@ Finding stranded_nodes(const Cluster& cluster, const CheckedTopology& checked,
 
 /// Whether the partition's jobs are placed without the topology, so that all its nodes work.
 bool works_without(const Cluster& cluster, const PartitionGroup& group) {
-  if (group.checked->kind() >= TopologyKind::ring) {
-    return (group.nodes() & group.checked->covered).empty();
-  }
-  return Placement(cluster, group.first()).kind() == TopologyKind::flat;
+  const bool is_all_outside = (group.nodes() & group.checked->covered).empty();
+  if (group.checked->kind() >= TopologyKind::ring) return is_all_outside;
+  const Placement placement(cluster, group.first());
+  if (placement.kind() != TopologyKind::tree) return placement.kind() == TopologyKind::flat;
+  return is_all_outside && std::min(placement.limits().last, group.nodes().size()) == 1 &&
+         cluster.release.has(behaviour::one_node_job_skips_tree);
 }
 
 void check(const Cluster& cluster, Report& report) {

@@ -74,9 +74,13 @@ class UnknownNames {
       return fmt::format("slurmctld will not start, as block {} is left with {}",
                          quote(block.name.value), counted(block.nodes->defined.size(), "node"));
     }
-    if (!checked_->covered.empty()) return "it drops these names, and only logs a warning";
-    return checked_->kind() == TopologyKind::tree ? "no node is in the tree"
-                                                  : "it places jobs with no topology";
+    if (checked_->covered.empty()) {
+      return checked_->kind() == TopologyKind::tree ? "no node is in the tree"
+                                                    : "it places jobs with no topology";
+    }
+    const TopologyUnit& first = checked_->units[mistake.units.front()];
+    return fmt::format("it drops these names, which leaves {} {} with {}", checked_->noun(),
+                       quote(first.name.value), counted(first.nodes->defined.size(), "node"));
   }
 
   /// Writes out each list with the names that were meant. Rings and toruses have an order.
