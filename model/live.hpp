@@ -39,8 +39,9 @@ struct LiveNode {
   /// `NAME:UNIT,...`, where the node places itself.
   std::string topology;
   std::string reason;
-  /// Where its slurmd runs.
+  /// Where its slurmd runs: NodeHostName and NodeAddr.
   std::string host;
+  std::string address;
   std::uint32_t weight = 1;
   std::uint32_t cpus = 1;
   std::uint64_t real_memory = 1;

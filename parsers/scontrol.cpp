@@ -62,6 +62,7 @@ void take_node_field(LiveNode& node, Key key, std::string_view value) {
   if (key == "AvailableFeatures") node.features = value;
   if (key == "Gres") node.gres = value;
   if (key == "NodeHostName") node.host = value;
+  if (key == "NodeAddr") node.address = value;
   if (key == "Weight") node.weight = printed_count(value).value_or(1);
   if (key == "CPUTot") node.cpus = printed_count(value).value_or(1);
   if (key == "RealMemory") node.real_memory = parse_decimal(value).value_or(1);

@@ -112,6 +112,8 @@ std::string describe_failure(const ProcessResult& result, std::chrono::seconds t
 
 ProcessResult run(const Process& process) {
   using namespace std::chrono_literals;
+  // Where our parent ignores this signal, no child's status could be waited for.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   Pipe out;
   Pipe err;
   pid_t child = 0;
@@ -126,7 +128,7 @@ ProcessResult run(const Process& process) {
   int status = 0;
   // The pipes' end cannot be waited for: a child's own child may hold them open.
   while (::waitpid(child, &status, WNOHANG) == 0) {
-    if (is_late()) {
+    if (is_late() || (process.should_stop && process.should_stop())) {
       ::kill(-child, SIGKILL);
       TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
       result.end = ProcessResult::End::timed_out;

@@ -18,6 +18,8 @@ struct Process {
   std::chrono::milliseconds time_limit = std::chrono::seconds(30);
   /// Called once, if the process is still running after a second.
   std::function<void()> on_slow;
+  /// Asked often; true ends the process as its time limit would.
+  std::function<bool()> should_stop;
 };
 
 struct ProcessResult {
