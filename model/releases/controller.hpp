@@ -8,6 +8,8 @@ namespace slurmtopo::behaviour {
 inline constexpr Behaviour squeue_prints_segments{.since = {25, 5}};
 /// A new process reads the files, so nodes and plugins can change, and BOOT_TIME does.
 inline constexpr Behaviour reconfigure_starts_afresh{.since = {23, 11}};
+/// While it is powered up, a cloud node keeps a `Topology=` that scontrol gave it.
+inline constexpr Behaviour cloud_node_keeps_its_placement{.since = {25, 11}};
 inline constexpr Behaviour configless_serves_topology_yaml{.since = {25, 5, 2}};
 
 }  // namespace slurmtopo::behaviour

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/cluster.hpp"
+#include "model/live.hpp"
+
+namespace slurmtopo::plan::apply {
+
+/// A value that the controller has, and the files give otherwise.
+struct LiveDifference {
+  enum class Subject : std::uint8_t { setting, node, partition };
+  enum class Cause : std::uint8_t {
+    /// The change that is being planned.
+    proposal,
+    /// scontrol.
+    live_edit,
+    /// An edit to the deployed slurm.conf that is not loaded. Where there is one, a live edit of
+    /// a value other than a state cannot be told from it.
+    pending_edit,
+    /// Nodes that slurm.conf has gained, and their places in partitions.
+    added_nodes,
+  };
+
+  Subject subject = Subject::setting;
+  /// Of the node or partition.
+  std::string name;
+  /// Empty where the node or partition itself comes or goes.
+  std::string key;
+  std::string live;
+  std::string written;
+  Cause cause = Cause::proposal;
+
+  auto operator<=>(const LiveDifference&) const = default;
+};
+
+/// Between `live` and `after`, a change to `before`. Nodes that were created at run time are none.
+std::vector<LiveDifference> live_differences(const Cluster& before, const Cluster& after,
+                                             const LiveState& live);
+
+/// A line for each, with nodes folded. No value of a setting is shown, since it may be a secret.
+std::vector<std::string> describe(const std::vector<LiveDifference>& differences,
+                                  const Release& release);
+
+/// Whether `ReconfigFlags` makes a reconfigure pass over the file's partitions.
+bool keeps_live_partitions(const Cluster& cluster);
+/// Whether the node's live `Topology=` outlasts a reconfigure.
+bool keeps_own_placement(const LiveNode& node, const Release& release);
+
+}  // namespace slurmtopo::plan::apply

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "model/conf.hpp"
+
+/// Slurm prints a value in another form than slurm.conf gives it, and prints defaults too.
+namespace slurmtopo::plan::apply {
+
+struct KeyDefault {
+  std::string_view name;
+  /// Empty for none.
+  std::string_view value;
+};
+
+/// The keys whose default is the same on every release and depends on no other key.
+std::span<const KeyDefault> setting_defaults();
+std::span<const KeyDefault> partition_defaults();
+
+/// Whether `printed` is what scontrol shows for `written`, or cannot tell anything about it.
+bool is_printed_as(Key key, std::string_view written, std::string_view printed);
+
+}  // namespace slurmtopo::plan::apply
