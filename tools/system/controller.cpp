@@ -149,6 +149,9 @@ class Scontrol final : public Controller {
 
   /// Other commands go on trying for MessageTimeout where nothing listens.
   void ping() {
+    if (connection_.empty()) {
+      throw ControllerError("no slurm.conf says where the controller is", "name the config directory with -C DIR");
+    }
     const std::vector<std::string> command{"scontrol", "ping"};
     const ProcessResult result = run_alone(command);
     if (result.out.find(" is UP") != std::string::npos) return;

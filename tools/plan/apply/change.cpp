@@ -10,7 +10,7 @@ bool Circumstances::is_this_host(std::string_view name) const {
          equal_ignoring_case(short_form(name), short_form(host_name));
 }
 
-std::vector<LiveDifference> Change::loaded_differences(LiveDifference::Cause cause) const {
+std::vector<LiveDifference> PlannedChange::loaded_differences(LiveDifference::Cause cause) const {
   const bool keeps_partitions = keeps_live_partitions(after);
   std::vector<LiveDifference> loaded;
   for (const LiveDifference& each : differences) {

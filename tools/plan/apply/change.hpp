@@ -2,10 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "lint/finding.hpp"
+#include "lint/engine.hpp"
 #include "model/cluster.hpp"
 #include "model/live.hpp"
 #include "tools/plan/apply/live_differences.hpp"
@@ -25,7 +26,10 @@ struct Policy {
   std::uint32_t max_nodes = 72;
   /// By a command that distributes them, or because the directory is shared.
   bool files_reach_nodes = false;
+  lint::Options lint;
 };
+
+inline constexpr std::uint32_t most_futile_reconfigures = 3;
 
 /// What is known beyond the files and the controller's answers.
 struct Circumstances {
@@ -45,8 +49,9 @@ struct Circumstances {
 /// All that a plan is made from. What it refers to must outlive the plan.
 struct Request {
   Source source = Source::topology_file;
+  const Files& deployed_files;
   const Proposal& proposal;
-  /// The deployed files, and `proposal.files`.
+  /// Read from `deployed_files`, and from `proposal.files`.
   const Cluster& before;
   const Cluster& after;
   /// Null where no controller was asked.
@@ -56,7 +61,8 @@ struct Request {
 };
 
 /// What the guards judge: a request, and what several of them need to know of it.
-struct Change : Request {
+struct PlannedChange : Request {
+  std::span<const FileChange> writes;
   /// What `after` draws, and the errors among them that `before` does not draw.
   std::vector<lint::Finding> findings;
   std::vector<lint::Finding> added_errors;

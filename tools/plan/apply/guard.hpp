@@ -15,7 +15,7 @@ struct Objection {
   std::string message;
   /// A line each.
   std::vector<std::string> details;
-  /// In `Change::after`.
+  /// In `PlannedChange::after`.
   std::vector<lint::Finding> findings;
   /// The way out, other than --allow.
   std::string help;
@@ -29,7 +29,7 @@ struct Guard {
   bool needs_reconfigure = false;
   /// Going back must not be harder than the change was, unless it does harm of its own.
   bool binds_rollback = true;
-  std::optional<Objection> (*check)(const Change&) = nullptr;
+  std::optional<Objection> (*check)(const PlannedChange&) = nullptr;
 };
 
 namespace guards {

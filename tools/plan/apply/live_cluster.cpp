@@ -32,7 +32,7 @@ std::unique_ptr<Cluster> read_with_slurm_conf(const Cluster& like, Overlay files
 
 }  // namespace
 
-std::unique_ptr<Cluster> running_cluster(const Change& change) {
+std::unique_ptr<Cluster> running_cluster(const PlannedChange& change) {
   const LiveState& live = *change.live;
   std::string text;
   for (const char* key : {"GresTypes", "SelectType", "SelectTypeParameters", "TopologyParam"}) {
@@ -54,7 +54,7 @@ std::unique_ptr<Cluster> running_cluster(const Change& change) {
       std::move(text));
 }
 
-std::unique_ptr<Cluster> coming_cluster(const Change& change) {
+std::unique_ptr<Cluster> coming_cluster(const PlannedChange& change) {
   const Cluster& after = change.after;
   // They come first, so that they inherit from no DEFAULT line.
   std::string text;

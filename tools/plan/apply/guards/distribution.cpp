@@ -9,13 +9,13 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-bool is_served_configless(const Change& change, TopologyFormat format) {
+bool is_served_configless(const PlannedChange& change, TopologyFormat format) {
   return has_word(live_value(change.live->config.values, "SlurmctldParameters"), "enable_configless") &&
          (format == TopologyFormat::conf ||
           change.after.release.has(behaviour::configless_serves_topology_yaml));
 }
 
-std::optional<Objection> check_distribution(const Change& change) {
+std::optional<Objection> check_distribution(const PlannedChange& change) {
   const TopologyFile* file = change.after.loaded_topology_file();
   if (change.live == nullptr || file == nullptr || change.policy.files_reach_nodes ||
       is_served_configless(change, file->format)) {

@@ -5,7 +5,7 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_fatal_result(const Change& change) {
+std::optional<Objection> check_fatal_result(const PlannedChange& change) {
   Objection objection{
       .message = fmt::format("slurmctld {} would not start with the result", change.after.release.name()),
       .help = "mend what is shown above"};

@@ -22,7 +22,7 @@ std::string job_list(const std::vector<const LiveJob*>& jobs) {
                      jobs.size() > most ? fmt::format(" and {} more", jobs.size() - most) : "");
 }
 
-std::optional<Objection> check_jobs(const Change& change) {
+std::optional<Objection> check_jobs(const PlannedChange& change) {
   if (change.live == nullptr || change.live->jobs.empty()) return std::nullopt;
   const auto running = running_cluster(change);
   const auto coming = coming_cluster(change);

@@ -5,7 +5,7 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_kept_partitions(const Change& change) {
+std::optional<Objection> check_kept_partitions(const PlannedChange& change) {
   if (!keeps_live_partitions(change.after)) return std::nullopt;
   std::vector<LiveDifference> ignored;
   std::ranges::copy_if(change.differences, std::back_inserter(ignored), [](const auto& each) {

@@ -3,7 +3,7 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_later_edits(const Change& change) {
+std::optional<Objection> check_later_edits(const PlannedChange& change) {
   Objection objection{.message = "the rollback would also undo edits that were made after that change",
                       .help = "undo the change by hand"};
   for (const auto& path : change.circumstances.edited_since) {

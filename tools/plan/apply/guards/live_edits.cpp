@@ -3,7 +3,7 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_live_edits(const Change& change) {
+std::optional<Objection> check_live_edits(const PlannedChange& change) {
   const auto undone = change.loaded_differences(LiveDifference::Cause::live_edit);
   if (undone.empty()) return std::nullopt;
   return Objection{

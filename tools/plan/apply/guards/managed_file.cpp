@@ -37,10 +37,10 @@ std::optional<std::string_view> manager_mark(std::string_view content) {
   return std::nullopt;
 }
 
-std::optional<Objection> check_managed_file(const Change& change) {
+std::optional<Objection> check_managed_file(const PlannedChange& change) {
   Objection objection{.message = "another tool manages a file that would be edited, and would undo the edit",
                       .help = "make the change in that tool's source"};
-  for (const FileChange& file : change.proposal.changes) {
+  for (const FileChange& file : change.writes) {
     if (const auto mark = file.before ? manager_mark(*file.before) : std::nullopt) {
       objection.details.push_back(fmt::format("{} says {}", printable(file.path.native()), quote(*mark)));
     }

@@ -9,7 +9,7 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_many_nodes(const Change& change) {
+std::optional<Objection> check_many_nodes(const PlannedChange& change) {
   // A share such as 0.29 of 100 must not come out a hair below 29.
   const double share = std::floor(change.policy.max_share * change.node_count + 1e-6);
   const std::uint32_t limit = std::min(static_cast<std::uint32_t>(share), change.policy.max_nodes);

@@ -24,6 +24,7 @@ bool only_a_restart_takes(const LiveDifference& difference, const Release& relea
 
 std::vector<std::string_view> controller_hosts(const Cluster& cluster) {
   std::vector<std::string_view> hosts;
+  if (!cluster.slurm_conf) return hosts;
   for (const Record& record : cluster.slurm_conf->records) {
     if (!record.is("SlurmctldHost") && !record.is("ControlMachine")) continue;
     const std::string_view value = record.head().value;
@@ -33,14 +34,14 @@ std::vector<std::string_view> controller_hosts(const Cluster& cluster) {
 }
 
 /// A controller that no longer finds its host among these exits.
-bool drops_primary_controller(const Change& change) {
+bool drops_primary_controller(const PlannedChange& change) {
   const std::string_view primary = live_value(change.live->config.values, "SlurmctldHost[0]");
   const auto hosts = controller_hosts(change.after);
   return !primary.empty() && hosts != controller_hosts(change.before) && !hosts.empty() &&
          hosts.front() != primary.substr(0, primary.find('('));
 }
 
-std::optional<Objection> check_needs_restart(const Change& change) {
+std::optional<Objection> check_needs_restart(const PlannedChange& change) {
   if (change.live == nullptr) return std::nullopt;
   const Release& release = change.after.release;
   std::vector<LiveDifference> untaken;

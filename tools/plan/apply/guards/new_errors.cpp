@@ -5,7 +5,7 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_new_errors(const Change& change) {
+std::optional<Objection> check_new_errors(const PlannedChange& change) {
   if (change.added_errors.empty()) return std::nullopt;
   return Objection{.message = fmt::format("the result has {} that the deployed config has not",
                                           counted(change.added_errors.size(), "error")),

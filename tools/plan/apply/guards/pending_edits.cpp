@@ -3,7 +3,7 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_pending_edits(const Change& change) {
+std::optional<Objection> check_pending_edits(const PlannedChange& change) {
   const auto pending = change.loaded_differences(LiveDifference::Cause::pending_edit);
   if (pending.empty()) return std::nullopt;
   return Objection{

@@ -22,7 +22,7 @@ std::vector<NamedKind> kinds_in_files(const Cluster& cluster) {
   return kinds;
 }
 
-std::vector<NamedKind> kinds_in_use(const Change& change) {
+std::vector<NamedKind> kinds_in_use(const PlannedChange& change) {
   if (change.live == nullptr) return kinds_in_files(change.before);
   std::vector<NamedKind> kinds;
   for (const LiveTopology& topology : change.live->topologies) {
@@ -31,7 +31,7 @@ std::vector<NamedKind> kinds_in_use(const Change& change) {
   return kinds;
 }
 
-std::optional<Objection> check_plugin_change(const Change& change) {
+std::optional<Objection> check_plugin_change(const PlannedChange& change) {
   const auto old_kinds = kinds_in_use(change);
   const auto new_kinds = kinds_in_files(change.after);
   for (const NamedKind& old : old_kinds) {

@@ -3,8 +3,8 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_repeat(const Change& change) {
-  if (!change.circumstances.is_stuck || !change.proposal.changes.empty()) return std::nullopt;
+std::optional<Objection> check_repeat(const PlannedChange& change) {
+  if (!change.circumstances.is_stuck || !change.writes.empty()) return std::nullopt;
   return Objection{
       .message = "the controller differs from the files, and reconfiguring it has not helped",
       .help = "see what differs with 'slurmtopo diff --live', and why in slurmctld's log; it may read other files, or need a restart"};

@@ -22,7 +22,7 @@ std::optional<std::string> missing_place(const Cluster& after, const SelfPlaceme
   return "block " + quote(placement.unit);
 }
 
-std::optional<Objection> check_self_placed_nodes(const Change& change) {
+std::optional<Objection> check_self_placed_nodes(const PlannedChange& change) {
   if (change.live == nullptr) return std::nullopt;
   std::map<std::string_view, std::vector<std::string_view>> nodes_by_value;
   for (const LiveNode& node : change.live->nodes) {

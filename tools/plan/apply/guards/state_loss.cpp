@@ -37,7 +37,7 @@ std::string_view value_or_default(const Cluster& cluster, std::string_view name)
   return known == defaults.end() ? std::string_view{} : known->value;
 }
 
-bool changes_setting(const Change& change, std::string_view name) {
+bool changes_setting(const PlannedChange& change, std::string_view name) {
   const Key key(name);
   const std::string_view value = value_or_default(change.after, name);
   const bool is_edited = !is_printed_as(key, value, value_or_default(change.before, name));
@@ -50,7 +50,7 @@ bool changes_setting(const Change& change, std::string_view name) {
   });
 }
 
-std::optional<Objection> check_state_loss(const Change& change) {
+std::optional<Objection> check_state_loss(const PlannedChange& change) {
   Objection objection{.message = "a key would change on which Slurm's saved state depends",
                       .help = "drain the cluster, or stop the daemons and move their state, first"};
   for (const auto& [name, loss] : state_keys) {

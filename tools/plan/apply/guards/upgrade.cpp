@@ -6,7 +6,7 @@
 namespace slurmtopo::plan::apply {
 namespace {
 
-std::optional<Objection> check_upgrade(const Change& change) {
+std::optional<Objection> check_upgrade(const PlannedChange& change) {
   const auto installed = change.circumstances.installed;
   if (change.live == nullptr || !installed) return std::nullopt;
   const LiveConfig& config = change.live->config;

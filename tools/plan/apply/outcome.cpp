@@ -1,0 +1,114 @@
+#include "tools/plan/apply/outcome.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "parsers/hostlist.hpp"
+#include "tools/plan/apply/job_harm.hpp"
+#include "tools/plan/apply/live_differences.hpp"
+#include "tools/plan/diff/diff.hpp"
+
+namespace slurmtopo::plan::apply {
+namespace {
+
+bool is_drained(const LiveNode& node) { return node.is("DRAIN") || node.is("INVALID_REG"); }
+
+std::unordered_set<std::string> drained_by_files(const Cluster& files) {
+  std::unordered_set<std::string> names;
+  const auto drains = [](const Field* state) {
+    return state != nullptr && starts_with_ignoring_case(state->value, "DRAIN");
+  };
+  for (const NodeKind& kind : files.node_kinds) {
+    if (!drains(kind.entry.find("State"))) continue;
+    for (const NodeId node : kind.nodes) names.emplace(files.names[node]);
+  }
+  if (!files.slurm_conf) return names;
+  for (const Record& record : files.slurm_conf->records) {
+    if (!record.is("DownNodes") || !drains(record.find("State"))) continue;
+    expand_hostlist(record.head().value, files.release, [&](std::string_view name) { names.emplace(name); });
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string shortfall(const LiveState& live, const Cluster& files) {
+  if (!compare_with_controller(live, files).empty()) return "does not show the intended topology";
+  return live.config.runs_deployed_slurm_conf ? "" : "has not loaded this slurm.conf";
+}
+
+std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveState& now,
+                                           const Cluster& deployed, const Cluster& files) {
+  std::unordered_map<std::string_view, bool> was_drained;
+  for (const LiveNode& node : earlier.nodes) was_drained.emplace(node.name, is_drained(node));
+  const auto meant = drained_by_files(files);
+  std::vector<const LiveNode*> drained;
+  for (const LiveNode& node : now.nodes) {
+    if (!is_drained(node) || meant.contains(node.name)) continue;
+    const auto known = was_drained.find(node.name);
+    const bool is_our_doing = known != was_drained.end() ? !known->second
+                                                         : !node.is_dynamic() && !deployed.find_node(node.name);
+    if (is_our_doing) drained.push_back(&node);
+  }
+  return drained;
+}
+
+std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& live) {
+  std::unordered_set<std::string_view> dynamic;
+  for (const LiveNode& node : live.nodes) {
+    if (node.is_dynamic()) dynamic.insert(node.name);
+  }
+  const auto stays = [&](const std::string& node) { return dynamic.contains(node); };
+  const auto is_defined = [&](std::string_view name) { return files.find_partition(name) != nullptr; };
+  std::vector<std::string> ids;
+  for (const LiveJob& job : live.jobs) {
+    if (!std::ranges::all_of(undefined_nodes_of(job, files), stays) ||
+        !(std::ranges::all_of(split(job.partitions), is_defined) || keeps_live_partitions(files))) {
+      ids.push_back(job.id);
+    }
+  }
+  return ids;
+}
+
+NodeSet listed_nodes(const Cluster& cluster) {
+  NodeSetUnion listed;
+  const auto add = [&listed](const auto& units) {
+    for (const auto& unit : units) listed.add(unit.nodes.written());
+  };
+  for (const Topology* topology : cluster.loaded_topologies()) {
+    if (const auto* racks = topology->blocks()) add(racks->blocks);
+    if (const auto* tree = topology->tree()) add(tree->switches);
+    if (const auto* rings = std::get_if<RingTopology>(&topology->shape)) add(rings->rings);
+    if (const auto* torus = std::get_if<TorusTopology>(&topology->shape)) add(torus->toruses);
+  }
+  return listed.result();
+}
+
+std::vector<std::string> awaited_nodes(const Cluster& files, const LiveState& live) {
+  if (!files.has_dynamic_nodes()) return {};
+  NodeSetUnion existing;
+  existing.add(files.all_nodes());
+  for (const LiveNode& node : live.nodes) {
+    if (const auto id = files.names.find(node.name)) existing.add(*id);
+  }
+  const auto names = files.names.of(listed_nodes(files) - existing.result());
+  return {names.begin(), names.end()};
+}
+
+std::string fingerprint(const Cluster& files, const LiveState& live) {
+  std::string text(live_value(live.config.values, "HASH_VAL"));
+  for (FileId file = 0; file < files.sources.size(); ++file) text += files.sources[file].content;
+  for (const LiveTopology& topology : live.topologies) {
+    for (const LiveUnit& unit : topology.units) text += unit.name + unit.nodes + unit.children;
+  }
+  return fmt::format("{:016x}", Key(text).hash());
+}
+
+bool has_fatal(std::span<const lint::Finding> findings) {
+  return std::ranges::find(findings, lint::Level::fatal, &lint::Finding::level) != findings.end();
+}
+
+}  // namespace slurmtopo::plan::apply

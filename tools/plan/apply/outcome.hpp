@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lint/finding.hpp"
+#include "model/cluster.hpp"
+#include "model/live.hpp"
+
+/// Judges what a reconfigure has done.
+namespace slurmtopo::plan::apply {
+
+/// How the controller falls short of running `files`, which are the deployed ones. Empty if it
+/// does not.
+std::string shortfall(const LiveState& live, const Cluster& files);
+
+/// The nodes that were drained between the two, unless `files` asks for it. `deployed` tells the
+/// nodes that a change has brought from those that were waiting in slurm.conf.
+std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveState& now,
+                                           const Cluster& deployed, const Cluster& files);
+
+/// The ids of the jobs that loading `files` would end, because it lacks their nodes or partition.
+std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& live);
+
+/// Every name in the topologies that are loaded.
+NodeSet listed_nodes(const Cluster& cluster);
+/// Those of them that may yet be created at run time.
+std::vector<std::string> awaited_nodes(const Cluster& files, const LiveState& live);
+
+/// The same as long as neither the files nor what the controller has loaded change.
+std::string fingerprint(const Cluster& files, const LiveState& live);
+
+bool has_fatal(std::span<const lint::Finding> findings);
+
+}  // namespace slurmtopo::plan::apply
