@@ -96,7 +96,7 @@ class ApplyRun {
     if (is_stated && release_name(site.release.version()) != release_name(running)) {
       session_.console.warn(fmt::format("the controller runs Slurm {}, so that is judged by, and not {}", to_string(running), site.release.name()));
     }
-    site.release = Release(running, Release::Origin::controller);
+    site.release = Release(running, Release::Origin::installed);
     before_.reset();
   }
 

@@ -124,7 +124,7 @@ bool has_taken_effect(ApplySession& session, const sys::ChangeRecord& record) {
   const auto is_written = [&](const sys::FileStep& step) { return present_content(session, step) == step.after.content; };
   const auto live = std::ranges::all_of(record.steps, is_written) ? try_live_state(session) : std::nullopt;
   if (!live) return false;
-  session.site.release = Release(live->config.version, Release::Origin::controller);
+  session.site.release = Release(live->config.version, Release::Origin::installed);
   const auto files = session.site.read();
   // Neither the hash of slurm.conf nor the topology says anything of gres.conf and its kin.
   const TopologyFile* topology = files->loaded_topology_file();

@@ -14,17 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void propose_file(Proposal& proposal, const fs::path& path, std::optional<std::string> after) {
-  std::optional<std::string> before = read_if_present(proposal.files, path);
-  if (before == after) return;
-  if (after) {
-    proposal.files.write(path, *after);
-  } else {
-    proposal.files.remove(path);
-  }
-  proposal.changes.push_back({path.lexically_normal(), std::move(before), std::move(after)});
-}
-
 /// The plugin that `content` needs, unless the deployed one reads it.
 std::optional<TopologyKind> plugin_needed(const Cluster& deployed, const std::string& content) {
   Overlay alone;
@@ -134,6 +123,17 @@ ProposedTopology recognise_topology(std::string content, std::string_view origin
   }
   throw Error(fmt::format("{} is not a topology file", origin),
               "give a topology.conf, a topology.yaml or a whole config directory");
+}
+
+void propose_file(Proposal& proposal, const fs::path& path, std::optional<std::string> after) {
+  std::optional<std::string> before = read_if_present(proposal.files, path);
+  if (before == after) return;
+  if (after) {
+    proposal.files.write(path, *after);
+  } else {
+    proposal.files.remove(path);
+  }
+  proposal.changes.push_back({path.lexically_normal(), std::move(before), std::move(after)});
 }
 
 Proposal propose_topology(const Files& files, const Cluster& deployed, ProposedTopology topology) {

@@ -45,6 +45,10 @@ struct Proposal {
   std::optional<Error> obstacle;
 };
 
+/// Adds a change to one file, unless it is so already.
+void propose_file(Proposal& proposal, const std::filesystem::path& path,
+                  std::optional<std::string> after);
+
 /// `deployed` was read from `files`, which must outlive the proposal; it may be empty.
 Proposal propose_topology(const Files& files, const Cluster& deployed, ProposedTopology topology);
 

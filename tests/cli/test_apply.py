@@ -1,0 +1,287 @@
+"""apply with no Slurm: planning, guards, writing and rollback."""
+
+import fcntl
+import os
+import pty
+import random
+import subprocess
+
+import pytest
+
+from tests.support.paths import PROGRAM, write_files
+from tests.support.program import slurmtopo
+from tests.support.racks import blocks, config_files, slurm_conf, swapped, tree
+
+FRESH = {"slurm.conf": slurm_conf(plugin="")}
+DEPLOYED = {"slurm.conf": slurm_conf(), "topology.conf": blocks()}
+YAML = "- topology: t\n  cluster_default: true\n  flat: true\n"
+
+
+@pytest.fixture
+def etc(tmp_path):
+    return write_files(tmp_path / "etc", DEPLOYED)
+
+
+def apply(etc, *arguments, stdin=""):
+    options = ("-C", etc, "--slurm-version", "25.05", "--no-reconfigure", "--yes")
+    return slurmtopo("apply", *options, *arguments, stdin=stdin)
+
+
+def backups(etc):
+    return sorted(path.name for path in (etc / ".slurmtopo/backups").iterdir())
+
+
+def test_the_first_apply_sets_the_plugin_and_keeps_every_other_byte(tmp_path):
+    original = FRESH["slurm.conf"].replace("\n", "\r\n")
+    etc = write_files(tmp_path, {"slurm.conf": original})
+    result = apply(etc, "-", stdin=blocks())
+    assert result.code == 0, result.err
+    assert "b10" in result.out
+    assert config_files(etc) == {
+        "slurm.conf": original + "TopologyPlugin=topology/block\r\n",
+        "topology.conf": blocks(),
+    }
+    assert apply(etc, "--rollback").code == 0
+    assert config_files(etc) == {"slurm.conf": original}
+
+
+def test_a_dry_run_leaves_no_trace(tmp_path):
+    etc = write_files(tmp_path, FRESH)
+    result = slurmtopo("apply", "-C", etc, "--dry-run", "-", stdin=blocks())
+    assert result.code == 0
+    assert "would write topology.conf, write slurm.conf and reconfigure" in result.err
+    assert os.listdir(etc) == ["slurm.conf"]
+
+
+@pytest.mark.parametrize("text", ["", "\n", "# only a comment\n"])
+def test_empty_input_is_bad_input(etc, text):
+    assert apply(etc, "-", stdin=text).code == 2
+    assert config_files(etc) == DEPLOYED
+
+
+def test_without_slurm_only_a_run_that_would_reconfigure_is_refused(etc):
+    result = slurmtopo("apply", "-C", etc, "--yes", "-", stdin=swapped(blocks()))
+    assert result.code == 1
+    assert "scontrol" in result.err and "--no-reconfigure" in result.err
+    assert config_files(etc) == DEPLOYED
+
+
+def test_the_same_meaning_in_other_words_is_not_written(etc):
+    reworded = "# new\n" + blocks().replace("n[01-04]", "n01,n02,n[03-04]")
+    assert apply(etc, "-", stdin=reworded).code == 0
+    assert config_files(etc) == DEPLOYED
+    assert "nothing to do" in (etc / ".slurmtopo/log").read_text()
+
+
+def test_nothing_lifts_the_refusal_of_a_fatal_result(etc):
+    result = apply(etc, "--allow", "new-errors", "-", stdin=blocks().replace("b2", "b1"))
+    assert result.code == 1
+    assert "duplicate-block" in result.err and "--allow" not in result.err
+    assert apply(etc, "--allow", "all", "-", stdin=blocks()).code == 2
+    assert config_files(etc) == DEPLOYED
+
+
+def test_a_topology_conf_that_yaml_would_hide_is_never_written(etc):
+    write_files(etc, {"topology.yaml": YAML})
+    result = apply(etc, "-", stdin=swapped(blocks()))
+    assert result.code == 1 and "would hide" in result.err
+    assert (etc / "topology.conf").read_text() == blocks()
+
+
+SHUFFLED = swapped(blocks()).replace("n[09-12]", "n[09-10,13-14]").replace("[13-16]", "[11-12,15-16]")
+
+
+@pytest.mark.parametrize(
+    "guard, deployed, staged",
+    [
+        ("new-errors", {}, {"topology.conf": blocks(9)}),
+        ("many-nodes", {}, {"topology.conf": SHUFFLED}),
+        ("many-nodes", {}, {"slurm.conf": slurm_conf(8), "topology.conf": blocks(8)}),
+        ("plugin-change", {}, {"slurm.conf": slurm_conf(plugin="tree"), "topology.conf": tree()}),
+        ("state-loss", {}, {"slurm.conf": slurm_conf(more="StateSaveLocation=/new\n")}),
+        ("managed-file", {"topology.conf": "# Ansible managed\n" + blocks(sizes="4,8")}, {}),
+        ("managed-file", {"slurm.conf": slurm_conf(more="# Managed by Puppet.\n")}, {}),
+    ],
+)
+def test_a_guard_refuses_until_it_is_named(etc, tmp_path, guard, deployed, staged):
+    write_files(etc, deployed)
+    new = write_files(tmp_path / "new", DEPLOYED | staged)
+    result = apply(etc, "--allow", "jobs", new)
+    assert result.code == 1
+    assert f"--allow {guard}\n" in result.err
+    assert config_files(etc) == DEPLOYED | deployed
+    assert f"[{guard}]" in (etc / ".slurmtopo/log").read_text()
+    assert apply(etc, "--allow", guard, new).code == 0
+    assert config_files(etc) == DEPLOYED | staged
+
+
+@pytest.mark.parametrize(
+    "deployed, staged",
+    [
+        ({}, {"slurm.conf": slurm_conf(11), "topology.conf": blocks(11)}),
+        ({}, {"slurm.conf": slurm_conf(9), "topology.conf": blocks(9)}),
+        ({}, {"topology.conf": blocks().replace("Name=b", "Name=rack")}),
+        ({}, {"slurm.conf": slurm_conf(more="StateSaveLocation=/var/spool/\n")}),
+        ({"topology.conf": blocks(8)}, {"topology.conf": blocks(9)}),
+        ({"slurm.conf": slurm_conf(more="# generated by configurator.html\n")}, {}),
+        ({"slurm.conf": slurm_conf(more="# no longer managed by Ansible\n")}, {}),
+    ],
+)
+def test_guards_do_not_cry_wolf(etc, tmp_path, deployed, staged):
+    write_files(etc, deployed)
+    result = apply(etc, write_files(tmp_path / "new", DEPLOYED | staged))
+    assert result.code == 0, result.err
+    assert config_files(etc) == DEPLOYED | staged
+
+
+@pytest.mark.parametrize(
+    "setting, code", [("max_nodes = 1", 1), ("max_share = 0.05", 0), ("max_share = 10", 2)]
+)
+def test_settings_set_how_many_nodes_may_move(etc, setting, code):
+    write_files(etc, {"slurmtopo.toml": f"[apply]\n{setting}\n"})
+    assert apply(etc, "-", stdin=swapped(blocks())).code == code
+
+
+def test_it_writes_through_symlinks_and_keeps_attributes(etc, tmp_path):
+    real = (etc / "topology.conf").rename(tmp_path / "real.conf")
+    (etc / "topology.conf").symlink_to(real)
+    real.chmod(0o640)
+    if os.geteuid() == 0:
+        os.chown(real, 123, 456)
+    owner = real.stat().st_uid, real.stat().st_gid
+    assert apply(etc, "-", stdin=swapped(blocks())).code == 0
+    assert (etc / "topology.conf").is_symlink()
+    assert real.read_text() == swapped(blocks())
+    assert (real.stat().st_mode & 0o777, real.stat().st_uid, real.stat().st_gid) == (0o640, *owner)
+    assert (etc / ".slurmtopo").stat().st_mode & 0o777 == 0o700
+    copies = list((etc / ".slurmtopo/backups").rglob("*topology.conf"))
+    assert [copy.stat().st_mode & 0o777 for copy in copies] == [0o640, 0o640]
+
+
+def test_it_keeps_extended_attributes(etc):
+    try:
+        os.setxattr(etc / "topology.conf", "user.origin", b"site")
+    except OSError:
+        pytest.skip("this file system has no extended attributes")
+    assert apply(etc, "-", stdin=swapped(blocks())).code == 0
+    assert os.getxattr(etc / "topology.conf", "user.origin") == b"site"
+
+
+def test_a_staged_directory_touches_only_slurms_config(etc, tmp_path):
+    others = {"slurm.key": "key", "slurmdbd.conf": "StoragePass=hunter2\n", "prolog.sh": "true\n"}
+    write_files(etc, others)
+    (etc / "gres.conf").symlink_to(write_files(tmp_path, {"gres": "# none\n"}) / "gres")
+    etc.chmod(0o755)
+    (etc / "slurm.conf").chmod(0o644)
+    staged = {
+        "slurm.conf": slurm_conf(more="Include conf.d/more.conf\n"),
+        "conf.d/more.conf": "MaxJobCount=5000\n",
+        "acct_gather.conf": "ProfileInfluxDBPass=hunter2\n",
+        "topology.conf": blocks(),
+    }
+    new = write_files(tmp_path / "new", staged | {"notes.txt": "mine"})
+    for name in staged:
+        (new / name).chmod(0o600 if name == "acct_gather.conf" else 0o644)
+    mask = os.umask(0o077)
+    result = apply(etc, new)
+    os.umask(mask)
+    assert result.code == 0, result.err
+    assert "hunter2" not in result.out + result.err
+    assert config_files(etc) == others | staged
+    modes = [(etc / name).stat().st_mode & 0o777 for name in ("conf.d", *list(staged)[1:3])]
+    assert modes == [0o755, 0o644, 0o600]
+    assert apply(etc, "--rollback").code == 0
+    assert config_files(etc) == others | DEPLOYED | {"gres.conf": "# none\n"}
+    assert (etc / "gres.conf").is_symlink()
+
+
+def test_rollbacks_walk_back_through_the_backups_that_are_kept(etc):
+    write_files(etc, {"slurmtopo.toml": "[apply]\nbackups = 4\n"})
+    versions = [blocks().replace("=b1 ", f"=v{number} ") for number in range(6)]
+    for version in versions:
+        assert apply(etc, "-", stdin=version).code == 0
+    assert backups(etc) == ["000003", "000004", "000005", "000006"]
+    for version in (versions[4], versions[3]):
+        assert apply(etc, "--rollback").code == 0
+        assert (etc / "topology.conf").read_text() == version
+    result = apply(etc, "--rollback")
+    assert result.code == 2 and "no backup" in result.err
+
+
+def test_a_rollback_does_not_silently_undo_later_edits(tmp_path):
+    etc = write_files(tmp_path, FRESH)
+    apply(etc, "-", stdin=blocks())
+    with (etc / "slurm.conf").open("a") as file:
+        file.write("MaxJobCount=5000\n")
+    result = apply(etc, "--rollback")
+    assert result.code == 1 and "--allow later-edits" in result.err
+    assert apply(etc, "--rollback", "--allow", "later-edits").code == 0
+    assert config_files(etc) == FRESH
+
+
+def test_a_second_run_does_not_get_the_lock(etc):
+    apply(etc, "-", stdin=blocks())
+    with (etc / ".slurmtopo/lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        result = apply(etc, "-", stdin=swapped(blocks()))
+    assert result.code == 1 and "another apply" in result.err
+    assert config_files(etc) == DEPLOYED
+
+
+def test_its_state_is_hidden_from_git(etc):
+    subprocess.run(["git", "init", "-q", etc], check=True)
+    apply(etc, "-", stdin=swapped(blocks()))
+    status = subprocess.check_output(["git", "-C", etc, "status", "--porcelain"], text=True)
+    assert status == "?? slurm.conf\n?? topology.conf\n"
+
+
+def test_with_no_terminal_it_needs_yes(etc):
+    result = slurmtopo("apply", "-C", etc, "--no-reconfigure", "-", stdin=swapped(blocks()))
+    assert result.code == 2 and "--yes" in result.err
+    assert config_files(etc) == DEPLOYED
+
+
+def answer_on_a_terminal(etc, answer, meanwhile):
+    """The input comes through a pipe, so the question must go to the terminal itself."""
+    new = write_files(etc.parent, {"new.conf": swapped(blocks())}) / "new.conf"
+    child, terminal = pty.fork()
+    if child == 0:
+        os.dup2(os.open(new, os.O_RDONLY), 0)
+        os.execve(PROGRAM, ["slurmtopo", "apply", "-C", etc, "--no-reconfigure", "-"], {})
+    shown = b""
+    while b"[y/N]" not in shown:
+        shown += os.read(terminal, 4096)
+    write_files(etc, meanwhile)
+    os.write(terminal, answer)
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    os.close(terminal)
+    return code
+
+
+@pytest.mark.parametrize(
+    "answer, meanwhile, code",
+    [
+        (b"Y\n", {}, 0),
+        (b"\n", {}, 1),
+        (b"y\n", {"slurm.conf": slurm_conf(more="# edited\n")}, 1),
+        (b"y\n", {"topology.yaml": YAML}, 1),
+    ],
+)
+def test_it_asks_and_then_checks_that_no_file_has_changed(etc, answer, meanwhile, code):
+    assert answer_on_a_terminal(etc, answer, meanwhile) == code
+    assert (etc / "topology.conf").read_text() == (blocks() if code else swapped(blocks()))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_after_apply_the_diff_is_empty(etc, seed):
+    chance = random.Random(seed)
+    nodes = chance.sample([f"n{number:02}" for number in range(1, 41)], 40)
+    size = chance.choice([2, 4, 5, 10])
+    key, last = chance.choice([("BlockName", f"BlockSizes={size}\n"), ("SwitchName", "")])
+    lines = [f"{key}=u{at} Nodes={','.join(nodes[at : at + size])}\n" for at in range(0, 40, size)]
+    text = "".join(lines) + last
+    diff = ("diff", "-C", etc, "--slurm-version", "25.05", "-")
+    assert slurmtopo(*diff, stdin=text).code == 1
+    allowed = ("--allow=many-nodes", "--allow=plugin-change", "--allow=new-errors")
+    assert apply(etc, *allowed, "-", stdin=text).code == 0
+    assert slurmtopo(*diff, stdin=text).code == 0
