@@ -112,7 +112,11 @@ LiveConfig parse_live_config(std::string_view output) {
   for (const std::string_view line : split(output, "\n")) {
     const std::size_t equals = line.find('=');
     if (equals == std::string_view::npos) continue;
-    config.values.emplace(Key(trim(line.substr(0, equals))), if_set(trim(line.substr(equals + 1))));
+    const std::string_view name = trim(line.substr(0, equals));
+    const std::string_view value = if_set(trim(line.substr(equals + 1)));
+    // Epilog[0] and Epilog[1] become one list.
+    const auto [entry, is_new] = config.values.emplace(Key(name.substr(0, name.find('['))), value);
+    if (!is_new && name.ends_with(']')) entry->second.append(",").append(value);
   }
   const auto version = parse_version(live_value(config.values, "SLURM_VERSION"));
   if (!version) throw unexpected_output("scontrol show config", output);

@@ -88,7 +88,7 @@ def test_a_topology_conf_that_yaml_would_hide_is_never_written(etc):
     assert (etc / "topology.conf").read_text() == blocks()
 
 
-SHUFFLED = swapped(blocks()).replace("n[09-12]", "n[09-10,13-14]").replace("[13-16]", "[11-12,15-16]")
+SHUFFLED = swapped(blocks()).replace("09-12", "09-10,13-14").replace("13-16", "11-12,15-16")
 
 
 @pytest.mark.parametrize(
@@ -174,14 +174,14 @@ def test_a_staged_directory_touches_only_slurms_config(etc, tmp_path):
     etc.chmod(0o755)
     (etc / "slurm.conf").chmod(0o644)
     staged = {
-        "slurm.conf": slurm_conf(more="Include conf.d/more.conf\n"),
+        "slurm.conf": slurm_conf(more="Include conf.d/more.conf\nInclude db.conf\n"),
         "conf.d/more.conf": "MaxJobCount=5000\n",
-        "acct_gather.conf": "ProfileInfluxDBPass=hunter2\n",
+        "db.conf": "AccountingStoragePass=hunter2\n",
         "topology.conf": blocks(),
     }
     new = write_files(tmp_path / "new", staged | {"notes.txt": "mine"})
     for name in staged:
-        (new / name).chmod(0o600 if name == "acct_gather.conf" else 0o644)
+        (new / name).chmod(0o600 if name == "db.conf" else 0o644)
     mask = os.umask(0o077)
     result = apply(etc, new)
     os.umask(mask)

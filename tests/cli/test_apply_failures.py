@@ -39,14 +39,14 @@ ONCE = 'mkdir "$SLURMTOPO_CONFIG_DIR/../once" 2>/dev/null || exit 0; '
 
 
 def test_the_command_sees_the_new_files_and_then_the_old(etc):
-    look = 'cd "$SLURMTOPO_CONFIG_DIR"; echo $SLURMTOPO_FILES: *.conf >> ../seen; '
+    look = 'cd "$SLURMTOPO_CONFIG_DIR"; echo $SLURMTOPO_FILES - *.conf >> ../seen; '
     distribute_with(etc, look + ONCE + "echo no route >&2; exit 7")
     result = apply(etc)
     assert result.code == 3 and "exited with 7: no route" in result.err
     assert config_files(etc) == OLD
     assert (etc.parent / "seen").read_text().splitlines() == [
-        "topology.conf slurm.conf: slurm.conf topology.conf",
-        "topology.conf slurm.conf: slurm.conf",
+        "topology.conf slurm.conf - slurm.conf topology.conf",
+        "topology.conf slurm.conf - slurm.conf",
     ]
 
 

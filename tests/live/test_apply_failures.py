@@ -147,3 +147,14 @@ def test_undoing_never_ends_a_job_that_has_started_on_a_new_node(slurm):
     assert result.code == 4 and "would end 1 job" in result.err, result.err
     assert slurm.check("squeue -h -o %T") == "RUNNING\n"
     assert slurm.files["topology.conf"] == tree(11)
+
+
+def test_undoing_does_not_load_an_edit_that_the_change_had_replaced(slurm):
+    job = slurm.submit("")
+    good = slurm.files
+    slurm.edit({"slurm.conf": good["slurm.conf"] + "StateSaveLocation=/tmp\n"})
+    slurm.configure(timeout=2)
+    slurm.wrap_scontrol("first_reconfigure && exit 1")
+    result = slurm.stage(good | {"topology.conf": NEW})
+    assert result.code == 3 and "never loaded" in result.err, result.err
+    assert slurm.reconfigures == 1 and slurm.check("squeue -h -o %i").strip() == job

@@ -73,6 +73,7 @@ DefMemPerCPU=100
 OverTimeLimit=UNLIMITED
 AccountingStoragePass=hunter2
 Licenses=fluent:30,ansys:100
+Epilog=/bin/false
 GresTypes=gpu
 NodeName=c[1-2] State=CLOUD
 NodeName=f1 State=FUTURE
@@ -99,6 +100,7 @@ def test_what_slurm_prints_otherwise_is_no_edit(install):
         ("KillWait=5", "KillWait=6", "KillWait would change"),
         ("KillWait=5", "", "KillWait would change"),
         ("KillWait=5", "KillWait=5\nEpilog=/bin/true", "Epilog would change"),
+        ("KillWait=5", "KillWait=5\nDefMemPerCPU=1", "DefMemPerCPU would change"),
         ("Weight=2", "Weight=3", "n[01-40]: Weight"),
         ("Default=YES", "Default=YES MaxNodes=2", "MaxNodes"),
     ],
@@ -135,6 +137,12 @@ def test_an_old_controller_is_not_given_nodes_or_a_plugin(install):
         assert_refused(slurm.stage(more_nodes), "", "n[41-44]: would be added")
         assert_done(slurm.stage(more_nodes, "--no-reconfigure"))
         assert slurm.reconfigures == 0
+
+
+@pytest.mark.releases(before="23.11")
+def test_an_old_controller_keeps_the_cloud_nodes_that_it_does_not_list(install):
+    with running(install, with_tree("NodeName=c1 State=CLOUD\n")) as slurm:
+        assert_refused(slurm.stage(with_tree()), "", "c1: would be removed")
 
 
 GPUS = SETTINGS + (

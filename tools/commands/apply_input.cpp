@@ -32,7 +32,8 @@ void check_controller_may_read(const fs::path& file, const LiveState& live) {
       ((status.st_mode & S_IRGRP) != 0 && status.st_gid != 0)) {
     return;
   }
-  throw Error(fmt::format("{} is private, and SlurmUser {} could not read it", quote(file.native()), quote(user.front())),
+  throw Error(fmt::format("{} is private, and SlurmUser {} could not read it", quote(file.native()),
+                          quote(user.front())),
               "it is deployed with its owner and mode: give it to that user, or make it readable");
 }
 
@@ -45,7 +46,8 @@ ApplyInput::ApplyInput(const Invocation& invocation) {
     throw Error("--rollback takes no file", "it returns to the last backup");
   }
   if (operands.size() != 1) {
-    throw Error("apply takes one topology file or config directory", "name it, or give '-' for standard input, or --rollback");
+    throw Error("apply takes one topology file or config directory",
+                "name it, or give '-' for standard input, or --rollback");
   }
   path_ = operands.front();
   std::error_code unreadable;
@@ -58,12 +60,16 @@ ApplyInput::ApplyInput(const Invocation& invocation) {
   topology_ = plan::recognise_topology(sys::read_input(path_), sys::input_name(path_));
 }
 
-std::string ApplyInput::name() const { return source_ == Source::backup ? "--rollback" : sys::input_name(path_); }
+std::string ApplyInput::name() const {
+  return source_ == Source::backup ? "--rollback" : sys::input_name(path_);
+}
 
-plan::Proposal ApplyInput::propose(const Site& site, const Files& files, const Cluster& deployed) const {
+plan::Proposal ApplyInput::propose(const Site& site, const Files& files,
+                                   const Cluster& deployed) const {
   if (source_ == Source::topology_file) return plan::propose_topology(files, deployed, topology_);
   if (!staged_.empty()) {
-    const auto staged = read_cluster(files, {staged_, site.installed_at}, site.release, site.facts());
+    const auto staged =
+        read_cluster(files, {staged_, site.installed_at}, site.release, site.facts());
     return plan::propose_directory(files, deployed, *staged);
   }
   plan::Proposal proposal{.files = Overlay(&files)};
@@ -74,17 +80,21 @@ plan::Proposal ApplyInput::propose(const Site& site, const Files& files, const C
   return proposal;
 }
 
-std::vector<fs::path> ApplyInput::edited_since(const Site& site, const plan::Proposal& proposal) const {
+std::vector<fs::path> ApplyInput::edited_since(const Site& site,
+                                               const plan::Proposal& proposal) const {
   std::vector<fs::path> edited;
   if (!backup_) return edited;
   for (const sys::FileStep& step : backup_->record.steps) {
-    const auto change = std::ranges::find(proposal.changes, deployed_path(site, step), &plan::FileChange::path);
-    if (change != proposal.changes.end() && change->before != step.after.content) edited.push_back(change->path);
+    const auto change =
+        std::ranges::find(proposal.changes, deployed_path(site, step), &plan::FileChange::path);
+    if (change != proposal.changes.end() && change->before != step.after.content)
+      edited.push_back(change->path);
   }
   return edited;
 }
 
-sys::FileState ApplyInput::new_state(const Site& site, const sys::FileStep& step, const LiveState* live) const {
+sys::FileState ApplyInput::new_state(const Site& site, const sys::FileStep& step,
+                                     const LiveState* live) const {
   if (backup_) {
     const auto& steps = backup_->record.steps;
     const auto old = std::ranges::find(steps, step.name, &sys::FileStep::name);
@@ -95,15 +105,17 @@ sys::FileState ApplyInput::new_state(const Site& site, const sys::FileStep& step
   // Whoever reads slurm.conf needs the new file too, unless it was staged as a secret.
   state.like = step.before.content ? step.before.like : site.directory / "slurm.conf";
   const fs::path staged_file = staged_ / step.name;
-  if (!step.before.content && !staged_.empty() && fs::exists(staged_file) && fs::exists(staged_ / "slurm.conf") &&
-      !is_public(staged_file) && (is_public(staged_ / "slurm.conf") || !fs::exists(state.like))) {
+  if (!step.before.content && !staged_.empty() && fs::exists(staged_file) &&
+      fs::exists(staged_ / "slurm.conf") && !is_public(staged_file) &&
+      (is_public(staged_ / "slurm.conf") || !fs::exists(state.like))) {
     state.like = staged_file;
     if (live != nullptr) check_controller_may_read(staged_file, *live);
   }
   return state;
 }
 
-sys::ChangeRecord ApplyInput::record(const Site& site, std::span<const plan::FileChange> writes, const LiveState* live) const {
+sys::ChangeRecord ApplyInput::record(const Site& site, std::span<const plan::FileChange> writes,
+                                     const LiveState* live) const {
   sys::ChangeRecord record{.time = sys::utc_now()};
   if (backup_) record.undoes = backup_->number;
   for (const plan::FileChange& write : writes) {

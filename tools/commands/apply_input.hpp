@@ -27,14 +27,18 @@ class ApplyInput {
   /// For a rollback. With none, the proposal is the deployed config as it is.
   void return_to(sys::StateDirectory::Backup backup) { backup_ = std::move(backup); }
 
-  [[nodiscard]] plan::Proposal propose(const Site& site, const Files& files, const Cluster& deployed) const;
+  [[nodiscard]] plan::Proposal propose(const Site& site, const Files& files,
+                                       const Cluster& deployed) const;
   /// The files that are no longer as the change to be rolled back left them.
-  [[nodiscard]] std::vector<std::filesystem::path> edited_since(const Site& site, const plan::Proposal& proposal) const;
+  [[nodiscard]] std::vector<std::filesystem::path> edited_since(
+      const Site& site, const plan::Proposal& proposal) const;
   /// The writes, with the symlinks and the attributes that they have or get.
-  [[nodiscard]] sys::ChangeRecord record(const Site& site, std::span<const plan::FileChange> writes, const LiveState* live) const;
+  [[nodiscard]] sys::ChangeRecord record(const Site& site, std::span<const plan::FileChange> writes,
+                                         const LiveState* live) const;
 
  private:
-  [[nodiscard]] sys::FileState new_state(const Site& site, const sys::FileStep& step, const LiveState* live) const;
+  [[nodiscard]] sys::FileState new_state(const Site& site, const sys::FileStep& step,
+                                         const LiveState* live) const;
 
   plan::apply::Source source_ = plan::apply::Source::backup;
   std::filesystem::path path_;

@@ -15,7 +15,8 @@ using Reply = sys::Controller::Reply;
 /// Where no reply came, only a sign that differs from before shows that the files were read.
 bool has_read_files(const LiveState& earlier, const LiveState& now) {
   if (behaviour::reconfigure_starts_afresh.holds_in(now.config.version) &&
-      live_value(earlier.config.values, "BOOT_TIME") != live_value(now.config.values, "BOOT_TIME")) {
+      live_value(earlier.config.values, "BOOT_TIME") !=
+          live_value(now.config.values, "BOOT_TIME")) {
     return true;
   }
   return earlier.topologies != now.topologies;
@@ -31,7 +32,8 @@ std::string judge_reload(const Reload& reload, const Cluster& files, const LiveS
 
 /// A controller that is busy lets a question wait, and gets the whole time limit. One that is dead,
 /// or runs on as it was, answers at once; it gets a few seconds to change its mind.
-void await_files(ApplySession& session, Reload& reload, const Cluster& files, const LiveState& earlier) {
+void await_files(ApplySession& session, Reload& reload, const Cluster& files,
+                 const LiveState& earlier) {
   using Clock = std::chrono::steady_clock;
   const auto start = Clock::now();
   const auto patience = std::min(session.settings.time_limit, 5s);
@@ -42,7 +44,8 @@ void await_files(ApplySession& session, Reload& reload, const Cluster& files, co
     reload.failure = judge_reload(reload, files, earlier);
     const auto now = Clock::now();
     if (!reload.live && now - asked > 1s) prompt_since = now;
-    if (reload.failure.empty() || now - prompt_since > patience || now - start > session.settings.time_limit) {
+    if (reload.failure.empty() || now - prompt_since > patience ||
+        now - start > session.settings.time_limit) {
       return;
     }
     if (now - start > 1s && !std::exchange(has_told, true)) {
@@ -52,7 +55,8 @@ void await_files(ApplySession& session, Reload& reload, const Cluster& files, co
 }
 
 /// Each slurmd registers anew, and is drained if it no longer fits the config.
-void await_nodes(ApplySession& session, Reload& reload, const Cluster& files, const LiveState& earlier) {
+void await_nodes(ApplySession& session, Reload& reload, const Cluster& files,
+                 const LiveState& earlier) {
   const auto time = session.settings.settle_time;
   if (time == 0s || std::ranges::none_of(earlier.nodes, &LiveNode::has_registered)) return;
   if (time > 1s) session.console.say("waiting for the nodes to register");
@@ -75,7 +79,8 @@ Reload reload(ApplySession& session, const Cluster& files, const LiveState& earl
   const auto [reply, complaint] = session.controller().reconfigure();
   Reload result{.reply = reply};
   await_files(session, result, files, earlier);
-  if (result.failure.empty() && reply != Reply::refused) await_nodes(session, result, files, earlier);
+  if (result.failure.empty() && reply != Reply::refused)
+    await_nodes(session, result, files, earlier);
   if (reply == Reply::refused || (reply == Reply::none && !result.failure.empty())) {
     result.failure = complaint + (result.live ? "" : ", and the controller does not answer");
   }

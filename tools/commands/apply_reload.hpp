@@ -21,7 +21,7 @@ struct Reload {
 Reload reload(ApplySession& session, const Cluster& files, const LiveState& earlier);
 
 /// Nothing if the controller does not answer.
-std::optional<LiveState> try_live_state(ApplySession& session,
-                                        sys::Controller::Jobs jobs = sys::Controller::Jobs::left_out);
+std::optional<LiveState> try_live_state(
+    ApplySession& session, sys::Controller::Jobs jobs = sys::Controller::Jobs::left_out);
 
 }  // namespace slurmtopo::commands

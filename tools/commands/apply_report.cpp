@@ -10,19 +10,24 @@
 namespace slurmtopo::commands {
 namespace {
 
-void show_refusal(ApplySession& session, const plan::apply::Refusal& refusal, const Cluster& after) {
+void show_refusal(ApplySession& session, const plan::apply::Refusal& refusal,
+                  const Cluster& after) {
   constexpr std::size_t most_details = 20;
   Console& console = session.console;
   const auto& [message, details, findings, help] = refusal.objection;
   const std::string label = refusal.guard.empty() ? "" : fmt::format(" [{}]", refusal.guard);
   std::string text = lint::text_report(after, findings, console.aside_palette());
-  text += fmt::format("slurmtopo: {}: {}{}\n", console.aside_palette().paint(Tone::bad, "refused"), message, label);
-  for (const std::string& detail : std::span(details).first(std::min(details.size(), most_details))) {
+  text += fmt::format("slurmtopo: {}: {}{}\n", console.aside_palette().paint(Tone::bad, "refused"),
+                      message, label);
+  for (const std::string& detail :
+       std::span(details).first(std::min(details.size(), most_details))) {
     text += wrap("  ", detail, 4);
   }
-  if (details.size() > most_details) text += fmt::format("  and {} more\n", details.size() - most_details);
+  if (details.size() > most_details)
+    text += fmt::format("  and {} more\n", details.size() - most_details);
   text += wrap("  help: ", help, 4);
-  if (!refusal.guard.empty()) text += fmt::format("  to go ahead all the same: --allow {}\n", refusal.guard);
+  if (!refusal.guard.empty())
+    text += fmt::format("  to go ahead all the same: --allow {}\n", refusal.guard);
   console.print_aside(text);
   session.log(fmt::format("refused: {}{}", message, label));
 }
@@ -50,7 +55,8 @@ void show_verdict(ApplySession& session, const plan::apply::Plan& plan, const Cl
 std::string describe_steps(const plan::apply::Plan& plan) {
   std::vector<std::string> steps;
   for (const plan::FileChange& write : plan.writes) {
-    steps.push_back((write.after ? "write " : "remove ") + printable(write.path.filename().native()));
+    steps.push_back((write.after ? "write " : "remove ") +
+                    printable(write.path.filename().native()));
   }
   if (plan.reconfigures) steps.emplace_back("reconfigure the controller");
   const std::string last = steps.back();

@@ -23,11 +23,15 @@ using plan::apply::Request;
 class ApplyRun {
  public:
   ApplyRun(const Invocation& invocation, ApplyInput& input, ApplySession& session)
-      : invocation_(invocation), input_(input), session_(session), is_dry_(invocation.has("dry-run")) {}
+      : invocation_(invocation),
+        input_(input),
+        session_(session),
+        is_dry_(invocation.has("dry-run")) {}
 
   Exit run() {
     if (const auto exit = is_dry_ ? note_interrupted() : lock_and_recover()) return *exit;
-    if (input_.source() == plan::apply::Source::backup && recovery_ != Recovery::undone) choose_backup();
+    if (input_.source() == plan::apply::Source::backup && recovery_ != Recovery::undone)
+      choose_backup();
     if (const auto exit = ask_controller()) return *exit;
     const Site& site = session_.site;
     if (!before_) before_ = site.read(files_);
@@ -48,18 +52,21 @@ class ApplyRun {
   std::optional<Exit> note_interrupted() {
     std::error_code unreadable;
     if (exists(session_.state.journal_path(), unreadable)) {
-      session_.console.warn("a change is under way or was interrupted; a real run deals with that first");
+      session_.console.warn(
+          "a change is under way or was interrupted; a real run deals with that first");
     }
     return std::nullopt;
   }
 
   std::optional<Exit> lock_and_recover() {
     if (!session_.lock()) {
-      return session_.fail(Exit::found, "another apply holds the lock on this directory", "nothing was changed; try again when it has ended");
+      return session_.fail(Exit::found, "another apply holds the lock on this directory",
+                           "nothing was changed; try again when it has ended");
     }
     session_.log("started: apply " + input_.name());
     recovery_ = recover_interrupted(session_);
-    return recovery_ == Recovery::needs_a_person ? std::optional(Exit::needs_a_person) : std::nullopt;
+    return recovery_ == Recovery::needs_a_person ? std::optional(Exit::needs_a_person)
+                                                 : std::nullopt;
   }
 
   void choose_backup() {
@@ -68,7 +75,8 @@ class ApplyRun {
       throw Error("there is no backup to return to in " + quote(session_.site.directory.native()),
                   "each change that apply has made can be rolled back once");
     }
-    session_.say("returning to the files from before the change of " + printable(backup->record.time));
+    session_.say("returning to the files from before the change of " +
+                 printable(backup->record.time));
     input_.return_to(std::move(*backup));
   }
 
@@ -79,8 +87,9 @@ class ApplyRun {
       live_ = session_.controller(*before_).state(sys::Controller::Jobs::included);
     } catch (const Error& error) {
       if (is_needed) {
-        return session_.fail(recovery_ == Recovery::undone ? Exit::needs_a_person : Exit::found, error.what(),
-                             error.help() + "; --no-reconfigure writes the files without a controller");
+        return session_.fail(
+            recovery_ == Recovery::undone ? Exit::needs_a_person : Exit::found, error.what(),
+            error.help() + "; --no-reconfigure writes the files without a controller");
       }
       session_.console.note("no controller answers, so jobs and live state are not checked");
       return std::nullopt;
@@ -94,7 +103,9 @@ class ApplyRun {
     const Version running = live_->config.version;
     const bool is_stated = invocation_.has("slurm-version") || site.settings.has("slurm_version");
     if (is_stated && release_name(site.release.version()) != release_name(running)) {
-      session_.console.warn(fmt::format("the controller runs Slurm {}, so that is judged by, and not {}", to_string(running), site.release.name()));
+      session_.console.warn(
+          fmt::format("the controller runs Slurm {}, so that is judged by, and not {}",
+                      to_string(running), site.release.name()));
     }
     site.release = Release(running, Release::Origin::installed);
     before_.reset();
@@ -108,9 +119,12 @@ class ApplyRun {
         equivalent(theirs, session_.site.directory / "slurm.conf", absent)) {
       return std::nullopt;
     }
-    const std::string message = fmt::format("the controller reads {}, and not this directory", quote(theirs.native()));
+    const std::string message =
+        fmt::format("the controller reads {}, and not this directory", quote(theirs.native()));
     if (!is_dry_ && session_.settings.policy.may_reconfigure) {
-      return session_.fail(Exit::found, message, "name its directory with -C, or only write the files with --no-reconfigure");
+      return session_.fail(
+          Exit::found, message,
+          "name its directory with -C, or only write the files with --no-reconfigure");
     }
     session_.console.note(message + ", so jobs and live state are not checked");
     live_.reset();
@@ -122,6 +136,8 @@ class ApplyRun {
     if (!live_) return known;
     known.host_name = sys::host_name();
     known.installed = sys::installed_slurm_version();
+    // A dry run is open to users who may not read the state.
+    if (is_dry_ && !session_.state.is_readable()) return known;
     sys::ControllerMemory memory = session_.state.memory();
     known.is_stuck = memory.futile_reconfigures >= plan::apply::most_futile_reconfigures &&
                      memory.stuck_at == plan::apply::fingerprint(*before_, *live_);
@@ -134,7 +150,10 @@ class ApplyRun {
     show_verdict(session_, plan, request.after);
     if (!plan.refusals.empty()) return Exit::found;
     if (!plan.has_work()) {
-      session_.say(live_ && request.policy.may_reconfigure ? "nothing to do: the files and the controller agree" : "nothing to do: the files are as given");
+      const bool has_compared = live_ && request.policy.may_reconfigure;
+      if (has_compared && !is_dry_) remember_agreement(session_, request.after, *live_);
+      session_.say(has_compared ? "nothing to do: the files and the controller agree"
+                                : "nothing to do: the files are as given");
       return Exit::done;
     }
     sys::ChangeRecord record = input_.record(session_.site, plan.writes, request.live);
@@ -143,12 +162,15 @@ class ApplyRun {
       return Exit::done;
     }
     const bool asks = !invocation_.has("yes");
-    if (asks && !is_confirmed(plan)) return session_.fail(Exit::found, "not confirmed; nothing was changed", {});
+    if (asks && !is_confirmed(plan))
+      return session_.fail(Exit::found, "not confirmed; nothing was changed", {});
     if (const auto reason = why_plan_is_stale(request, {}, asks)) {
-      return session_.fail(Exit::found, *reason, "nothing was changed; run apply again to see the new plan");
+      return session_.fail(Exit::found, *reason,
+                           "nothing was changed; run apply again to see the new plan");
     }
     const auto recheck = [&] {
-      const auto reason = why_plan_is_stale(request, plan.writes, !session_.settings.distribute.empty());
+      const auto reason =
+          why_plan_is_stale(request, plan.writes, !session_.settings.distribute.empty());
       if (reason) throw Error(*reason);
     };
     return carry_out(session_, {request, plan, std::move(record), recheck});
@@ -156,16 +178,20 @@ class ApplyRun {
 
   bool is_confirmed(const Plan& plan) {
     session_.console.flush();
-    const auto answer = sys::read_answer(input_.is_standard_input() ? sys::AnswerFrom::terminal : sys::AnswerFrom::standard_input,
-                                         wrap("", "This will " + describe_steps(plan) + ".", 0) + "Go ahead? [y/N] ");
+    const auto answer = sys::read_answer(
+        input_.is_standard_input() ? sys::AnswerFrom::terminal : sys::AnswerFrom::standard_input,
+        wrap("", "This will " + describe_steps(plan) + ".", 0) + "Go ahead? [y/N] ");
     if (!answer) {
-      throw Error("there is no terminal to ask on; nothing was changed", "pass --yes to go ahead without asking, or --dry-run to see the plan");
+      throw Error("there is no terminal to ask on; nothing was changed",
+                  "pass --yes to go ahead without asking, or --dry-run to see the plan");
     }
     return equal_ignoring_case(*answer, "y") || equal_ignoring_case(*answer, "yes");
   }
 
   /// After a wait for a person or for other hosts, the guards see the controller's state anew.
-  std::optional<std::string> why_plan_is_stale(const Request& request, std::span<const plan::FileChange> written, bool has_waited) {
+  std::optional<std::string> why_plan_is_stale(const Request& request,
+                                               std::span<const plan::FileChange> written,
+                                               bool has_waited) {
     if (const auto changed = files_.changed(written); !changed.empty()) {
       return quote(changed.front().native()) + " has changed since the plan was made";
     }
@@ -213,7 +239,8 @@ Exit run_apply(Invocation& invocation) {
   std::error_code absent;
   const auto needed = input.staged().empty() ? site.directory / "slurm.conf" : site.directory;
   if (!invocation.has("dry-run") && !exists(needed, absent)) {
-    throw Error("there is no slurm.conf in " + quote(site.directory.native()), "name the config directory with -C DIR");
+    throw Error("there is no slurm.conf in " + quote(site.directory.native()),
+                "name the config directory with -C DIR");
   }
   ApplySession session(invocation.console(), std::move(site), std::move(settings));
   try {

@@ -8,7 +8,10 @@
 namespace slurmtopo::commands {
 
 ApplySession::ApplySession(Console& terminal, Site deployed, ApplySettings apply_settings)
-    : console(terminal), site(std::move(deployed)), settings(std::move(apply_settings)), state(site.directory) {}
+    : console(terminal),
+      site(std::move(deployed)),
+      settings(std::move(apply_settings)),
+      state(site.directory) {}
 
 bool ApplySession::lock() {
   const bool is_locked = state.try_lock();
@@ -33,12 +36,15 @@ Exit ApplySession::fail(Exit exit, std::string_view message, std::string_view he
   return exit;
 }
 
-sys::Controller& ApplySession::controller() { return controller_ ? *controller_ : controller(*site.read()); }
+sys::Controller& ApplySession::controller() {
+  return controller_ ? *controller_ : controller(*site.read());
+}
 
 sys::Controller& ApplySession::controller(const Cluster& deployed) {
   if (!controller_) {
-    controller_ = sys::connect(deployed, {.time_limit = settings.time_limit,
-                                              .on_wait = [this](std::string_view what) { console.say(what); }});
+    controller_ =
+        sys::connect(deployed, {.time_limit = settings.time_limit,
+                                .on_wait = [this](std::string_view what) { console.say(what); }});
   }
   return *controller_;
 }
@@ -48,13 +54,15 @@ void ApplySession::distribute(std::span<const sys::FileStep> steps, Stoppable st
   std::string names;
   for (const sys::FileStep& step : steps) names += step.name.native() + "\n";
   const std::string program = quote(settings.distribute.front());
-  const auto should_stop = [stoppable] { return stoppable == Stoppable::by_signal && sys::is_asked_to_stop(); };
-  const sys::ProcessResult result =
-      sys::run({.arguments = settings.distribute,
-                .environment = {{"SLURMTOPO_CONFIG_DIR", site.installed_at}, {"SLURMTOPO_FILES", names}},
-                .time_limit = settings.distribute_time_limit,
-                .on_slow = [&] { console.say("waiting for " + program); },
-                .should_stop = should_stop});
+  const auto should_stop = [stoppable] {
+    return stoppable == Stoppable::by_signal && sys::is_asked_to_stop();
+  };
+  const sys::ProcessResult result = sys::run(
+      {.arguments = settings.distribute,
+       .environment = {{"SLURMTOPO_CONFIG_DIR", site.installed_at}, {"SLURMTOPO_FILES", names}},
+       .time_limit = settings.distribute_time_limit,
+       .on_slow = [&] { console.say("waiting for " + program); },
+       .should_stop = should_stop});
   if (should_stop()) throw Error("stopped by a signal");
   if (!result.succeeded()) {
     throw Error(fmt::format("distributing the files failed: {} {}", program,

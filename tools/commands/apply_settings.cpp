@@ -37,15 +37,19 @@ std::vector<std::string> trusted_command(const Settings& settings, std::string_v
   std::vector<std::string> command = settings.list(key);
   if (command.empty()) return command;
   auto reason = sys::why_untrusted(settings.path());
-  if (!staged.empty() && lies_below(settings.path(), staged)) reason = "it lies in the staged directory";
+  if (!staged.empty() && lies_below(settings.path(), staged))
+    reason = "it lies in the staged directory";
   if (reason) {
-    throw settings.error(key, "will not run a command from this file: " + *reason,
-                         "keep it in the deployed directory, where only root or this user can write to it");
+    throw settings.error(
+        key, "will not run a command from this file: " + *reason,
+        "keep it in the deployed directory, where only root or this user can write to it");
   }
   const std::string& program = command.front();
-  if (program.empty() || (!program.starts_with('/') && program.find_first_of("/ ") != std::string::npos)) {
-    throw settings.error(key, quote(program) + " is neither a program's name nor an absolute path",
-                         "give the program and each argument as a string of its own; there is no shell");
+  if (program.empty() ||
+      (!program.starts_with('/') && program.find_first_of("/ ") != std::string::npos)) {
+    throw settings.error(
+        key, quote(program) + " is neither a program's name nor an absolute path",
+        "give the program and each argument as a string of its own; there is no shell");
   }
   return command;
 }
@@ -60,14 +64,21 @@ std::vector<SettingSpec> apply_setting_specs() {
       {"apply.max_nodes", number,
        "The same as a count; the lower of the two holds. The default is 72.", "36"},
       {"apply.distribute", list,
-       "A command, with its arguments, that copies the config to every node. It runs with no shell, before the reconfigure and again when a change is undone.",
+       "A command, with its arguments, that copies the config to every node. It runs with no "
+       "shell, before the reconfigure and again when a change is undone.",
        R"(["/usr/local/sbin/push-slurm-config"])"},
-      {"apply.distribute_timeout", number, "Seconds that this command may take. The default is 300.", "600"},
-      {"apply.shared_directory", boolean, "Whether every node mounts the config directory.", "true"},
+      {"apply.distribute_timeout", number,
+       "Seconds that this command may take. The default is 300.", "600"},
+      {"apply.shared_directory", boolean, "Whether every node mounts the config directory.",
+       "true"},
       {"apply.timeout", number,
-       "Seconds that each of Slurm's commands may take, and the controller to come back. The default is 30.", "120"},
+       "Seconds that each of Slurm's commands may take, and the controller to come back. The "
+       "default is 30.",
+       "120"},
       {"apply.settle", number,
-       "Seconds that nodes get to register again before apply looks for drained ones. The default is 3.", "20"},
+       "Seconds that nodes get to register again before apply looks for drained ones. The default "
+       "is 3.",
+       "20"},
       {"apply.backups", number, "How many backups are kept. The default is 20.", "100"},
   };
 }

@@ -20,7 +20,8 @@ class Execution {
     try {
       if (has_files()) session_.state.begin(transaction_.record);
     } catch (const std::exception& error) {
-      return session_.fail(Exit::restored, error.what(), "nothing was changed; check the permissions and the free space");
+      return session_.fail(Exit::restored, error.what(),
+                           "nothing was changed; check the permissions and the free space");
     }
     try {
       write_files();
@@ -47,7 +48,8 @@ class Execution {
     for (const sys::FileStep& step : transaction_.record.steps) {
       const auto path = (session_.site.directory / step.name).lexically_normal();
       sys::install(path, step.after);
-      session_.say(fmt::format("{} {}", step.after.content ? "wrote" : "removed", printable(path.native())));
+      session_.say(
+          fmt::format("{} {}", step.after.content ? "wrote" : "removed", printable(path.native())));
     }
     if (session_.settings.distribute.empty()) return;
     enter(Stage::distributing);
@@ -59,24 +61,30 @@ class Execution {
     enter(Stage::reconfiguring);
     reload_ = reload(session_, request_.after, *request_.live);
     if (!reload_->failure.empty()) throw Error(reload_->failure);
-    const auto drained = plan::apply::newly_drained(*request_.live, *reload_->live, request_.before, request_.after);
+    const auto drained =
+        plan::apply::newly_drained(*request_.live, *reload_->live, request_.before, request_.after);
     if (drained.empty()) return;
     std::vector<std::string_view> names;
     for (const LiveNode* node : drained) names.push_back(node->name);
     drained_ = fold(names, request_.after.release);
     throw Error(fmt::format("the reconfigure drained {}, with the reason {}",
-                            fold_briefly(names, request_.after.release), quote(drained.front()->reason)));
+                            fold_briefly(names, request_.after.release),
+                            quote(drained.front()->reason)));
   }
 
   Exit recover() {
     try {
-      const Exit exit = has_files() ? undo_change(session_, transaction_.record, request_.live) : judge_futile_reconfigure();
+      const Exit exit = has_files() ? undo_change(session_, transaction_.record, request_.live)
+                                    : judge_futile_reconfigure();
       if (drained_.empty()) return exit;
-      return session_.fail(Exit::needs_a_person, "the nodes that were drained stay so",
-                           fmt::format("when they are sound, run: scontrol update NodeName={} State=RESUME", printable(drained_)));
+      return session_.fail(
+          Exit::needs_a_person, "the nodes that were drained stay so",
+          fmt::format("when they are sound, run: scontrol update NodeName={} State=RESUME",
+                      printable(drained_)));
     } catch (const std::exception& error) {
-      return session_.fail(Exit::needs_a_person, fmt::format("undoing the change failed: {}", error.what()),
-                           "run apply again, which takes up from there, and check with 'slurmtopo diff --live'");
+      return session_.fail(
+          Exit::needs_a_person, fmt::format("undoing the change failed: {}", error.what()),
+          "run apply again, which takes up from there, and check with 'slurmtopo diff --live'");
     }
   }
 
@@ -89,15 +97,16 @@ class Execution {
     if (reload_->failure.empty()) return Exit::needs_a_person;
     const bool was_accepted = reload_->reply == sys::Controller::Reply::accepted;
     sys::ControllerMemory memory = session_.state.memory();
-    const std::string state = plan::apply::fingerprint(request_.after, *reload_->live);
+    const std::string state = plan::apply::fingerprint(request_.before, *reload_->live);
     if (memory.stuck_at != state) memory.futile_reconfigures = 0;
     memory.stuck_at = state;
     // One that was not taken up may have met a passing fault; one that was has shown all it can do.
     memory.futile_reconfigures += was_accepted ? plan::apply::most_futile_reconfigures : 1;
     session_.state.remember(memory);
-    return session_.fail(was_accepted ? Exit::needs_a_person : Exit::restored,
-                         "no file was changed, and the controller still differs from them",
-                         "see what differs with 'slurmtopo diff --live', and why in slurmctld's log");
+    return session_.fail(
+        was_accepted ? Exit::needs_a_person : Exit::restored,
+        "no file was changed, and the controller still differs from them",
+        "see what differs with 'slurmtopo diff --live', and why in slurmctld's log");
   }
 
   /// The change stands whatever happens here.

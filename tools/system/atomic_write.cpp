@@ -76,11 +76,14 @@ void write_atomically(const fs::path& path, std::string_view content, const fs::
   const fs::path target = link_target(path);
   std::error_code absent;
   const fs::file_status status = fs::symlink_status(target, absent);
-  if (fs::exists(status) && !fs::is_regular_file(status)) throw write_failure(path, "it is not a regular file");
+  if (fs::exists(status) && !fs::is_regular_file(status))
+    throw write_failure(path, "it is not a regular file");
   std::string draft = target.parent_path() / (draft_prefix(target) + "XXXXXX");
   const Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
   if (!file.is_open()) throw write_failure(path, last_error());
-  const bool has_attributes = fs::exists(status) ? copy_attributes(target, file.get(), Owner::required) : copy_attributes(like, file.get(), Owner::if_allowed);
+  const bool has_attributes = fs::exists(status)
+                                  ? copy_attributes(target, file.get(), Owner::required)
+                                  : copy_attributes(like, file.get(), Owner::if_allowed);
   if (!has_attributes || !write_all(file.get(), content) || ::fsync(file.get()) != 0 ||
       ::rename(draft.c_str(), target.c_str()) != 0) {
     const std::string reason = last_error();

@@ -150,7 +150,8 @@ class Scontrol final : public Controller {
   /// Other commands go on trying for MessageTimeout where nothing listens.
   void ping() {
     if (connection_.empty()) {
-      throw ControllerError("no slurm.conf says where the controller is", "name the config directory with -C DIR");
+      throw ControllerError("no slurm.conf says where the controller is",
+                            "name the config directory with -C DIR");
     }
     const std::vector<std::string> command{"scontrol", "ping"};
     const ProcessResult result = run_alone(command);

@@ -29,6 +29,7 @@ class StateDirectory {
   /// Touches nothing.
   explicit StateDirectory(const std::filesystem::path& config_directory);
 
+  [[nodiscard]] bool is_readable() const { return ::access(path_.c_str(), R_OK | X_OK) == 0; }
   /// Creates the directory if need be. False if another run holds the lock.
   [[nodiscard]] bool try_lock();
   /// False if the line could not be written.

@@ -21,4 +21,9 @@ std::vector<LiveDifference> PlannedChange::loaded_differences(LiveDifference::Ca
   return loaded;
 }
 
+std::string_view primary_host(const LiveConfig& config) {
+  const std::string_view hosts = live_value(config.values, "SlurmctldHost");
+  return hosts.substr(0, hosts.find_first_of("(,"));
+}
+
 }  // namespace slurmtopo::plan::apply

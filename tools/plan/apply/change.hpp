@@ -78,4 +78,7 @@ struct PlannedChange : Request {
   [[nodiscard]] std::vector<LiveDifference> loaded_differences(LiveDifference::Cause cause) const;
 };
 
+/// The host of the primary controller, without its address.
+std::string_view primary_host(const LiveConfig& config);
+
 }  // namespace slurmtopo::plan::apply

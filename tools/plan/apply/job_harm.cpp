@@ -21,7 +21,8 @@ namespace {
 /// `wanted` is "gpu" or "gpu:h100".
 NodeSet nodes_with_gres(const Cluster& cluster, std::string_view wanted) {
   const std::size_t colon = wanted.find(':');
-  const auto type = colon == std::string_view::npos ? std::nullopt : std::optional(wanted.substr(colon + 1));
+  const auto type =
+      colon == std::string_view::npos ? std::nullopt : std::optional(wanted.substr(colon + 1));
   NodeSetUnion nodes;
   for (const NodeKind& kind : cluster.node_kinds) {
     if (count_of(cluster.derived<NodeGres>().of(kind), wanted.substr(0, colon), type) > 0) {
@@ -36,8 +37,9 @@ ConstraintMatch match_job(const LiveJob& job, const Cluster& cluster, const Node
   if (job.constraint.empty()) return anywhere;
   const auto& features = cluster.derived<FeatureIndex>();
   try {
-    return match_constraint(parse_constraint(job.constraint),
-                            [&features](std::string_view name) { return features.find(name); }, candidates);
+    return match_constraint(
+        parse_constraint(job.constraint),
+        [&features](std::string_view name) { return features.find(name); }, candidates);
   } catch (const Error&) {
     // The controller took it, so it is in a syntax that a later release has added.
     return anywhere;
@@ -63,10 +65,10 @@ NodeSet nodes_outside_blocks(const Cluster& cluster, const Partition& partition)
 std::optional<std::string> why_no_size_fits(const LiveJob& job, const Placement& placement) {
   const std::uint32_t largest = std::clamp(placement.nodes().size(), job.min_nodes, job.max_nodes);
   std::string reason;
-  for (std::uint32_t size = largest; size >= job.min_nodes; --size) {
+  for (std::uint32_t size = job.min_nodes; size <= largest; ++size) {
     Verdict verdict = placement.fits({.nodes = size, .segment = job.segment.value_or(0)});
     if (verdict.outcome != Outcome::cannot_start) return std::nullopt;
-    reason = std::move(verdict.reason);
+    if (reason.empty()) reason = std::move(verdict.reason);
   }
   return fmt::format("{} would not fit, because {}", counted(job.min_nodes, "node"), reason);
 }
@@ -118,7 +120,8 @@ void keep_what_files_give(LiveJob& job, const Cluster& deployed) {
     return std::ranges::any_of(deployed.derived<NodeGres>().of(kind), is_untyped);
   });
   for (std::string& gres : job.gres) {
-    if (has_untyped_gpus && nodes_with_gres(deployed, gres).empty()) gres = gres.substr(0, gres.find(':'));
+    if (has_untyped_gpus && nodes_with_gres(deployed, gres).empty())
+      gres = gres.substr(0, gres.find(':'));
   }
 }
 
@@ -136,13 +139,19 @@ std::vector<std::string> undefined_nodes_of(const LiveJob& job, const Cluster& c
 std::optional<std::string> JobHarm::to(const LiveJob& job) {
   // It has done its work already.
   if (job.state == "COMPLETING") return std::nullopt;
-  if (const auto gone = undefined_nodes_of(job, *coming_); !gone.empty() && coming_->knows_all_nodes) {
+  auto gone = undefined_nodes_of(job, *coming_);
+  // An old controller lists no dynamic node that is powered down.
+  std::erase_if(gone, [this](const std::string& name) {
+    return coming_->has_dynamic_nodes() && !running_->find_node(name) &&
+           !deployed_->find_node(name);
+  });
+  if (!gone.empty() && coming_->knows_all_nodes) {
     const std::vector<std::string_view> names(gone.begin(), gone.end());
     return fold_briefly(names, coming_->release) + " would be removed";
   }
-  const auto [harm, is_new] = by_request_.try_emplace(
-      fmt::format("{} {} {} {} {} {} {} {}", job.is_pending(), job.partitions, job.min_nodes, job.max_nodes,
-                  job.segment.value_or(0), job.constraint, fmt::join(job.gres, ","), job.required_nodes));
+  const auto [harm, is_new] = by_request_.try_emplace(fmt::format(
+      "{} {} {} {} {} {} {} {}", job.is_pending(), job.partitions, job.min_nodes, job.max_nodes,
+      job.segment.value_or(0), job.constraint, fmt::join(job.gres, ","), job.required_nodes));
   if (is_new) harm->second = to_request(job);
   return harm->second;
 }

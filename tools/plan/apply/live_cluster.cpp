@@ -24,7 +24,8 @@ Overlay files_read_for(const Cluster& cluster) {
   return files;
 }
 
-std::unique_ptr<Cluster> read_with_slurm_conf(const Cluster& like, Overlay files, std::string text) {
+std::unique_ptr<Cluster> read_with_slurm_conf(const Cluster& like, Overlay files,
+                                              std::string text) {
   files.write(like.directory / "slurm.conf", std::move(text));
   return read_cluster(files, {like.directory, std::filesystem::absolute(like.directory)},
                       like.release, like.site);

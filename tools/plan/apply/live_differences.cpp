@@ -35,10 +35,14 @@ bool has_same_words(std::string_view left, std::string_view right) {
 bool offers_gres(std::span<const Gres> written, std::string_view printed) {
   const std::vector<Gres> live = parse_gres(printed);
   const auto is_named = [written](const Gres& item) { return count_of(written, item.name) > 0; };
-  return std::ranges::all_of(written, [&](const Gres& item) {
-           const auto type = item.type.empty() ? std::nullopt : std::optional(item.type);
-           return count_of(written, item.name, type) == count_of(live, item.name, type);
-         }) && std::ranges::all_of(live, [&](const Gres& item) { return item.count == 0 || is_named(item); });
+  return std::ranges::all_of(
+             written,
+             [&](const Gres& item) {
+               const auto type = item.type.empty() ? std::nullopt : std::optional(item.type);
+               return count_of(written, item.name, type) == count_of(live, item.name, type);
+             }) &&
+         std::ranges::all_of(live,
+                             [&](const Gres& item) { return item.count == 0 || is_named(item); });
 }
 
 class Comparison {
@@ -66,19 +70,31 @@ class Comparison {
 
   void compare_setting(std::string_view name, std::string_view written) {
     const Key key(name);
-    const auto printed = live_->config.values.find(key);
-    if (printed == live_->config.values.end() || is_printed_as(key, written, printed->second)) return;
+    if (!live_->config.values.contains(key) && !is_printed_only_if_set(key)) return;
+    const std::string_view printed = live_value(live_->config.values, key);
+    if (is_printed_as(key, written, printed)) return;
     const bool is_live = starts_with_ignoring_case(name, "SuspendExc");
-    if (is_live && has_word(files_->setting_value("ReconfigFlags"), "KeepPowerSaveSettings")) return;
-    const bool is_list_of_nodes = key == "SuspendExcNodes" && written.find(':') == std::string::npos;
-    if (is_list_of_nodes && names_in(written) == names_in(printed->second)) return;
-    add(Subject::setting, {}, name, printed->second, written,
+    if (is_live && has_word(files_->setting_value("ReconfigFlags"), "KeepPowerSaveSettings"))
+      return;
+    const bool is_list_of_nodes =
+        key == "SuspendExcNodes" && written.find(':') == std::string::npos;
+    if (is_list_of_nodes && names_in(written) == names_in(printed)) return;
+    add(Subject::setting, {}, name, printed, written,
         is_live ? either_edit() : Cause::pending_edit);
+  }
+
+  [[nodiscard]] std::string all_values(Key key) const {
+    std::string values;
+    for (const Record& record : files_->slurm_conf->records) {
+      if (record.is(key)) values.append(record.head().value) += ',';
+    }
+    return values;
   }
 
   void compare_settings() {
     for (const auto& [key, field] : files_->settings) {
-      if (key != "PartitionName" && key != "NodeSet") compare_setting(field->name, field->value);
+      compare_setting(field->name,
+                      is_script_list(key) ? all_values(key) : std::string(field->value));
     }
     for (const auto& [name, value] : setting_defaults()) {
       if (files_->setting(Key(name)) == nullptr) compare_setting(name, value);
@@ -105,12 +121,14 @@ class Comparison {
 
   void compare_node(NodeId id, const LiveNode& node) {
     const NodeKind& kind = files_->kind_of(id);
-    const auto differ = [&](std::string_view key, const auto& live, const auto& written, Cause cause) {
+    const auto differ = [&](std::string_view key, const auto& live, const auto& written,
+                            Cause cause) {
       add(Subject::node, node.name, key, fmt::to_string(live), fmt::to_string(written), cause);
     };
     const Field* field = kind.features_field();
     const std::string_view features = field != nullptr ? field->value : std::string_view{};
-    if (!has_same_words(features, node.features) && files_->setting("NodeFeaturesPlugins") == nullptr) {
+    if (!has_same_words(features, node.features) &&
+        files_->setting("NodeFeaturesPlugins") == nullptr) {
       differ("Features", node.features, features, either_edit());
     }
     if (kind.weight != node.weight) differ("Weight", node.weight, kind.weight, either_edit());
@@ -120,7 +138,8 @@ class Comparison {
         (!topology.empty() || !std::ranges::all_of(self_placements(node.topology), is_kept))) {
       differ("Topology", node.topology, topology, either_edit());
     }
-    if (kind.layout.cpus != node.cpus) differ("CPUs", node.cpus, kind.layout.cpus, Cause::pending_edit);
+    if (kind.layout.cpus != node.cpus)
+      differ("CPUs", node.cpus, kind.layout.cpus, Cause::pending_edit);
     if (kind.real_memory != node.real_memory) {
       differ("RealMemory", node.real_memory, kind.real_memory, Cause::pending_edit);
     }
@@ -131,14 +150,20 @@ class Comparison {
   }
 
   void compare_nodes() {
+    const NodeSet added = files_->all_nodes() - known_nodes();
     for (const LiveNode& node : live_->nodes) {
       if (const auto id = files_->find_node(node.name)) {
         compare_node(*id, node);
-      } else if (!node.is_dynamic() && files_->knows_all_nodes) {
-        add(Subject::node, node.name, {}, present, {}, Cause::pending_edit);
+      } else if (node.is_dynamic()) {
+        undefined_.erase(node.name);
+      } else {
+        undefined_.insert(node.name);
       }
     }
-    for (const NodeId node : files_->all_nodes() - known_nodes()) {
+    for (const std::string& name : undefined_) {
+      if (files_->knows_all_nodes) add(Subject::node, name, {}, present, {}, Cause::pending_edit);
+    }
+    for (const NodeId node : added) {
       add(Subject::node, files_->names[node], {}, {}, present, Cause::added_nodes);
     }
   }
@@ -159,7 +184,11 @@ class Comparison {
     if (!is_new) return members->second;
     NodeSetUnion defined;
     expand_hostlist(partition.nodes, files_->release, [&](std::string_view name) {
-      if (const auto id = files_->find_node(name)) defined.add(*id);
+      if (const auto id = files_->find_node(name)) {
+        defined.add(*id);
+      } else if (!files_->has_dynamic_nodes()) {
+        undefined_.emplace(name);
+      }
     });
     return members->second = defined.result();
   }
@@ -169,7 +198,8 @@ class Comparison {
     const Key key(limit.name);
     const Field* field = partition.entry.find(key);
     if (field == nullptr && key == "OverSubscribe") field = partition.entry.find("Shared");
-    if (field == nullptr && limit.name.starts_with("Priority")) field = partition.entry.find("Priority");
+    if (field == nullptr && limit.name.starts_with("Priority"))
+      field = partition.entry.find("Priority");
     return field != nullptr ? field->value : limit.value;
   }
 
@@ -201,7 +231,8 @@ class Comparison {
     const Partition* last_default = nullptr;
     for (const Partition& partition : files_->partitions) {
       written.emplace(partition.name.value, &partition);
-      if (is_printed_as("Default", partition.entry.value("Default"), "YES")) last_default = &partition;
+      if (is_printed_as("Default", partition.entry.value("Default"), "YES"))
+        last_default = &partition;
     }
     for (const LivePartition& live : live_->partitions) {
       if (const auto partition = written.extract(live.name)) {
@@ -222,10 +253,13 @@ class Comparison {
   const LiveState* live_;
   std::optional<NodeSet> known_nodes_;
   std::unordered_map<std::string_view, NodeSet> members_;
+  /// The controller's static nodes that the files lack.
+  std::set<std::string> undefined_;
 };
 
 std::string describe_values(const LiveDifference& difference) {
-  if (difference.key.empty()) return difference.live.empty() ? "would be added" : "would be removed";
+  if (difference.key.empty())
+    return difference.live.empty() ? "would be added" : "would be removed";
   const auto shown = [](const std::string& value) { return value.empty() ? "none" : quote(value); };
   return fmt::format("{} would go from {} to {}", difference.key, shown(difference.live),
                      shown(difference.written));
@@ -259,7 +293,8 @@ std::vector<std::string> describe(const std::vector<LiveDifference>& differences
     if (difference.subject == Subject::node) {
       nodes[describe_values(difference)].push_back(difference.name);
     } else if (difference.subject == Subject::partition) {
-      lines.push_back(fmt::format("partition {}: {}", quote(difference.name), describe_values(difference)));
+      lines.push_back(
+          fmt::format("partition {}: {}", quote(difference.name), describe_values(difference)));
     } else {
       lines.push_back(printable(difference.key) + " would change");
     }

@@ -15,17 +15,19 @@ bool is_one_of(Key key, std::initializer_list<Key> keys) {
   return std::ranges::find(keys, key) != keys.end();
 }
 
-/// Slurm works these out from others, hides them, or lets any command alter them.
+/// Slurm works these out from others, hides them, or lets a command or an option alter them.
 bool tells_nothing(Key key) {
-  return is_one_of(key, {"AccountingStoragePass", "AccountingStorageUser", "CpuFreqDef", "DebugFlags",
-                         "GpuFreqDef", "JobCompPass", "MaxDBDMsgs", "MaxNodeCount", "SlurmctldHost",
-                         "SlurmctldDebug", "SlurmSchedLogLevel", "TopologyPlugin"});
+  return is_one_of(key,
+                   {"AccountingStoragePass", "AccountingStorageUser", "CpuFreqDef", "DebugFlags",
+                    "GpuFreqDef", "JobCompPass", "MaxDBDMsgs", "MaxNodeCount", "SlurmctldHost",
+                    "SlurmctldDebug", "SlurmctldLogFile", "SlurmSchedLogLevel", "TopologyPlugin"});
 }
 
 /// Slurm adds the words that those written imply.
 bool gains_words(Key key) {
-  return is_one_of(key, {"AccountingStorageEnforce", "AccountingStorageTRES", "HealthCheckNodeState",
-                         "PrologFlags", "SelectTypeParameters", "TaskPluginParam"});
+  return is_one_of(key,
+                   {"AccountingStorageEnforce", "AccountingStorageTRES", "HealthCheckNodeState",
+                    "PrologFlags", "SelectTypeParameters", "TaskPluginParam"});
 }
 
 bool is_time(Key key) {
@@ -79,7 +81,8 @@ std::string plain_word(Key key, std::string_view written) {
   const auto number = is_time(key) ? minutes_of(word) : parse_slurm_number(word);
   if (number) word = std::to_string(*number);
   if (word == "yes" || word == "true" || word == "up") return "1";
-  const bool is_unset = word == "none" || word == "no" || word == "false" || word == "off" || word == "0";
+  const bool is_unset =
+      word == "none" || word == "no" || word == "false" || word == "off" || word == "0";
   return is_unset ? "" : word;
 }
 
@@ -92,12 +95,21 @@ std::set<std::string> plain_words(Key key, std::string_view value) {
 
 }  // namespace
 
+bool is_script_list(Key key) {
+  return is_one_of(key, {"Prolog", "Epilog", "PrologSlurmctld", "EpilogSlurmctld"});
+}
+
+bool is_printed_only_if_set(Key key) {
+  return is_script_list(key) ||
+         is_one_of(key, {"DefMemPerCPU", "DefMemPerNode", "MaxMemPerCPU", "MaxMemPerNode"});
+}
+
 bool is_printed_as(Key key, std::string_view written, std::string_view printed) {
   if (written == printed || tells_nothing(key)) return true;
   const auto meant = plain_words(key, written);
   const auto shown = plain_words(key, printed);
   if (is_one_of(key, {"DefMemPerNode", "MaxMemPerNode"}) && meant.empty()) {
-    return shown.contains("unlimited");
+    return shown.empty() || shown.contains("unlimited");
   }
   if (key == "AccountingStorageEnforce" && meant.contains("all")) return !shown.empty();
   return gains_words(key) ? std::ranges::includes(shown, meant) : shown == meant;

@@ -18,6 +18,10 @@ struct KeyDefault {
 std::span<const KeyDefault> setting_defaults();
 std::span<const KeyDefault> partition_defaults();
 
+/// A key that may be repeated, whose values are printed as one list.
+bool is_script_list(Key key);
+bool is_printed_only_if_set(Key key);
+
 /// Whether `printed` is what scontrol shows for `written`, or cannot tell anything about it.
 bool is_printed_as(Key key, std::string_view written, std::string_view printed);
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "lint/engine.hpp"
 #include "parsers/hostlist.hpp"
 #include "tools/plan/apply/job_harm.hpp"
 #include "tools/plan/apply/live_differences.hpp"
@@ -28,7 +29,8 @@ std::unordered_set<std::string> drained_by_files(const Cluster& files) {
   if (!files.slurm_conf) return names;
   for (const Record& record : files.slurm_conf->records) {
     if (!record.is("DownNodes") || !drains(record.find("State"))) continue;
-    expand_hostlist(record.head().value, files.release, [&](std::string_view name) { names.emplace(name); });
+    expand_hostlist(record.head().value, files.release,
+                    [&](std::string_view name) { names.emplace(name); });
   }
   return names;
 }
@@ -49,8 +51,9 @@ std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveS
   for (const LiveNode& node : now.nodes) {
     if (!is_drained(node) || meant.contains(node.name)) continue;
     const auto known = was_drained.find(node.name);
-    const bool is_our_doing = known != was_drained.end() ? !known->second
-                                                         : !node.is_dynamic() && !deployed.find_node(node.name);
+    const bool is_our_doing = known != was_drained.end()
+                                  ? !known->second
+                                  : !node.is_dynamic() && !deployed.find_node(node.name);
     if (is_our_doing) drained.push_back(&node);
   }
   return drained;
@@ -62,7 +65,9 @@ std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& li
     if (node.is_dynamic()) dynamic.insert(node.name);
   }
   const auto stays = [&](const std::string& node) { return dynamic.contains(node); };
-  const auto is_defined = [&](std::string_view name) { return files.find_partition(name) != nullptr; };
+  const auto is_defined = [&](std::string_view name) {
+    return files.find_partition(name) != nullptr;
+  };
   std::vector<std::string> ids;
   for (const LiveJob& job : live.jobs) {
     if (!std::ranges::all_of(undefined_nodes_of(job, files), stays) ||
@@ -71,6 +76,22 @@ std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& li
     }
   }
   return ids;
+}
+
+std::optional<std::string> why_not_reload(const Cluster& old_files, const LiveState& earlier,
+                                          const LiveState& now) {
+  if (has_fatal(lint::run_rules(old_files))) return "slurmctld would not start with them";
+  if (const auto ids = jobs_ended_by(old_files, now); !ids.empty()) {
+    return "loading them would end " + counted(ids.size(), "job");
+  }
+  const auto waiting = live_differences(old_files, old_files, earlier);
+  for (const LiveDifference& each : live_differences(old_files, old_files, now)) {
+    if (each.cause == LiveDifference::Cause::pending_edit &&
+        std::ranges::binary_search(waiting, each)) {
+      return "they hold edits that the controller has never loaded";
+    }
+  }
+  return std::nullopt;
 }
 
 NodeSet listed_nodes(const Cluster& cluster) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,11 @@ std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveS
 
 /// The ids of the jobs that loading `files` would end, because it lacks their nodes or partition.
 std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& live);
+
+/// Why a reconfigure with the files from before a failed change would do harm of its own, as a
+/// clause, or nothing. `earlier` is the controller before the change.
+std::optional<std::string> why_not_reload(const Cluster& old_files, const LiveState& earlier,
+                                          const LiveState& now);
 
 /// Every name in the topologies that are loaded.
 NodeSet listed_nodes(const Cluster& cluster);

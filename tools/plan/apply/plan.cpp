@@ -11,7 +11,8 @@ namespace slurmtopo::plan::apply {
 namespace {
 
 bool is_allowed(const Policy& policy, const Guard& guard) {
-  return !guard.name.empty() && std::ranges::find(policy.allowed, guard.name) != policy.allowed.end();
+  return !guard.name.empty() &&
+         std::ranges::find(policy.allowed, guard.name) != policy.allowed.end();
 }
 
 bool is_topology_file(const FileChange& change) {
@@ -24,8 +25,9 @@ bool only_rewords(const Request& request, const Diff& diff, std::span<const lint
   const auto& changes = request.proposal.changes;
   return request.source == Source::topology_file && changes.size() == 1 && changes.front().before &&
          is_topology_file(changes.front()) && diff.empty() && !has_fatal(before) &&
-         std::ranges::none_of(diff.findings_cleared.findings,
-                              [](const lint::Finding& each) { return each.level >= lint::Level::error; });
+         std::ranges::none_of(diff.findings_cleared.findings, [](const lint::Finding& each) {
+           return each.level >= lint::Level::error;
+         });
 }
 
 /// A block prints the names that it is given, so the topology does not show whether they count.
@@ -37,11 +39,14 @@ bool topology_awaits_nodes(const PlannedChange& change) {
   };
   const auto& names = change.circumstances.awaited_nodes;
   const std::set<std::string_view> awaited(names.begin(), names.end());
-  return std::ranges::any_of(change.differences, [&](const LiveDifference& each) {
-           return each.cause == LiveDifference::Cause::added_nodes && is_listed(each.name);
-         }) ||
+  return std::ranges::any_of(change.differences,
+                             [&](const LiveDifference& each) {
+                               return each.cause == LiveDifference::Cause::added_nodes &&
+                                      is_listed(each.name);
+                             }) ||
          std::ranges::any_of(change.live->nodes, [&](const LiveNode& node) {
-           return awaited.contains(node.name) && node.is_dynamic() && node.topology.empty() && is_listed(node.name);
+           return awaited.contains(node.name) && node.is_dynamic() && node.topology.empty() &&
+                  is_listed(node.name);
          });
 }
 
@@ -60,7 +65,8 @@ void count_displaced(PlannedChange& change, const Plan& plan) {
   std::set<std::string_view> names;
   for (const NodeId node : diff.nodes_removed_or_moved()) names.insert(diff.names[node]);
   for (const LiveDifference& each : change.differences) {
-    const bool goes = each.subject == LiveDifference::Subject::node && each.key.empty() && each.written.empty();
+    const bool goes =
+        each.subject == LiveDifference::Subject::node && each.key.empty() && each.written.empty();
     if (goes && plan.reconfigures) names.insert(each.name);
   }
   change.displaced.assign(names.begin(), names.end());
@@ -75,7 +81,8 @@ void ask_guards(const PlannedChange& change, Plan& plan) {
     if (!has_a_say && guard != &guards::fatal_result) continue;
     auto objection = guard->check(change);
     if (!objection) continue;
-    (is_allowed(change.policy, *guard) ? plan.waived : plan.refusals).push_back({guard->name, std::move(*objection)});
+    (is_allowed(change.policy, *guard) ? plan.waived : plan.refusals)
+        .push_back({guard->name, std::move(*objection)});
     // What else a config would do that cannot be loaded is guesswork.
     if (guard == &guards::fatal_result) return;
   }
@@ -89,8 +96,11 @@ void add_notes(const PlannedChange& change, Plan& plan) {
   const auto adds_nodes = [](const LiveDifference& each) {
     return each.subject == LiveDifference::Subject::node && each.key.empty() && each.live.empty();
   };
-  if (plan.reconfigures && keeps_live_partitions(change.after) && std::ranges::any_of(change.differences, adds_nodes)) {
-    plan.notes.emplace_back("with ReconfigFlags=KeepPartInfo, new nodes may have to be added to their partitions with scontrol");
+  if (plan.reconfigures && keeps_live_partitions(change.after) &&
+      std::ranges::any_of(change.differences, adds_nodes)) {
+    plan.notes.emplace_back(
+        "with ReconfigFlags=KeepPartInfo, new nodes may have to be added to their partitions with "
+        "scontrol");
   }
 }
 
@@ -118,7 +128,8 @@ Plan make_plan(const Request& request) {
     }
   }
   if (only_rewords(request, plan.diff, findings_before)) {
-    plan.notes.emplace_back("the input differs from the deployed file only in comments or layout, and is not written");
+    plan.notes.emplace_back(
+        "the input differs from the deployed file only in comments or layout, and is not written");
   } else {
     plan.writes = request.proposal.changes;
   }

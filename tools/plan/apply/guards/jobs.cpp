@@ -37,7 +37,8 @@ std::optional<Objection> check_jobs(const PlannedChange& change) {
   }
   if (harmed.empty()) return std::nullopt;
   Objection objection{
-      .message = fmt::format("{} would fail or never start, and a rollback does not mend that", counted(count, "job")),
+      .message = fmt::format("{} would fail or never start, and a rollback does not mend that",
+                             counted(count, "job")),
       .help = "wait for them, cancel them, or change what they ask for with 'scontrol update'"};
   for (const auto& [cause, jobs] : harmed) {
     objection.details.push_back(fmt::format("{}: {}", job_list(jobs), cause.first));

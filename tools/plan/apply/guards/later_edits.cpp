@@ -4,8 +4,9 @@ namespace slurmtopo::plan::apply {
 namespace {
 
 std::optional<Objection> check_later_edits(const PlannedChange& change) {
-  Objection objection{.message = "the rollback would also undo edits that were made after that change",
-                      .help = "undo the change by hand"};
+  Objection objection{
+      .message = "the rollback would also undo edits that were made after that change",
+      .help = "undo the change by hand"};
   for (const auto& path : change.circumstances.edited_since) {
     objection.details.push_back(printable(path.native()));
   }

@@ -16,14 +16,16 @@ std::optional<Objection> check_many_nodes(const PlannedChange& change) {
   if (change.displaced.size() <= limit) return std::nullopt;
   const std::vector<std::string_view> names(change.displaced.begin(), change.displaced.end());
   return Objection{
-      .message = fmt::format("{} of {} would be removed or moved, and the limit is {}", names.size(),
-                             counted(change.node_count, "node"), limit),
+      .message = fmt::format("{} of {} would be removed or moved, and the limit is {}",
+                             names.size(), counted(change.node_count, "node"), limit),
       .details = {fold_briefly(names, change.after.release)},
-      .help = "check that the inventory is whole; apply.max_share and apply.max_nodes set the limit"};
+      .help =
+          "check that the inventory is whole; apply.max_share and apply.max_nodes set the limit"};
 }
 
 }  // namespace
 
-const Guard guards::many_nodes{.name = "many-nodes", .binds_rollback = false, .check = check_many_nodes};
+const Guard guards::many_nodes{
+    .name = "many-nodes", .binds_rollback = false, .check = check_many_nodes};
 
 }  // namespace slurmtopo::plan::apply

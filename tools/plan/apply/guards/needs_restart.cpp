@@ -28,17 +28,17 @@ std::vector<std::string_view> controller_hosts(const Cluster& cluster) {
   for (const Record& record : cluster.slurm_conf->records) {
     if (!record.is("SlurmctldHost") && !record.is("ControlMachine")) continue;
     const std::string_view value = record.head().value;
-    hosts.push_back(value.substr(0, value.find('(')));
+    hosts.push_back(value.substr(0, value.find_first_of("(,")));
   }
   return hosts;
 }
 
 /// A controller that no longer finds its host among these exits.
 bool drops_primary_controller(const PlannedChange& change) {
-  const std::string_view primary = live_value(change.live->config.values, "SlurmctldHost[0]");
+  const std::string_view primary = primary_host(change.live->config);
   const auto hosts = controller_hosts(change.after);
   return !primary.empty() && hosts != controller_hosts(change.before) && !hosts.empty() &&
-         hosts.front() != primary.substr(0, primary.find('('));
+         hosts.front() != primary;
 }
 
 std::optional<Objection> check_needs_restart(const PlannedChange& change) {
@@ -50,9 +50,8 @@ std::optional<Objection> check_needs_restart(const PlannedChange& change) {
   std::vector<std::string> details = describe(untaken, release);
   if (drops_primary_controller(change)) details.emplace_back("SlurmctldHost would change");
   const TopologyKind plugin = change.after.plugin_kind();
-  const bool has_loaded = std::ranges::any_of(change.live->topologies, [](const LiveTopology& each) {
-    return !each.units.empty();
-  });
+  const bool has_loaded = std::ranges::any_of(
+      change.live->topologies, [](const LiveTopology& each) { return !each.units.empty(); });
   const bool changes_plugin =
       plugin != change.live->config.plugin || (plugin != TopologyKind::flat && !has_loaded);
   if (changes_plugin && !release.has(behaviour::reconfigure_starts_afresh)) {

@@ -15,6 +15,7 @@ std::optional<Objection> check_new_errors(const PlannedChange& change) {
 
 }  // namespace
 
-const Guard guards::new_errors{.name = "new-errors", .binds_rollback = false, .check = check_new_errors};
+const Guard guards::new_errors{
+    .name = "new-errors", .binds_rollback = false, .check = check_new_errors};
 
 }  // namespace slurmtopo::plan::apply

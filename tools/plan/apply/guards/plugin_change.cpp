@@ -38,18 +38,22 @@ std::optional<Objection> check_plugin_change(const PlannedChange& change) {
     const auto successor = &old == old_kinds.data()
                                ? new_kinds.begin()
                                : std::ranges::find(new_kinds, old.name, &NamedKind::name);
-    if (old.kind == TopologyKind::flat || successor == new_kinds.end() || successor->kind == old.kind) {
+    if (old.kind == TopologyKind::flat || successor == new_kinds.end() ||
+        successor->kind == old.kind) {
       continue;
     }
-    return Objection{.message = fmt::format("topology/{} would be replaced by topology/{}, which places jobs otherwise",
-                                            to_string(old.kind), to_string(successor->kind)),
-                     .help = fmt::format("to keep it, give a {} topology", to_string(old.kind))};
+    return Objection{
+        .message =
+            fmt::format("topology/{} would be replaced by topology/{}, which places jobs otherwise",
+                        to_string(old.kind), to_string(successor->kind)),
+        .help = fmt::format("to keep it, give a {} topology", to_string(old.kind))};
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-const Guard guards::plugin_change{.name = "plugin-change", .binds_rollback = false, .check = check_plugin_change};
+const Guard guards::plugin_change{
+    .name = "plugin-change", .binds_rollback = false, .check = check_plugin_change};
 
 }  // namespace slurmtopo::plan::apply

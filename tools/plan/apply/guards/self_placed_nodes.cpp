@@ -30,9 +30,12 @@ std::optional<Objection> check_self_placed_nodes(const PlannedChange& change) {
       nodes_by_value[node.topology].push_back(node.name);
     }
   }
-  Objection objection{
-      .message = "live nodes have a Topology= that names what the result lacks, which stops slurmctld or strands them",
-      .help = "keep it, empty if need be, or first move the nodes with 'scontrol update NodeName=... Topology=...'"};
+  Objection objection{.message =
+                          "live nodes have a Topology= that names what the result lacks, which "
+                          "stops slurmctld or strands them",
+                      .help =
+                          "keep it, empty if need be, or first move the nodes with 'scontrol "
+                          "update NodeName=... Topology=...'"};
   for (const auto& [value, nodes] : nodes_by_value) {
     for (const SelfPlacement& placement : self_placements(value)) {
       if (const auto missing = missing_place(change.after, placement)) {

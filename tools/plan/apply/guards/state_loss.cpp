@@ -54,7 +54,8 @@ std::optional<Objection> check_state_loss(const PlannedChange& change) {
   Objection objection{.message = "a key would change on which Slurm's saved state depends",
                       .help = "drain the cluster, or stop the daemons and move their state, first"};
   for (const auto& [name, loss] : state_keys) {
-    if (changes_setting(change, name)) objection.details.push_back(fmt::format("{}: {}", name, loss));
+    if (changes_setting(change, name))
+      objection.details.push_back(fmt::format("{}: {}", name, loss));
   }
   if (objection.details.empty()) return std::nullopt;
   return objection;

@@ -10,15 +10,15 @@ std::optional<Objection> check_upgrade(const PlannedChange& change) {
   const auto installed = change.circumstances.installed;
   if (change.live == nullptr || !installed) return std::nullopt;
   const LiveConfig& config = change.live->config;
-  const std::string_view host = live_value(config.values, "SlurmctldHost[0]");
   if (release_name(*installed) == release_name(config.version) ||
-      !change.circumstances.is_this_host(host.substr(0, host.find('('))) ||
+      !change.circumstances.is_this_host(primary_host(config)) ||
       !behaviour::reconfigure_starts_afresh.holds_in(config.version)) {
     return std::nullopt;
   }
   return Objection{
-      .message = fmt::format("the controller runs Slurm {}, and a reconfigure would start the installed {}",
-                             to_string(config.version), to_string(*installed)),
+      .message = fmt::format(
+          "the controller runs Slurm {}, and a reconfigure would start the installed {}",
+          to_string(config.version), to_string(*installed)),
       .help = "finish the upgrade first"};
 }
 
