@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.paths import PROGRAM, write_files
 from tests.support.program import slurmtopo
-from tests.support.racks import blocks, config_files, slurm_conf, swapped, tree
+from tests.support.small_cluster import blocks, config_files, slurm_conf, swapped, tree
 
 FRESH = {"slurm.conf": slurm_conf(plugin="")}
 DEPLOYED = {"slurm.conf": slurm_conf(), "topology.conf": blocks()}

@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.paths import DATA, PROGRAM, write_files
 from tests.support.program import slurmtopo
-from tests.support.racks import blocks, config_files, slurm_conf
+from tests.support.small_cluster import blocks, config_files, slurm_conf
 
 OLD = {"slurm.conf": slurm_conf(plugin="")}
 NEW = {

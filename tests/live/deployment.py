@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from tests.live.harness import Slurm
 from tests.support.paths import write_files
-from tests.support.racks import config_files, slurm_conf, tree
+from tests.support.small_cluster import config_files, slurm_conf, tree
 
 # Notes each call, runs the test's lines, and goes on to the real scontrol.
 WRAPPER = """\

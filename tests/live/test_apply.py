@@ -6,7 +6,7 @@ import pytest
 
 from tests.live.deployment import assert_done, assert_refused, running
 from tests.support.paths import ROOT, write_files
-from tests.support.racks import blocks, config_files, slurm_conf, swapped, tree
+from tests.support.small_cluster import blocks, config_files, slurm_conf, swapped, tree
 
 VMS = json.loads((ROOT / "examples/slurm.json").read_text())
 EXAMPLE = config_files(ROOT / "examples/cluster")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.live.deployment import assert_done, running
 from tests.support.paths import write_files
-from tests.support.racks import slurm_conf, swapped, tree
+from tests.support.small_cluster import slurm_conf, swapped, tree
 
 NEW = swapped(tree())
 pytestmark = pytest.mark.parametrize("daemon", [False, True], ids=["foreground", "daemon"])

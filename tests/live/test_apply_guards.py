@@ -4,7 +4,7 @@ import pytest
 
 from tests.live.deployment import assert_done, assert_refused, running
 from tests.support.paths import write_files
-from tests.support.racks import SETTINGS, blocks, slurm_conf, swapped, tree
+from tests.support.small_cluster import SETTINGS, blocks, slurm_conf, swapped, tree
 
 NEW = swapped(tree())
 either_mode = pytest.mark.parametrize("daemon", [False, True], ids=["foreground", "daemon"])
