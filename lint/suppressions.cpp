@@ -120,7 +120,7 @@ class Suppressions {
 
 }  // namespace
 
-void apply_suppressions(const Cluster& cluster, std::span<const Ignored> ignored,
+void apply_suppressions(const Cluster& cluster, const Options& options,
                         std::vector<Finding>& findings) {
   Suppressions suppressions;
   Report faults(*find_rule("bad-suppression"), findings);
@@ -129,11 +129,12 @@ void apply_suppressions(const Cluster& cluster, std::span<const Ignored> ignored
       suppressions.add_comment(comment, cluster.sources, faults);
     }
   }
-  for (const Ignored& rule : ignored) suppressions.add_setting(rule, cluster);
+  for (const Ignored& rule : options.ignored) suppressions.add_setting(rule, cluster);
   if (suppressions.empty()) return;
   std::erase_if(findings, [&](const Finding& finding) { return suppressions.take(finding); });
-  // On a part of a config, some rules have not run.
-  if (!cluster.slurm_conf || !cluster.slurm_conf->is_complete) return;
+  const bool every_rule_ran =
+      cluster.slurm_conf && cluster.slurm_conf->is_complete && options.least == Level::note;
+  if (!every_rule_ran) return;
   Report unused(*find_rule("unused-suppression"), findings);
   suppressions.report_unused(unused);
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "lint/engine.hpp"
@@ -9,7 +8,7 @@ namespace slurmtopo::lint {
 
 /// Drops the findings, other than fatal ones, that a comment or the settings suppress, and adds one
 /// for each suppression that is faulty or has nothing to suppress.
-void apply_suppressions(const Cluster& cluster, std::span<const Ignored> ignored,
+void apply_suppressions(const Cluster& cluster, const Options& options,
                         std::vector<Finding>& findings);
 
 }  // namespace slurmtopo::lint

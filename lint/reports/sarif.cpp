@@ -91,7 +91,9 @@ std::string sarif_report(std::span<const Linted> configs) {
       if (is_new) rules.push_back(sarif_rule(*finding.rule));
       results.push_back(sarif_result(linted, finding, index->second));
     }
-    notes.push_back({{"level", "note"}, {"message", sarif_message(linted.circumstances())}});
+    notes.push_back(
+        {{"level", "note"},
+         {"message", sarif_message(printable(linted.name()) + ": " + linted.circumstances())}});
   }
   Json log{{"$schema",
             "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"

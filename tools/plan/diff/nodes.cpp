@@ -121,6 +121,9 @@ class NodeComparison {
     std::vector<NodeChange> changes;
     changes.reserve(changes_.size());
     for (const auto& [value, nodes] : changes_) changes.push_back({nodes.result(), value});
+    std::ranges::sort(changes, {}, [](const NodeChange& change) {
+      return std::pair(std::string_view(change.value.key), change.nodes.front());
+    });
     return changes;
   }
 
