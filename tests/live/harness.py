@@ -49,13 +49,18 @@ for _ in {{1..500}}; do scontrol ping && exit 0; sleep 0.02; done
 exit 1
 """
 # The sandbox has its own process ids: these are all processes that it started.
+# All are killed before any is waited for: a child's entry stays until its parent is gone.
 STOP = r"""
-for process in /proc/[0-9]*; do
-    read -r name < $process/comm || continue
-    [[ $name == @(slurmctld|slurmscriptd|slurmd|slurmstepd) ]] || continue
-    kill -9 ${process#/proc/}
-    while [[ -e $process ]]; do sleep 0.005; done
-done
+while
+    found=
+    for process in /proc/[0-9]*; do
+        read -r name < $process/comm || continue
+        [[ $name == @(slurmctld|slurmscriptd|slurmd|slurmstepd) ]] || continue
+        kill -9 ${process#/proc/}
+        found=yes
+    done
+    [[ $found ]]
+do sleep 0.005; done
 """
 TIMED_OUT = 124
 
