@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace slurmtopo {
 
@@ -22,6 +23,9 @@ struct Gres {
 /// The sum of the items with this name, and with this type if one is given.
 std::uint64_t count_of(std::span<const Gres> items, std::string_view name,
                        std::optional<std::string_view> type = std::nullopt);
+
+/// The distinct types of the GPUs, in order.
+std::vector<std::string_view> gpu_types(std::span<const Gres> items);
 
 /// Whether the GRES is a share of a GPU: `shard` or `mps`.
 constexpr bool is_shared_gres(std::string_view name) { return name == "shard" || name == "mps"; }

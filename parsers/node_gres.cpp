@@ -49,8 +49,8 @@ std::vector<Gres> parse_gres(std::string_view value) {
 
 NodeGres::NodeGres(const Cluster& cluster)
     : declared_(split(cluster.setting_value("GresTypes"))),
-      may_declare_any_(declared_.empty() && cluster.slurm_conf &&
-                       !cluster.slurm_conf->is_complete) {
+      may_declare_any_(declared_.empty() &&
+                       !(cluster.slurm_conf && cluster.slurm_conf->is_complete)) {
   std::ranges::sort(declared_);
   for (const NodeKind& kind : cluster.node_kinds) {
     const auto [known, is_new] = by_value_.try_emplace(kind.entry.value("Gres"));
@@ -66,6 +66,13 @@ std::span<const Gres> NodeGres::of(const NodeKind& kind) const {
 
 bool NodeGres::is_declared(std::string_view name) const {
   return may_declare_any_ || std::ranges::binary_search(declared_, name);
+}
+
+std::optional<std::string_view> NodeGres::declared_as(std::string_view name) const {
+  if (is_declared(name)) return name;
+  const auto found = std::ranges::find_if(
+      declared_, [name](std::string_view declared) { return equal_ignoring_case(declared, name); });
+  return found != declared_.end() ? std::optional(*found) : std::nullopt;
 }
 
 }  // namespace slurmtopo

@@ -25,8 +25,12 @@ class NodeGres {
   /// What the nodes offer: Slurm drops an item whose name is not in `GresTypes`.
   [[nodiscard]] std::span<const Gres> of(const NodeKind& kind) const;
   [[nodiscard]] std::uint64_t gpus(const NodeKind& kind) const { return count_of(of(kind), "gpu"); }
-  /// Whether `GresTypes` holds the name, or an Include that could not be read may declare it.
+  /// Whether `GresTypes` holds the name, or a part of the config that was not read may declare it.
   [[nodiscard]] bool is_declared(std::string_view name) const;
+  /// The declared name that is this one in any letter case.
+  [[nodiscard]] std::optional<std::string_view> declared_as(std::string_view name) const;
+  /// Without any, no daemon reads gres.conf.
+  [[nodiscard]] bool declares_any() const { return may_declare_any_ || !declared_.empty(); }
 
  private:
   std::vector<std::string_view> declared_;

@@ -1,3 +1,4 @@
+#include "tools/commands/gen_gres.hpp"
 #include "tools/commands/gen_options.hpp"
 #include "tools/commands/gen_topology.hpp"
 
@@ -19,7 +20,9 @@ Exit run_gen(Invocation& invocation) {
   Notices notices;
   std::string text;
   try {
-    text = generate_topology(invocation, target, notices);
+    text = invocation.value("format", &target.site()) == "gres"
+               ? generate_gres(invocation, target.site(), notices)
+               : generate_topology(invocation, target, notices);
   } catch (const Error&) {
     // What was skipped or left out often explains the refusal.
     print_notices(notices, invocation.console());
@@ -33,11 +36,14 @@ Exit run_gen(Invocation& invocation) {
 }  // namespace
 
 Command gen_command() {
+  std::vector<Option> options = gen_options();
+  std::ranges::move(gres_options(), std::back_inserter(options));
   return {
       .name = "gen",
       .summary = "generate a topology from an inventory",
       .synopses = {"[INVENTORY...|-] [-o FILE] [OPTION...]",
-                   "topology.conf|topology.yaml [--format FORMAT]"},
+                   "topology.conf|topology.yaml [--format FORMAT]",
+                   "--format gres [NODES=]FILE... [--lscpu FILE]"},
       .description = {"Reads lists of machines and prints topology.conf or topology.yaml. An "
                       "inventory is the JSON of Crusoe, AWS, "
                       "Google Cloud, OCI, Nebius or Kubernetes, any other JSON list, nvidia-smi's "
@@ -52,9 +58,12 @@ Command gen_command() {
                       "A block or switch with the comment '# slurmtopo: keep' above or beside it "
                       "is left as it is.",
                       "gen checks its own result, and writes nothing that would stop the target "
-                      "release from starting."},
+                      "release from starting.",
+                      "With --format gres it turns saved output of 'nvidia-smi topo -m' into lines "
+                      "of gres.conf, for the layout that slurm.conf gives the nodes. Where that "
+                      "leaves the CPU numbering in doubt, it needs 'lscpu -p' too."},
       .operands = Completes::files,
-      .options = gen_options(),
+      .options = std::move(options),
       .settings = gen_settings(),
       .examples = {{"See what would change", "slurmtopo gen slurm.json | slurmtopo diff -"},
                    {"Update the file in a config repo",
@@ -62,7 +71,8 @@ Command gen_command() {
                    {"A tree from the InfiniBand fabric",
                     "ibnetdiscover | slurmtopo gen --topology tree"},
                    {"Blocks from the features in slurm.conf",
-                    "slurmtopo gen --group-by feature:rack"}},
+                    "slurmtopo gen --group-by feature:rack"},
+                   {"Lines for gres.conf", "slurmtopo gen --format gres topo.txt"}},
       .exits = {{Exit::done, "The result is written."},
                 {Exit::bad_input,
                  "Bad usage, unusable input, or a result that Slurm would not load. Nothing is "

@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "lint/rule.hpp"
+#include "model/gpu_model.hpp"
+#include "parsers/node_gres.hpp"
+
+namespace slurmtopo::lint::gpu_feature_gap {
+namespace {
+
+using Features = std::unordered_set<std::string_view>;
+
+/// The nodes of one GPU type.
+struct Model {
+  std::vector<const NodeKind*> kinds;
+  std::uint32_t nodes = 0;
+  /// How many of them have each feature.
+  std::map<std::string_view, std::uint32_t> holders;
+};
+
+bool has(const NodeKind& kind, std::string_view feature) {
+  return std::ranges::find(kind.features, feature) != kind.features.end();
+}
+
+bool speaks_of_gpu(std::string_view feature, std::string_view type) {
+  const std::string plain = plain_spelling(feature);
+  const std::string model = plain_spelling(type);
+  return plain.find("gpu") != std::string::npos || plain.find(model) != std::string::npos ||
+         (std::ranges::any_of(plain, is_digit) && plain.size() > 2 &&
+          model.find(plain) != std::string::npos);
+}
+
+/// The kinds that have neither the feature nor one in its place, which no holder has.
+std::vector<const NodeKind*> kinds_without(const Model& model, std::string_view type,
+                                           std::string_view feature) {
+  Features of_holders;
+  for (const NodeKind* kind : model.kinds) {
+    if (has(*kind, feature)) of_holders.insert(kind->features.begin(), kind->features.end());
+  }
+  const bool is_about_gpu = speaks_of_gpu(feature, type);
+  const auto stands_in = [&](std::string_view other) {
+    return other == feature ||
+           (!of_holders.contains(other) && (!is_about_gpu || speaks_of_gpu(other, type)));
+  };
+  std::vector<const NodeKind*> lacking;
+  for (const NodeKind* kind : model.kinds) {
+    if (std::ranges::none_of(kind->features, stands_in)) lacking.push_back(kind);
+  }
+  return lacking;
+}
+
+void check_model(const Model& model, std::string_view type, const Features& of_cpu_nodes,
+                 Report& report) {
+  for (const auto& [feature, holders] : model.holders) {
+    const bool is_usual =
+        2 * holders >= model.nodes || plain_spelling(feature) == plain_spelling(type);
+    if (holders >= model.nodes || !is_usual || of_cpu_nodes.contains(feature)) continue;
+    const auto lacking = kinds_without(model, type, feature);
+    if (lacking.empty()) continue;
+    NodeSetUnion nodes;
+    for (const NodeKind* kind : lacking) nodes.add(kind->nodes);
+    const Field* own = lacking.front()->features_field();
+    report.add({.span = (own != nullptr ? *own : lacking.front()->entry.record->head()).span,
+                .message = fmt::format("only {} of the {} with GPU {} have feature {}", holders,
+                                       counted(model.nodes, "node"), quote(type), quote(feature)),
+                .given_level = speaks_of_gpu(feature, type) ? Level::warning : Level::note,
+                .nodes = nodes.result(),
+                .effect = "jobs that ask for the feature never get the others",
+                .help = "add it, if it describes the GPU"});
+  }
+}
+
+void check(const Cluster& cluster, Report& report) {
+  if (cluster.node_kinds.size() < 2 || cluster.setting("GresTypes") == nullptr) return;
+  const auto& gres = cluster.derived<NodeGres>();
+  std::map<std::string_view, Model> models;
+  Features of_cpu_nodes;
+  for (const NodeKind& kind : cluster.node_kinds) {
+    if (gres.gpus(kind) == 0) of_cpu_nodes.insert(kind.features.begin(), kind.features.end());
+    const auto types = gpu_types(gres.of(kind));
+    // On a node with several models, nothing says which of them a feature describes.
+    if (types.size() != 1 || kind.nodes.empty()) continue;
+    Model& model = models[types.front()];
+    model.kinds.push_back(&kind);
+    model.nodes += kind.nodes.size();
+    for (const std::string_view feature : kind.features)
+      model.holders[feature] += kind.nodes.size();
+  }
+  for (const auto& [type, model] : models) check_model(model, type, of_cpu_nodes, report);
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "gpu-feature-gap",
+    .level = Level::warning,
+    .summary = "Some nodes of a GPU model lack a feature that the others have.",
+    .why =
+        "Jobs that choose GPUs by that feature never get these nodes. It is a warning if the "
+        "feature's name speaks of the GPU, else a note. Features that CPU nodes have too, and "
+        "those for which the nodes have another, such as a rack, are left alone.",
+    .bad = {.slurm_conf = "GresTypes=gpu\n"
+                          "NodeName=n[1-2] Gres=gpu:a100:1 Features=ampere,double_precision_gpu\n"
+                          "NodeName=n3 Gres=gpu:a100:1 Features=ampere\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n",
+            .gres_conf = "AutoDetect=nvml\n"},
+    .good = {.slurm_conf = "GresTypes=gpu\n"
+                           "NodeName=n[1-2] Gres=gpu:a100:1 Features=ampere,double_precision_gpu\n"
+                           "NodeName=n3 Gres=gpu:a100:1 Features=ampere,double_precision_gpu\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .gres_conf = "AutoDetect=nvml\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::gpu_feature_gap

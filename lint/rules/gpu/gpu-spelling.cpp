@@ -1,0 +1,82 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "lint/support/gres_checks.hpp"
+#include "model/gpu_model.hpp"
+#include "parsers/fold.hpp"
+#include "parsers/gres_setups.hpp"
+
+namespace slurmtopo::lint::gpu_spelling {
+namespace {
+
+struct Spelling {
+  std::string_view type;
+  Span span;
+  NodeSet nodes;
+};
+
+std::vector<Spelling> all_spellings(const Cluster& cluster) {
+  std::map<std::string_view, std::pair<Span, NodeSetUnion>> by_type;
+  for (const GresSetup& setup : cluster.derived<GresSetups>().all) {
+    if (setup.gpus() == 0) continue;
+    for (const Gres& item : setup.supply("gpu")->wanted) {
+      auto& [span, nodes] = by_type[item.type];
+      if (!span.known()) span = span_of(setup, item);
+      nodes.add(setup.nodes);
+    }
+  }
+  std::vector<Spelling> spellings;
+  for (const auto& [type, use] : by_type) {
+    if (!type.empty()) spellings.push_back({type, use.first, use.second.result()});
+  }
+  return spellings;
+}
+
+void check(const Cluster& cluster, Report& report) {
+  auto spellings = all_spellings(cluster);
+  std::ranges::stable_sort(spellings, std::greater{},
+                           [](const Spelling& each) { return each.nodes.size(); });
+  std::map<std::string, const Spelling*> commonest;
+  for (const Spelling& spelling : spellings) {
+    const auto [model, is_new] = commonest.try_emplace(gpu_model_key(spelling.type), &spelling);
+    if (is_new) continue;
+    const Spelling& other = *model->second;
+    report.add(
+        {.span = spelling.span,
+         .message = fmt::format("{} and {} are one GPU model under two types", quote(spelling.type),
+                                quote(other.type)),
+         .related = {{other.span, fmt::format("on {}", fold_briefly(other.nodes, cluster))}},
+         .nodes = spelling.nodes,
+         .effect = "a job that asks for one type never gets the nodes of the other",
+         .help =
+             "give them one type, which AutoDetect must find in both names. Renaming breaks job "
+             "scripts that use the old one, so tell users first; a feature that both have breaks "
+             "none"});
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "gpu-spelling",
+    .level = Level::warning,
+    .summary = "One GPU model goes by two types.",
+    .why =
+        "Slurm compares types letter by letter, so a job that asks for one spelling never gets the "
+        "nodes of the other. Types that differ in memory or bus are different models.",
+    .bad = {.slurm_conf = "GresTypes=gpu\n"
+                          "NodeName=n[1-2] Gres=gpu:nvidia_a100-pcie-40gb:1\n"
+                          "NodeName=n3 Gres=gpu:nvidia_a100_40gb_pcie:1\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n",
+            .gres_conf = "AutoDetect=nvml\n"},
+    .good = {.slurm_conf = "GresTypes=gpu\n"
+                           "NodeName=n[1-2] Gres=gpu:a100:1\n"
+                           "NodeName=n3 Gres=gpu:a100:1\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .gres_conf = "AutoDetect=nvml\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::gpu_spelling

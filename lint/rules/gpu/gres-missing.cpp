@@ -1,0 +1,80 @@
+#include <fmt/format.h>
+
+#include "lint/support/gres_checks.hpp"
+#include "parsers/fold.hpp"
+
+namespace slurmtopo::lint::gres_missing {
+namespace {
+
+constexpr std::string_view help =
+    "add a line such as 'Name=gpu File=/dev/nvidia[0-3]', or AutoDetect=nvml; 'slurmtopo gen "
+    "--format gres' writes the lines";
+
+void check_without_file(const Cluster& cluster, Report& report) {
+  if (!cluster.slurm_conf || !cluster.slurm_conf->is_complete) return;
+  NodeSetUnion nodes;
+  const GresSetup* first = nullptr;
+  for (const GresSetup* setup : loaded_setups(cluster)) {
+    if (setup->gpus() == 0) continue;
+    if (first == nullptr) first = setup;
+    nodes.add(setup->nodes);
+  }
+  if (first == nullptr) return;
+  const bool is_shipped = is_configless(cluster);
+  report.add(
+      {.span = first->find("Gres")->span,
+       .message = "nodes have GPUs, but there is no gres.conf",
+       .given_level = is_shipped ? Level::error : Level::note,
+       .nodes = nodes.result(),
+       .effect = fmt::format("{}{}", node_is_invalid,
+                             is_shipped ? "" : ", unless they have a gres.conf of their own"),
+       .help = std::string(help)});
+}
+
+void check_setup(const Cluster& cluster, const GresSetup& setup, FoldingReport& report) {
+  const GpuShortage shortage = gpu_shortage(cluster, setup);
+  if (shortage == GpuShortage::no_line) {
+    report.add(setup.nodes, {.span = span_of(setup, setup.supply("gpu")->wanted.front()),
+                             .message = fmt::format("no line of gres.conf gives the GPUs of {}",
+                                                    fold_briefly(setup.nodes, cluster)),
+                             .effect = std::string(node_is_invalid),
+                             .help = std::string(help)});
+  } else if (shortage == GpuShortage::no_file) {
+    report.add(setup.nodes,
+               {.span = setup.supply("gpu")->lines.front()->record->span,
+                .message = "a line for GPUs has no File",
+                .effect = fmt::format("slurmd counts no GPU: {}", node_is_invalid),
+                .help = "name the devices, as in File=/dev/nvidia[0-3], or set AutoDetect"});
+  }
+}
+
+void check(const Cluster& cluster, Report& report) {
+  if (cluster.gres_conf) {
+    check_loaded_setups(cluster, report, check_setup);
+  } else {
+    check_without_file(cluster, report);
+  }
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "gres-missing",
+    .level = Level::error,
+    .summary = "gres.conf names no device files for the GPUs of a node.",
+    .why =
+        "slurmd counts a GPU only if AutoDetect finds it or a line gives its File. A directory "
+        "with no gres.conf at all draws a note, since the nodes may have their own; in configless "
+        "mode they have not.",
+    .bad = {.slurm_conf = "GresTypes=gpu\n"
+                          "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n",
+            .gres_conf = "NodeName=n1 Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},
+    .good = {.slurm_conf = "GresTypes=gpu\n"
+                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .gres_conf = "NodeName=n[1-2] Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::gres_missing

@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include "lint/support/gres_checks.hpp"
+#include "parsers/gres_setups.hpp"
+#include "parsers/node_gres.hpp"
+
+namespace slurmtopo::lint::gres_not_declared {
+namespace {
+
+std::string help_for(std::string_view name, const Cluster& cluster) {
+  const Field* types = cluster.setting("GresTypes");
+  if (types == nullptr) return fmt::format("add the line GresTypes={}", printable(name));
+  return did_you_mean(name, split(types->value), "add it to GresTypes");
+}
+
+void check(const Cluster& cluster, Report& report) {
+  FoldingReport folding;
+  for (const GresSetup& setup : cluster.derived<GresSetups>().all) {
+    const Field* field = setup.find("Gres");
+    if (field == nullptr) continue;
+    for (const Gres& item : parse_gres(field->value)) {
+      if (item.count == 0 || cluster.derived<NodeGres>().is_declared(item.name)) continue;
+      folding.add(setup.nodes,
+                  {.span = field->span_of(item.name),
+                   .message = fmt::format("GRES {} is not in GresTypes", quote(item.name)),
+                   .effect = "the nodes do not offer it, and jobs that ask for it are refused",
+                   .help = help_for(item.name, cluster)});
+    }
+  }
+  folding.move_to(report);
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "gres-not-declared",
+    .level = Level::error,
+    .summary = "A node has a GRES that GresTypes does not name.",
+    .why =
+        "Slurm drops it without a word: the node is idle, and every job that asks for the GRES is "
+        "refused. Case matters.",
+    .bad = {.slurm_conf = "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
+                          "PartitionName=gpu Nodes=ALL Default=YES\n",
+            .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},
+    .good = {.slurm_conf = "GresTypes=gpu\n"
+                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
+                           "PartitionName=gpu Nodes=ALL Default=YES\n",
+             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::gres_not_declared

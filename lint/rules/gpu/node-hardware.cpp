@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "lint/support/effective_settings.hpp"
+#include "lint/support/gres_checks.hpp"
+#include "parsers/node_captures.hpp"
+
+namespace slurmtopo::lint::node_hardware {
+namespace {
+
+/// The share of `RealMemory` that a node must report, in percent.
+double memory_percent(const Cluster& cluster, const NodeKind& kind) {
+  const auto percent =
+      parameter_in(cluster.setting_value("SlurmctldParameters"), "node_reg_mem_percent=");
+  if (percent) return std::strtod(std::string(*percent).c_str(), nullptr);
+  return is_cloud(kind.entry) ? 90 : 100;
+}
+
+std::uint32_t threads_of(const CpuLayout& layout) {
+  return layout.cores() * layout.threads_per_core;
+}
+
+Span first_span(const Entry& entry, std::initializer_list<Key> keys) {
+  for (const Key key : keys) {
+    if (const Field* field = entry.find(key)) return field->span;
+  }
+  return entry.record->head().span;
+}
+
+void check_kind(const Cluster& cluster, const NodeKind& kind, Report& report) {
+  const double needed = static_cast<double>(kind.real_memory) * memory_percent(cluster, kind) / 100;
+  NodeSet low_memory;
+  NodeSet low_cpus;
+  std::uint64_t least_memory = kind.real_memory;
+  CpuLayout smallest = kind.layout;
+  for (const NodeId node : kind.nodes) {
+    const auto* capture = cluster.derived<NodeCaptures>().slurmd_reports[node];
+    if (capture == nullptr) continue;
+    const auto& [layout, memory, gres] = capture->facts;
+    if (static_cast<double>(memory) < needed) low_memory.add(node);
+    // slurmd reports the layout of slurm.conf, unless it has fewer CPUs.
+    if (threads_of(layout) < kind.layout.cpus) low_cpus.add(node);
+    least_memory = std::min(least_memory, memory);
+    if (threads_of(layout) < threads_of(smallest)) smallest = layout;
+  }
+  if (!low_memory.empty()) {
+    report.add({.span = first_span(cluster.line_of(low_memory.front()).entry, {"RealMemory"}),
+                .message = fmt::format("RealMemory is {}, but slurmd -C shows as little as {}",
+                                       kind.real_memory, least_memory),
+                .nodes = std::move(low_memory),
+                .effect = "the nodes are drained for low RealMemory",
+                .help = fmt::format("set it a little below {}: a new kernel may leave less",
+                                    least_memory)});
+  }
+  if (!low_cpus.empty()) {
+    report.add(
+        {.span = first_span(cluster.line_of(low_cpus.front()).entry, {"CPUs", "CoresPerSocket"}),
+         .message = fmt::format("the nodes are given {}, but slurmd -C shows as few as {}",
+                                counted(kind.layout.cpus, "CPU"), threads_of(smallest)),
+         .nodes = std::move(low_cpus),
+         .effect = "the nodes are drained for low CPUs",
+         .help = fmt::format("give them CPUs={} Sockets={} CoresPerSocket={} ThreadsPerCore={}",
+                             threads_of(smallest), smallest.sockets, smallest.cores_per_socket,
+                             smallest.threads_per_core)});
+  }
+}
+
+void check(const Cluster& cluster, Report& report) {
+  if (!cluster.site.hardware ||
+      has_word(cluster.setting_value("SlurmdParameters"), "config_overrides"))
+    return;
+  for (const NodeKind& kind : cluster.node_kinds) check_kind(cluster, kind, report);
+}
+
+}  // namespace
+
+extern constinit const Rule rule{
+    .id = "node-hardware",
+    .level = Level::error,
+    .summary = "slurm.conf gives a node more memory or CPUs than it has.",
+    .why =
+        "When its slurmd reports less, the controller drains the node. lint sees that in saved "
+        "output of slurmd -C (--slurmd-c). SlurmdParameters=config_overrides turns the comparison "
+        "off.",
+    .bad = {.slurm_conf = "NodeName=n1 Sockets=2 CoresPerSocket=8 RealMemory=64000\n"
+                          "PartitionName=all Nodes=ALL Default=YES\n",
+            .other_name = "slurmd-C.txt",
+            .other = "NodeName=n1 CPUs=16 Boards=1 SocketsPerBoard=2 CoresPerSocket=8 "
+                     "ThreadsPerCore=1 RealMemory=63850\n"},
+    .good = {.slurm_conf = "NodeName=n1 Sockets=2 CoresPerSocket=8 RealMemory=63000\n"
+                           "PartitionName=all Nodes=ALL Default=YES\n",
+             .other_name = "slurmd-C.txt",
+             .other = "NodeName=n1 CPUs=16 Boards=1 SocketsPerBoard=2 CoresPerSocket=8 "
+                      "ThreadsPerCore=1 RealMemory=63850\n"},
+    .check = check,
+};
+
+}  // namespace slurmtopo::lint::node_hardware
