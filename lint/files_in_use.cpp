@@ -19,7 +19,10 @@ struct FileUses {
     const bool has_cloud_node = std::ranges::any_of(cluster.node_kinds, [](const NodeKind& kind) {
       return starts_with_ignoring_case(kind.entry.value("State"), "CLOUD");
     });
-    if (!has_cloud_node || cluster.setting_value("GresTypes").empty()) {
+    const bool is_whole = cluster.slurm_conf && cluster.slurm_conf->is_complete;
+    if (is_whole && cluster.setting_value("GresTypes").empty()) {
+      mark(cluster.gres_conf, FileUse::nobody);
+    } else if (!has_cloud_node) {
       mark(cluster.gres_conf, FileUse::only_nodes);
     }
   }

@@ -65,6 +65,10 @@ inline constexpr Behaviour node_set_names_must_be_free{.since = {24, 11}};
 inline constexpr Behaviour node_set_takes_all{.since = {23, 2}};
 /// Once a partition uses the NodeSet.
 inline constexpr Behaviour bad_node_set_hostlist_crashes{.since = {23, 11}, .until = {25, 11}};
+/// In SuspendExcNodes, once Slurm reads it.
+inline constexpr Behaviour bad_exclusion_hostlist_crashes{.since = {24, 5}};
+/// Before, only where power saving is set up.
+inline constexpr Behaviour exclusions_are_always_read{.since = {26, 5}};
 inline constexpr Behaviour external_nodes{.since = {25, 5}};
 /// A line needs an address for each node, and may have more. Otherwise it needs one for each, or
 /// one for all. Up to 24.05 this is a build option: 22.05 is taken as Debian 12 builds it.

@@ -46,6 +46,7 @@ def levels(found):
         ("PartitionName=q Nodes=n1", "undefined-node", "did you mean 'n01'?"),
         ("NodeName=x[1-2] Port=1-3", "node-addresses", "one for each node"),
         ("PartitionName=q TRESBillingWeights=gres/gpu=2", "unknown-tres", "slurmdbd"),
+        ("SuspendExcNodes=n[01,03]:1", "bad-hostlist", "no comma inside brackets"),
         ("NodeName=x[1-65536]", "too-many-nodes", "split"),
     ],
 )

@@ -164,6 +164,7 @@ def add_line(chance: Random, files: Files) -> None:
         "PowerAction=a Location=slurmctld Program=/bin/true",
         "PowerAction=a Program=/bin/true",
         "CacheGroups=0",
+        "SuspendTime=60\nSuspendProgram=/bin/true\nResumeProgram=/bin/true",
     ]
     files["slurm.conf"] += chance.choice(lines) + "\n"
 

@@ -133,7 +133,7 @@ BY_KEY = {
     "SlurmctldPort": "6817 6820-6822 6822-6820 6817- 6817x",
     "SrunPortRange": "60001-63000 9-1",
     "State": STATES,
-    "SuspendExcNodes": "n01 n[01-04]:2 zz n[2-1]",
+    "SuspendExcNodes": "n01 n[01-04]:2 zz n[2-1] n[01,03]:1",
     "SuspendExcStates": "DOWN,DRAIN",
     "SuspendTime": "600 NONE INFINITE -2 10m 4294967296",
     "TaskPluginParam": "cores,threads autobind=cores autobind=x Sched cores,verbose",

@@ -1,9 +1,11 @@
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "lint/rule.hpp"
 #include "lint/support/folded_findings.hpp"
 #include "model/releases/config.hpp"
+#include "parsers/hostlist.hpp"
 
 namespace slurmtopo::lint::bad_hostlist {
 namespace {
@@ -16,7 +18,8 @@ std::set<Span> passed_over(const Cluster& cluster) {
   }
   if (!broken.empty() && cluster.release.has(behaviour::bad_node_set_hostlist_crashes)) {
     for (const Partition& partition : cluster.partitions) {
-      for (const std::string_view name : split(partition.nodes.text.value, ", ")) broken.erase(name);
+      for (const std::string_view name : split(partition.nodes.text.value, ", "))
+        broken.erase(name);
     }
   }
   std::set<Span> spans;
@@ -28,6 +31,42 @@ bool is_inside(const std::set<Span>& spans, Span part) {
   const auto next = spans.upper_bound({part.file, part.begin, ~0U});
   if (next == spans.begin()) return false;
   return std::prev(next)->file == part.file && std::prev(next)->end >= part.end;
+}
+
+bool saves_power(const Cluster& cluster) {
+  const auto is_finite = [](const Field* time) {
+    return time != nullptr && !time->value.empty() && is_digit(time->value.front());
+  };
+  const auto suspends = [&](const Partition& partition) {
+    return is_finite(partition.entry.record->find("SuspendTime"));
+  };
+  return cluster.setting("SuspendProgram") != nullptr &&
+         cluster.setting("ResumeProgram") != nullptr &&
+         (is_finite(cluster.setting("SuspendTime")) ||
+          std::ranges::any_of(cluster.partitions, suspends));
+}
+
+void check_exclusions(const Cluster& cluster, Report& report) {
+  const Field* field = cluster.setting("SuspendExcNodes");
+  if (field == nullptr) return;
+  const Release& release = cluster.release;
+  // With a count anywhere, Slurm cuts the list at every comma, also inside brackets.
+  const bool has_counts = field->value.find(':') != std::string_view::npos;
+  if (has_counts && !release.has(behaviour::bad_exclusion_hostlist_crashes)) return;
+  for (const std::string_view item : split(field->value, has_counts ? "," : "")) {
+    const auto fault = check_hostlist(item.substr(0, item.find(':')), release).fault;
+    if (!fault || fault->kind != HostlistFault::Kind::refused) continue;
+    const bool crashes =
+        release.has(behaviour::bad_exclusion_hostlist_crashes) &&
+        (release.has(behaviour::exclusions_are_always_read) || saves_power(cluster));
+    report.add({.span = field->span_of(fault->part),
+                .message = fault->message,
+                .given_level = crashes ? Level::fatal : Level::warning,
+                .effect = crashes ? "" : "no node is excluded from power saving",
+                .help = has_counts ? "beside a count, use no comma inside brackets: name a NodeSet"
+                                   : fault->help});
+    return;
+  }
 }
 
 void check(const Cluster& cluster, Report& report) {
@@ -44,6 +83,7 @@ void check(const Cluster& cluster, Report& report) {
     findings.add(std::move(finding));
   }
   findings.move_to(report);
+  check_exclusions(cluster, report);
 }
 
 }  // namespace
@@ -52,11 +92,13 @@ extern constinit const Rule rule{
     .id = "bad-hostlist",
     .level = Level::fatal,
     .summary = "Slurm refuses a hostlist.",
-    .why = "A bracket holds numbers and rising ranges, joined by commas. Text after the last bracket needs Slurm 23.11.",
+    .why =
+        "A bracket holds numbers and rising ranges, joined by commas. Text after the last bracket "
+        "needs Slurm 23.11.",
     .bad = {.slurm_conf = "NodeName=n[04-01]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 
