@@ -1,9 +1,13 @@
 #include "parsers/topology_conf.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdlib>
+#include <unordered_map>
 
 #include "model/number.hpp"
+#include "model/releases/syntax.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo {
@@ -60,6 +64,37 @@ void read_sizes(const Field& field, BlockTopology& topology) {
   }
 }
 
+/// Where a list may call `block{}` or `switch{}` at all, they find the units above it.
+template <class Unit>
+void resolve_earlier_units(const Cluster& cluster, std::vector<Unit>& units) {
+  const auto has_call = [](const Unit& unit) {
+    return is_hostlist_function(unit.nodes.text.value);
+  };
+  if (std::ranges::none_of(units, has_call) ||
+      !cluster.release.has(behaviour::hostlist_functions) ||
+      cluster.release.has(behaviour::topology_cannot_consult_itself)) {
+    return;
+  }
+  std::unordered_map<std::string, const NodeList*> result_of_call;
+  for (Unit& unit : units) {
+    NodeList& list = unit.nodes;
+    NodeSet unknown;
+    for (const NodeId name : list.undefined) {
+      const auto called = result_of_call.find(std::string(cluster.names[name]));
+      if (called == result_of_call.end()) {
+        unknown.add(name);
+      } else {
+        list.defined = list.defined | called->second->defined;
+      }
+    }
+    list.undefined = std::move(unknown);
+    if (!list.is_given()) continue;
+    for (const std::string_view function : {"block", "switch"}) {
+      result_of_call.try_emplace(fmt::format("{}{{{}}}", function, unit.name.value), &list);
+    }
+  }
+}
+
 /// The topology of this shape, begun at `record` if the file has none so far.
 template <class Shape>
 Shape& shape_in(TopologyFile& file, const Record& record) {
@@ -95,6 +130,14 @@ TopologyFile read_topology_conf(Cluster& cluster, const ConfFile& lines, NodeLis
       shape_in<TreeTopology>(file, record).switches.push_back(read_switch(record, lists));
     } else if (record.is("RingName")) {
       shape_in<RingTopology>(file, record).rings.push_back(read_ring(record, lists));
+    }
+  }
+  for (Topology& topology : file.topologies) {
+    if (!cluster.knows_all_nodes) break;
+    if (auto* tree = std::get_if<TreeTopology>(&topology.shape)) {
+      resolve_earlier_units(cluster, tree->switches);
+    } else if (auto* blocks = std::get_if<BlockTopology>(&topology.shape)) {
+      resolve_earlier_units(cluster, blocks->blocks);
     }
   }
   if (file.topologies.size() > 1) file.reading = TopologyFile::Reading::broken;

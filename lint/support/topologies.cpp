@@ -8,6 +8,7 @@
 
 #include "model/layout.hpp"
 #include "model/number.hpp"
+#include "model/releases/syntax.hpp"
 #include "model/releases/topology.hpp"
 #include "parsers/node_list.hpp"
 
@@ -16,11 +17,16 @@ namespace {
 
 bool has_known_members(const Cluster& cluster, const NodeList& list) {
   if (!list.is_valid) return false;
-  if (!is_hostlist_function(list.text.value)) return true;
+  if (!is_hostlist_function(list.text.value) ||
+      !cluster.release.has(behaviour::hostlist_functions)) {
+    return true;
+  }
+  if (!cluster.knows_all_nodes) return false;
   return std::ranges::none_of(list.undefined, [&](NodeId node) {
     const std::string_view name = cluster.names[node];
-    return consults_topology(name, cluster.release) ||
-           (is_hostlist_function(name) && !cluster.knows_all_nodes);
+    return consults_topology(name, cluster.release) &&
+           (name.find("with{") != std::string_view::npos ||
+            cluster.release.has(behaviour::topology_cannot_consult_itself));
   });
 }
 

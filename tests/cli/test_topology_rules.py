@@ -147,6 +147,12 @@ MISTAKES = [
     ("25.11", with_conf("block", blocks(INTERLEAVED)), f"warning scattered-ranks {CONF}:1"),
     ("25.05", with_conf("block", blocks([*RACKS, "block{b1}"])),
      f"fatal function-in-topology {CONF}:5"),
+    ("24.11", with_conf("block", blocks([*RACKS, "block{b1}"])),
+     f"error doubly-placed-node {CONF}:5 n[01-04]"),
+    ("24.11", with_conf("block", blocks(["block{b2}", *RACKS])),
+     f"fatal unknown-topology-node {CONF}:1 block{{b2}}"),
+    ("24.11", with_conf("block", blocks(["blockwith{n01}", *RACKS])),
+     f"fatal function-in-topology {CONF}:1"),
     # Trees and rings
     ("22.05", with_conf("tree", tree().replace("=s2", "=s1")), f"fatal duplicate-switch {CONF}:2"),
     ("22.05", with_conf("tree", tree().replace("=s2", "=S2")), f"fatal unknown-switch {CONF}:5"),

@@ -4,19 +4,29 @@
 
 #include "lint/rule.hpp"
 #include "lint/support/topologies.hpp"
+#include "model/releases/syntax.hpp"
 #include "model/releases/topology.hpp"
 #include "parsers/node_list.hpp"
 
 namespace slurmtopo::lint::function_in_topology {
 namespace {
 
+bool crashes(const Cluster& cluster, std::string_view call, bool is_last_unit) {
+  if (!consults_topology(call, cluster.release)) return false;
+  // Where a topology may consult itself, blockwith{} still trips over the units that follow.
+  return cluster.release.has(behaviour::topology_cannot_consult_itself) ||
+         (!is_last_unit && call.find("with{") != std::string_view::npos);
+}
+
 void check(const Cluster& cluster, Report& report) {
   const auto topologies = checked_topologies(cluster);
   if (topologies.empty() || topologies.front().kind() >= TopologyKind::ring) return;
-  for (const auto& [name, nodes] : topologies.front().units) {
+  const std::vector<TopologyUnit>& units = topologies.front().units;
+  for (const TopologyUnit& unit : units) {
+    const NodeList* nodes = unit.nodes;
     if (!is_hostlist_function(nodes->text.value)) continue;
     const auto call = std::ranges::find_if(nodes->undefined, [&](NodeId node) {
-      return consults_topology(cluster.names[node], cluster.release);
+      return crashes(cluster, cluster.names[node], &unit == &units.back());
     });
     if (call == nodes->undefined.end()) continue;
     report.add({
@@ -37,7 +47,7 @@ extern constinit const Rule rule{
     .why =
         "These functions ask the default topology, which is not built yet, and the controller "
         "crashes. feature{} does work here.",
-    .releases = behaviour::topology_cannot_consult_itself,
+    .releases = behaviour::hostlist_functions,
     .bad = {.topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
                              "SwitchName=leaf2 Nodes=n[05-08]\n"
                              "SwitchName=spine Nodes=switch{leaf1}\n"},
