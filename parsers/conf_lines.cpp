@@ -27,7 +27,7 @@ class Reader {
                             .name = key_,
                             .value = value,
                             .span = span_of(value),
-                            .name_begin = offset_of(key_.data())});
+                            .name_begin = offset_of(key_)});
   }
   void take_quoted(std::string_view value) { take_value(value.substr(1, value.size() - 2)); }
   void take_include(std::string_view path) { line_.include = {path, span_of(path)}; }
@@ -41,7 +41,9 @@ class Reader {
     std::string_view text;
   };
 
-  [[nodiscard]] std::uint32_t offset_of(const char* letter) const {
+  /// Where a view into the joined line starts in the file.
+  [[nodiscard]] std::uint32_t offset_of(std::string_view part) const {
+    const char* letter = part.data();
     if (pieces_.size() > 1) {
       const auto joined = static_cast<std::size_t>(letter - joined_.data());
       const Piece& piece =
@@ -52,8 +54,8 @@ class Reader {
   }
 
   [[nodiscard]] Span span_of(std::string_view part) const {
-    const std::uint32_t begin = offset_of(part.data());
-    return {file_, begin, part.empty() ? begin : offset_of(&part.back()) + 1};
+    const std::uint32_t begin = offset_of(part);
+    return {file_, begin, part.empty() ? begin : offset_of(part.substr(part.size() - 1)) + 1};
   }
 
   Sources* sources_;

@@ -41,7 +41,7 @@ bool names_the_node(const Field& field) {
 /// Hashes and compares lines by all that makes a `NodeKind`.
 struct SameKind {
   std::size_t operator()(const Entry& entry) const {
-    std::size_t hash = std::hash<const void*>{}(entry.inherited.data());
+    std::size_t hash = std::hash<const Field* const*>{}(entry.inherited.data());
     for (const Field& field : entry.record->fields) {
       if (!names_the_node(field)) hash = 31 * hash + std::hash<std::string_view>{}(field.value);
     }

@@ -64,8 +64,8 @@ class FieldChecker {
 
   /// False if the key is of no use in this release.
   bool check_field(const Record& record, const Field& field, Section section, Uses& uses) {
-    FieldFault use{FieldFault::Kind::repeated_key, &record, &field, section,
-                   find_key(section, field.key, *release_)};
+    const FieldFault use{FieldFault::Kind::repeated_key, &record, &field, section,
+                         find_key(section, field.key, *release_)};
     const auto add = [this](FieldFault fault, FieldFault::Kind kind) {
       fault.kind = kind;
       faults_->push_back(fault);

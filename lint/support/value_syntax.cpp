@@ -58,7 +58,8 @@ bool is_license(std::string_view item, const Release& release) {
 Verdict word(std::string_view value, Vocabulary vocabulary, const Release& release) {
   if (knows_word(vocabulary, value, release)) return std::nullopt;
   if (const auto releases = releases_with_word(vocabulary, value)) {
-    return Flaw{value, fmt::format("remove it: it is for other releases ({})", to_string(*releases))};
+    return Flaw{value,
+                fmt::format("remove it: it is for other releases ({})", to_string(*releases))};
   }
   return not_among(value, known_words(vocabulary, release));
 }
@@ -93,7 +94,8 @@ Verdict broadcast_exclusions(std::string_view value, const Release& /*release*/)
 Verdict controller_host(std::string_view value, const Release& /*release*/) {
   const std::size_t close = value.find(')');
   const bool has_address = value.find('(') != std::string_view::npos;
-  if (has_address ? close == value.size() - 1 : close == std::string_view::npos) return std::nullopt;
+  if (has_address ? close == value.size() - 1 : close == std::string_view::npos)
+    return std::nullopt;
   return Flaw{value, "write HOST or HOST(ADDRESS), and a line for each controller"};
 }
 
@@ -108,8 +110,8 @@ Verdict controller_ports(std::string_view value, const Release& /*release*/) {
 }
 
 Verdict licenses(std::string_view value, const Release& release) {
-  const bool has_bars = value.find('|') != std::string_view::npos &&
-                        release.has(behaviour::license_alternatives);
+  const bool has_bars =
+      value.find('|') != std::string_view::npos && release.has(behaviour::license_alternatives);
   constexpr std::string_view help = "write NAME:COUNT for each license, joined by commas";
   if (has_bars && value.find_first_of(",;(") != std::string_view::npos) {
     return Flaw{value, std::string(help)};
@@ -165,8 +167,7 @@ Verdict resource_limits(std::string_view value, const Release& /*release*/) {
 Verdict select_parameters(std::string_view value, const Release& release) {
   if (auto flaw = words(value, Vocabulary::select_parameter, release)) return flaw;
   if (has_word(value, "CR_ONE_TASK_PER_CORE") &&
-      (has_word(value, "CR_CPU") || has_word(value, "CR_CPU_Memory")) &&
-      release.has(behaviour::one_task_per_core_refuses_cr_cpu)) {
+      (has_word(value, "CR_CPU") || has_word(value, "CR_CPU_Memory"))) {
     return Flaw{value, "CR_ONE_TASK_PER_CORE needs CR_Core or CR_Core_Memory, not CR_CPU"};
   }
   return at_most_one(value, {"CR_CPU", "CR_CPU_Memory", "CR_Core", "CR_Core_Memory", "CR_Socket",

@@ -19,6 +19,7 @@ inline constexpr Behaviour auth_prefix_is_optional{.since = {23, 11}};
 /// Only "none" and "default" themselves, in any case, stand for topology/flat.
 inline constexpr Behaviour topology_aliases{.since = {25, 5}};
 inline constexpr Behaviour route_plugins{.until = {23, 11}};
+inline constexpr Behaviour route_failure_is_fatal{.since = {23, 2}};
 /// The job_container plugins under their new name.
 inline constexpr Behaviour namespace_plugins{.since = {25, 11}};
 /// Later, only priority/multifactor loads it.
@@ -34,7 +35,6 @@ inline constexpr Behaviour cgroups_can_be_disabled{.since = {24, 5}};
 
 // Values
 
-inline constexpr Behaviour one_task_per_core_refuses_cr_cpu{.since = {23, 2}};
 /// select/cons_tres takes an empty SelectTypeParameters for CR_Core_Memory.
 inline constexpr Behaviour empty_select_parameters_are_default{.until = {24, 5}};
 inline constexpr Behaviour global_suspend_time_is_checked{.since = {23, 2}};

@@ -9,10 +9,11 @@ SITE_KEYS = {"PluginDir", "SlurmUser", "SlurmdUser", "StateSaveLocation", "Slurm
 SITE_KEYS |= {"SlurmctldLogFile", "SlurmSchedLogFile", "SlurmctldAddr", "ControlAddr", "AuthInfo"}
 SITE_KEYS |= {"SlurmctldHost", "ControlMachine", "NodeName", "PartitionName", "JobCompLoc"}
 SITE_KEYS |= {"BackupController", "PrologSlurmctld", "EpilogSlurmctld"}
-# These need an optional library, special hardware, a key file or a database.
+# These need an optional library, special hardware, a database or a file of their own.
 SITE_PLUGINS = re.compile(
     "slurmdbd|ctld_relay|cray|knl|lua|jwt|auth/slurm|hdf5|influx|ipmi|xcc|ofed|rrd|s2n|slingshot"
-    "|kafka|elastic|jobcomp/mysql|datawarp|nonstop|certmgr|topology/(tree|block|ring|torus|hyper)"
+    "|kafka|elastic|jobcomp/mysql|datawarp|nonstop|certmgr|energy/gpu"
+    "|topology/(tree|block|ring|torus|hyper)"
 )
 PLUGIN_KEYS = {
     "AccountingStorageType": "accounting_storage",

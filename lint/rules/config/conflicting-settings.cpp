@@ -83,52 +83,59 @@ void check_preemption(const Conflicts& config) {
   }
 }
 
-void check_selection(const Conflicts& config) {
-  const Cluster& cluster = config.cluster();
-  const std::string_view plugin = select_plugin(cluster);
+void needs_cons_tres(const Conflicts& config, Key cause, std::string_view what) {
+  if (select_plugin(config.cluster()).ends_with("cons_tres")) return;
+  config.add(cause, "SelectType", fmt::format("{} needs select/cons_tres", what),
+             "set SelectType=select/cons_tres");
+}
+
+void check_select_unit(const Conflicts& config, std::string_view plugin) {
   const bool is_linear = plugin.ends_with("linear");
-  // An unknown plugin is a mistake of its own.
-  if (!is_linear && !shares_nodes_by_resource(cluster)) return;
-  if (plugin == "select/cons_res" && !knows_word(Vocabulary::plugin, plugin, cluster.release))
-    return;
-  const auto needs_cons_tres = [&](Key cause, std::string_view what) {
-    if (plugin.ends_with("cons_tres")) return;
-    config.add(cause, "SelectType", fmt::format("{} needs select/cons_tres", what),
-               "set SelectType=select/cons_tres");
-  };
   const std::string_view parameters = config.value("SelectTypeParameters");
   const bool names_unit = std::ranges::any_of(
       std::array{"CR_CPU", "CR_CPU_Memory", "CR_Core", "CR_Core_Memory", "CR_Socket",
                  "CR_Socket_Memory"},
       [parameters](std::string_view unit) { return has_word(parameters, unit); });
-  const bool is_default =
-      !config.is_set("SelectTypeParameters") ||
-      (split(parameters).empty() && config.has(behaviour::empty_select_parameters_are_default));
+  // CR_ALLOCATE_FULL_SOCKET has no effect in the releases that take it.
+  const bool is_empty =
+      split(parameters).empty() || equal_ignoring_case(parameters, "CR_ALLOCATE_FULL_SOCKET");
+  const bool is_default = !config.is_set("SelectTypeParameters") ||
+                          (is_empty && config.has(behaviour::empty_select_parameters_are_default));
   if (is_linear && names_unit) {
-    needs_cons_tres("SelectTypeParameters", quote(parameters));
+    needs_cons_tres(config, "SelectTypeParameters", quote(parameters));
   } else if (!is_linear && !names_unit && !is_default &&
-             !value_syntax::select_parameters(parameters, cluster.release)) {
+             !value_syntax::select_parameters(parameters, config.cluster().release)) {
     config.add("SelectTypeParameters", "SelectType",
                fmt::format("{} needs to know the unit that jobs get", printable(plugin)),
                "name one of CR_Core, CR_CPU and CR_Socket, or their _Memory forms");
   }
+}
+
+void check_selection(const Conflicts& config) {
+  const Cluster& cluster = config.cluster();
+  const std::string_view plugin = select_plugin(cluster);
+  // An unknown plugin is a mistake of its own.
+  if (!plugin.ends_with("linear") && !shares_nodes_by_resource(cluster)) return;
+  if (plugin == "select/cons_res" && !knows_word(Vocabulary::plugin, plugin, cluster.release))
+    return;
+  check_select_unit(config, plugin);
   if (config.is_set("MaxNodeCount") && (number_of(cluster.setting("MaxNodeCount")) != 0 ||
                                         config.has(behaviour::max_node_count_can_be_zero))) {
-    needs_cons_tres("MaxNodeCount", "MaxNodeCount");
+    needs_cons_tres(config, "MaxNodeCount", "MaxNodeCount");
   }
   if (has_word(config.value("TaskPluginParam"), "SlurmdSpecOverride")) {
-    needs_cons_tres("TaskPluginParam", "SlurmdSpecOverride");
+    needs_cons_tres(config, "TaskPluginParam", "SlurmdSpecOverride");
   }
   if (config.value("TopologyPlugin") == "topology/tree" &&
       config.has(behaviour::linear_refuses_tree)) {
-    needs_cons_tres("TopologyPlugin", "topology/tree");
+    needs_cons_tres(config, "TopologyPlugin", "topology/tree");
   }
   const auto types = split(config.value("GresTypes"));
   const auto lists = [&types](std::string_view type) {
     return std::ranges::count(types, type) > 0;
   };
   if (!lists("mps") && !lists("shard")) return;
-  needs_cons_tres("GresTypes", "sharing GPUs by mps or shard");
+  needs_cons_tres(config, "GresTypes", "sharing GPUs by mps or shard");
   if (!lists("gpu"))
     config.add("GresTypes", "GresTypes", "mps and shard need gpu", "add gpu to GresTypes");
 }
@@ -206,6 +213,14 @@ void check_companions(const Conflicts& config) {
         "JobCompType", "jobcomp/script", "JobCompLoc");
 }
 
+void check_routing(const Conflicts& config) {
+  if (!loads_plugin(config.cluster(), "route/topology") ||
+      config.value("TopologyPlugin") == "topology/tree")
+    return;
+  config.add("RoutePlugin", "TopologyPlugin", "route/topology needs topology/tree",
+             "set TopologyPlugin=topology/tree, or remove RoutePlugin");
+}
+
 void check_job_ids(const Conflicts& config) {
   constexpr std::uint64_t default_last = 0x03FF'0000;
   constexpr std::uint64_t highest = 0x03FF'FFFF;
@@ -221,7 +236,7 @@ void check_job_ids(const Conflicts& config) {
 void check(const Cluster& cluster, Report& report) {
   const Conflicts conflicts(cluster, report);
   for (const auto part : {check_within_lists, check_preemption, check_selection, check_containment,
-                          check_cgroups, check_companions, check_job_ids}) {
+                          check_cgroups, check_companions, check_routing, check_job_ids}) {
     part(conflicts);
   }
 }

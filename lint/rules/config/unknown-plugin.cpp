@@ -71,8 +71,10 @@ void advise(const Cluster& cluster, const PluginKey& key, const PluginUse& use, 
     meant = prefix + std::string(*near);
     finding.help = fmt::format("did you mean {}?", quote(meant));
   } else {
-    finding.help = fmt::format("Slurm ships {}{{{}}}; list a plugin of your own under site_plugins "
-                               "in slurmtopo.toml", prefix, fmt::join(names, ","));
+    finding.help = fmt::format(
+        "Slurm ships {}{{{}}}; list a plugin of your own under site_plugins "
+        "in slurmtopo.toml",
+        prefix, fmt::join(names, ","));
   }
   if (!meant.empty()) finding.fix = Fix{Fix::Safety::unsafe, {{finding.span, meant}}};
   if (!releases && successor == successors.end()) allow_for_newer_release(cluster.release, finding);
@@ -87,7 +89,8 @@ std::string_view milder_effect(const Cluster& cluster, const PluginKey& key) {
                            !has_multifactor_priority(cluster) &&
                            !release.has(behaviour::controller_loads_site_factor);
   const bool is_passed_over =
-      key.kind == "jobcomp" && !release.has(behaviour::jobcomp_failure_is_fatal);
+      (key.kind == "jobcomp" && !release.has(behaviour::jobcomp_failure_is_fatal)) ||
+      (key.kind == "route" && !release.has(behaviour::route_failure_is_fatal));
   return is_unloaded || is_passed_over ? "slurmctld goes on without it" : "";
 }
 
@@ -113,13 +116,16 @@ extern constinit const Rule rule{
     .id = "unknown-plugin",
     .level = Level::fatal,
     .summary = "A plugin is not one that this release ships.",
-    .why = "The controller exits if it cannot load a plugin; a plugin that only nodes or commands load is an error. Names are case-sensitive. Declare a site's own plugins under site_plugins in slurmtopo.toml.",
+    .why =
+        "The controller exits if it cannot load a plugin; a plugin that only nodes or commands "
+        "load is an error. Names are case-sensitive. Declare a site's own plugins under "
+        "site_plugins in slurmtopo.toml.",
     .bad = {.slurm_conf = "SelectType=select/cons_res\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "NodeName=n[01-04]\n"
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "SelectType=select/cons_tres\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "NodeName=n[01-04]\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

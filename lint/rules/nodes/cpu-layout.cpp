@@ -23,12 +23,24 @@ class Checker {
     const auto written = number_of(field);
     if (!written || *written > largest_value(ValueType::uint16)) return;
     const std::uint32_t threads = layout.cores() * layout.threads_per_core;
-    const bool is_refused = layout.cpus != layout.cores() && layout.cpus != threads &&
-                            shares_nodes_by_resource(*cluster_) &&
-                            cluster_->release.has(behaviour::cpus_must_count_cores_or_threads);
+    const bool is_refused =
+        layout.cpus != layout.cores() && layout.cpus != threads && needs_exact_cpus();
     if (*written == layout.cpus && !is_refused) return;
-    add(*field, fmt::format("{} CPUs do not fit {} with {}", *written, counted(layout.cores(), "core"), counted(threads, "thread")),
+    add(*field,
+        fmt::format("{} CPUs do not fit {} with {}", *written, counted(layout.cores(), "core"),
+                    counted(threads, "thread")),
         is_refused ? "" : "Slurm gives each node " + counted(layout.cpus, "CPU"),
+        "copy the line that 'slurmd -C' prints on the node");
+  }
+
+  void check_overflow() const {
+    const CpuLayout& layout = kind_->layout;
+    const std::uint64_t most = largest_value(ValueType::uint16);
+    if (std::uint64_t{layout.cores()} * layout.threads_per_core <= most) return;
+    const bool is_refused =
+        (layout.cores() & most) * layout.threads_per_core > most && needs_exact_cpus();
+    add(kind_->entry.record->head(), "the layout adds up to more than 65,535 CPUs",
+        is_refused ? "" : "Slurm's count of them wraps around",
         "copy the line that 'slurmd -C' prints on the node");
   }
 
@@ -39,20 +51,27 @@ class Checker {
     }
     const Field* memory = find("MemSpecLimit");
     if (number_of(memory) >= kind_->real_memory) {
-      add(*memory, "MemSpecLimit leaves no memory for jobs", "Slurm reserves none", "lower it, or set RealMemory");
+      add(*memory, "MemSpecLimit leaves no memory for jobs", "Slurm reserves none",
+          "lower it, or set RealMemory");
     }
   }
 
   void check_whole_socket() const {
     const NodeSet listed = listed_cpus();
     const Field* field = find(listed.empty() ? Key("CoreSpecCount") : Key("CPUSpecList"));
-    if (field == nullptr || (listed.empty() ? count_leaves_socket() : leaves_socket(listed))) return;
+    if (field == nullptr || (listed.empty() ? count_leaves_socket() : leaves_socket(listed)))
+      return;
     add(*field, "under CR_Socket, the reserved cores leave no socket for jobs", "",
         "reserve cores of one socket with CpuSpecList, or use CR_Core");
   }
 
  private:
   [[nodiscard]] const Field* find(Key key) const { return kind_->entry.find(key); }
+
+  [[nodiscard]] bool needs_exact_cpus() const {
+    return shares_nodes_by_resource(*cluster_) &&
+           cluster_->release.has(behaviour::cpus_must_count_cores_or_threads);
+  }
 
   /// The CPU numbers of CpuSpecList, as runs; none where Slurm ignores the list.
   [[nodiscard]] NodeSet listed_cpus() const {
@@ -61,7 +80,8 @@ class Checker {
       const std::int64_t first = leading_integer(range);
       const std::int64_t last = leading_integer(range.substr(range.rfind('-') + 1));
       if (first < 0 || std::max(first, last) >= kind_->layout.cpus) return {};
-      if (first <= last) runs.push_back({static_cast<NodeId>(first), static_cast<NodeId>(last + 1)});
+      if (first <= last)
+        runs.push_back({static_cast<NodeId>(first), static_cast<NodeId>(last + 1)});
     }
     return NodeSet(std::move(runs));
   }
@@ -106,22 +126,25 @@ class Checker {
 
 /// A key that is misspelt or has a bad value would explain any sum that is off.
 bool has_faulty_node_line(const Cluster& cluster) {
-  return std::ranges::any_of(cluster.derived<FieldFaults>().all, [&cluster](const FieldFault& fault) {
-    return fault.section == Section::node && fault.kind != FieldFault::Kind::repeated_key &&
-           !cluster.release.is_newer_than_known();
-  });
+  return std::ranges::any_of(
+      cluster.derived<FieldFaults>().all, [&cluster](const FieldFault& fault) {
+        return fault.section == Section::node && fault.kind != FieldFault::Kind::repeated_key &&
+               !cluster.release.is_newer_than_known();
+      });
 }
 
 void check(const Cluster& cluster, Report& report) {
   if (has_faulty_node_line(cluster)) return;
   const std::string_view parameters = cluster.setting_value("SelectTypeParameters");
-  const bool needs_whole_socket = (has_word(parameters, "CR_Socket") || has_word(parameters, "CR_Socket_Memory")) &&
+  const bool needs_whole_socket =
+      (has_word(parameters, "CR_Socket") || has_word(parameters, "CR_Socket_Memory")) &&
       !is_turned_on(cluster.setting("AllowSpecResourcesUsage"));
   FoldedFindings findings;
   for (const NodeKind& kind : cluster.node_kinds) {
     if (kind.entry.record->is_cut_short) continue;
     const Checker checker(cluster, kind, findings);
     checker.check_cpus();
+    checker.check_overflow();
     checker.check_reserves();
     if (needs_whole_socket) checker.check_whole_socket();
   }
@@ -134,11 +157,14 @@ extern constinit const Rule rule{
     .id = "cpu-layout",
     .level = Level::fatal,
     .summary = "A node's CPUs, cores or reserved parts do not add up.",
-    .why = "CPUs must count the node's threads, its cores or (from 23.02) its sockets, or Slurm replaces it. Under CR_Socket, reserved cores must leave one socket whole, or the controller exits.",
+    .why =
+        "CPUs must count the node's threads, its cores or (from 23.02) its sockets, or Slurm "
+        "replaces it. Under CR_Socket, reserved cores must leave one socket whole, or the "
+        "controller exits.",
     .bad = {.slurm_conf = "NodeName=n[01-04] CPUs=60 Sockets=2 CoresPerSocket=32\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[01-04] CPUs=64 Sockets=2 CoresPerSocket=32\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "lint/rule.hpp"
 #include "model/number.hpp"
@@ -14,14 +15,19 @@ constexpr NodeId most_nodes = 65'536;
 
 void check_room(const Cluster& cluster, const Field& field, NodeId room, Report& report) {
   const Release& release = cluster.release;
-  if (room >= cluster.node_count() || (room == 0 && !release.has(behaviour::max_node_count_can_be_zero))) return;
+  if (room >= cluster.node_count() ||
+      (room == 0 && !release.has(behaviour::max_node_count_can_be_zero)))
+    return;
   const NodeSet surplus(NodeSet::Run{room, cluster.node_count()});
   const auto names_surplus = [&surplus](const Partition& partition) {
-    return !equal_ignoring_case(partition.nodes.text.value, "ALL") && !(partition.nodes.defined & surplus).empty();
+    return !equal_ignoring_case(partition.nodes.text.value, "ALL") &&
+           !(partition.nodes.defined & surplus).empty();
   };
-  const bool goes_on = release.has(behaviour::surplus_nodes_are_dropped) && std::ranges::none_of(cluster.partitions, names_surplus);
+  const bool goes_on = release.has(behaviour::surplus_nodes_are_dropped) &&
+                       std::ranges::none_of(cluster.partitions, names_surplus);
   report.add({.span = field.span,
-              .message = fmt::format("MaxNodeCount is below the {} of slurm.conf", counted(cluster.node_count(), "node")),
+              .message = fmt::format("MaxNodeCount is below the {} of slurm.conf",
+                                     counted(cluster.node_count(), "node")),
               .given_level = goes_on ? Level::error : Level::fatal,
               .nodes = surplus,
               .effect = goes_on ? "slurmctld leaves out " + fold_briefly(surplus, cluster) : "",
@@ -34,15 +40,17 @@ void check(const Cluster& cluster, Report& report) {
   const bool has_limit = cluster.release.has(behaviour::node_limit);
   if (room && *room <= most_nodes) {
     check_room(cluster, *field, static_cast<NodeId>(*room), report);
-  } else if (room && has_limit) {
+  } else if (room && (has_limit || *room > std::numeric_limits<std::int32_t>::max())) {
     report.add({.span = field->span,
-                .message = fmt::format("MaxNodeCount is above Slurm's limit of {}", counted(most_nodes, "node")),
+                .message = fmt::format("MaxNodeCount is above Slurm's limit of {}",
+                                       counted(most_nodes, "node")),
                 .help = "lower it"});
   } else if (cluster.node_count() > most_nodes && has_limit) {
-    report.add({.span = cluster.line_of(most_nodes).entry.record->head().span,
-                .message = fmt::format("{} are above Slurm's limit of {}", counted(cluster.node_count(), "node"),
-                                       counted(most_nodes, "node")),
-                .help = "split the cluster"});
+    report.add(
+        {.span = cluster.line_of(most_nodes).entry.record->head().span,
+         .message = fmt::format("{} are above Slurm's limit of {}",
+                                counted(cluster.node_count(), "node"), counted(most_nodes, "node")),
+         .help = "split the cluster"});
   }
 }
 
@@ -52,13 +60,15 @@ extern constinit const Rule rule{
     .id = "too-many-nodes",
     .level = Level::fatal,
     .summary = "There are more nodes than Slurm or MaxNodeCount allows.",
-    .why = "MaxNodeCount counts the nodes of slurm.conf as well as the dynamic ones. From 24.11 neither may pass Slurm's limit of 65,536.",
+    .why =
+        "MaxNodeCount counts the nodes of slurm.conf as well as the dynamic ones. From 24.11 "
+        "neither may pass Slurm's limit of 65,536.",
     .bad = {.slurm_conf = "MaxNodeCount=2\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "NodeName=n[01-04]\n"
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "MaxNodeCount=8\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "NodeName=n[01-04]\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

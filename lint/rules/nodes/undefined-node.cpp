@@ -31,7 +31,8 @@ class Checker {
     const NodeList& list = partition.nodes;
     if (list.undefined.empty() || !seen_.insert(list.text.span).second) return {};
     NodeSet calls;
-    if (is_hostlist_function(list.text.value) && cluster_->release.has(behaviour::hostlist_functions)) {
+    if (is_hostlist_function(list.text.value) &&
+        cluster_->release.has(behaviour::hostlist_functions)) {
       for (const NodeId name : list.undefined) {
         if (is_hostlist_function(cluster_->names[name])) calls.add(name);
       }
@@ -39,7 +40,9 @@ class Checker {
     const std::string owner = "partition " + quote(partition.name.value);
     add(list.text.span, owner, calls, Level::error, "the partition lacks those nodes");
     // Slurm takes any name for the node of a cluster that has only localhost.
-    if (cluster_->node_count() == 1 && cluster_->names[0] == "localhost" && !cluster_->has_dynamic_nodes()) return {};
+    if (cluster_->node_count() == 1 && cluster_->names[0] == "localhost" &&
+        !cluster_->has_dynamic_nodes())
+      return {};
     NodeSet unknown = list.undefined - calls;
     add(list.text.span, owner, unknown - from_sets, Level::fatal, "");
     return unknown;
@@ -58,16 +61,20 @@ class Checker {
 
   void check_down_nodes(const Field& field) {
     std::vector<std::string> unknown;
-    const auto summary = expand_hostlist(field.value, cluster_->release, [&](std::string_view name) {
-      if (!cluster_->find_node(name)) unknown.emplace_back(name);
-    });
+    const auto summary =
+        expand_hostlist(field.value, cluster_->release, [&](std::string_view name) {
+          if (!cluster_->find_node(name)) unknown.emplace_back(name);
+        });
     if (!summary.fault && unknown.empty()) return;
     const std::vector<std::string_view> names(unknown.begin(), unknown.end());
-    findings.add({.span = field.span,
-                  .message = summary.fault ? summary.fault->message : "DownNodes names what is not defined: " + fold_briefly(names, cluster_->release),
-                  .given_level = Level::warning,
-                  .effect = "those names set no node down",
-                  .help = summary.fault ? summary.fault->help : "correct the names, or remove them"});
+    findings.add(
+        {.span = field.span,
+         .message = summary.fault ? summary.fault->message
+                                  : "DownNodes names what is not defined: " +
+                                        fold_briefly(names, cluster_->release),
+         .given_level = Level::warning,
+         .effect = "those names set no node down",
+         .help = summary.fault ? summary.fault->help : "correct the names, or remove them"});
   }
 
   FoldedFindings findings;
@@ -79,15 +86,19 @@ class Checker {
     constexpr std::string_view otherwise = "define the nodes, or take them off the list";
     if (equal_ignoring_case(name, "ALL")) return "ALL works only as the whole list of a partition";
     if (is_hostlist_function(name)) {
-      return fmt::format("a hostlist function works in a partition's own list, on {}, and must "
-                         "name part of the default topology", to_string(behaviour::hostlist_functions));
+      return fmt::format(
+          "a hostlist function works in a partition's own list, on {}, and must "
+          "name part of the default topology",
+          to_string(behaviour::hostlist_functions));
     }
     if (++guesses_ > most_guesses) return std::string(otherwise);
     std::vector<std::string_view> sets;
+    sets.reserve(cluster_->node_sets.size());
     for (const NamedNodeSet& set : cluster_->node_sets) sets.push_back(set.name.value);
     for (NodeId node = 0; node < cluster_->node_count(); ++node) {
       if (unpadded(name) == unpadded(cluster_->names[node])) {
-        return fmt::format("did you mean {}? Padding and case are part of a name", quote(cluster_->names[node]));
+        return fmt::format("did you mean {}? Padding and case are part of a name",
+                           quote(cluster_->names[node]));
       }
     }
     return did_you_mean(name, sets, otherwise);
@@ -97,7 +108,8 @@ class Checker {
     if (names.empty()) return;
     std::string help = help_for(cluster_->names[names.front()]);
     findings.add({.span = span,
-                  .message = fmt::format("{} names what is not defined: {}", owner, fold_briefly(names, *cluster_)),
+                  .message = fmt::format("{} names what is not defined: {}", owner,
+                                         fold_briefly(names, *cluster_)),
                   .given_level = level,
                   .nodes = std::move(names),
                   .effect = std::string(effect),
@@ -134,11 +146,13 @@ extern constinit const Rule rule{
     .id = "undefined-node",
     .level = Level::fatal,
     .summary = "A partition, NodeSet or DownNodes line names a node that is not defined.",
-    .why = "The controller exits if a partition lists an unknown name, itself or through a NodeSet, even where nodes are dynamic. Padding is part of a name: n1 is not n01.",
+    .why =
+        "The controller exits if a partition lists an unknown name, itself or through a NodeSet, "
+        "even where nodes are dynamic. Padding is part of a name: n1 is not n01.",
     .bad = {.slurm_conf = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=n[1-4] Default=YES\n"},
+                          "PartitionName=batch Nodes=n[1-4] Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=n[01-04] Default=YES\n"},
+                           "PartitionName=batch Nodes=n[01-04] Default=YES\n"},
     .check = check,
 };
 
