@@ -73,6 +73,9 @@ class DraftWriter {
       }
     }
     comments(0, draft.footer);
+    // Some releases cannot load a topology.yaml that ends exactly at the end of a page of memory.
+    constexpr std::size_t page = 4096;
+    if (is_yaml_ && out_.size() % page == 0) out_ += '\n';
     return std::move(out_);
   }
 

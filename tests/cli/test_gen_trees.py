@@ -198,6 +198,13 @@ def test_a_fault_in_a_file_to_convert_is_reported_under_its_own_name(tmp_path):
     assert "error: old.conf:1:" in refusal(slurmtopo("gen", "old.conf", cwd=tmp_path))
 
 
+def test_yaml_never_fills_a_page_exactly():
+    conf = "#\nBlockName=a Nodes=n1\n"
+    filled = conf.replace("#", "#" * (1 + 4096 - len(gen(conf).out)))
+    result = gen(filled)
+    assert (result.code, len(result.out)) == (0, 4097)
+
+
 def test_what_topology_conf_cannot_hold_is_refused():
     both = gen(BOTH, "--topology=block,tree").out
     assert "has 2 topologies" in refusal(gen(both))

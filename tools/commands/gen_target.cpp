@@ -23,27 +23,25 @@ std::optional<fs::path> output_path(const Invocation& invocation) {
   return *path;
 }
 
-fs::path directory_of(const fs::path& file) {
-  return file.has_parent_path() ? file.parent_path() : ".";
-}
-
 bool is_regular(const fs::path& path) {
   std::error_code unreachable;
   return fs::is_regular_file(path, unreachable);
 }
 
-bool is_in_config_directory(const fs::path& file) {
-  return is_regular(directory_of(file) / "slurm.conf");
+/// The directory of the file, if it has a slurm.conf.
+std::optional<fs::path> config_around(const fs::path& file) {
+  const fs::path directory = file.has_parent_path() ? file.parent_path() : ".";
+  return is_regular(directory / "slurm.conf") ? std::optional(directory) : std::nullopt;
 }
 
 Site site_for(const Invocation& invocation, const std::optional<fs::path>& output) {
   if (invocation.has("config-dir")) return invocation.site();
-  if (output && is_in_config_directory(*output)) return invocation.site_at(directory_of(*output));
+  auto directory = output ? config_around(*output) : std::nullopt;
   for (const fs::path input : invocation.operands()) {
     const bool is_config = std::ranges::count(modelled_files, input.filename().native()) > 0;
-    if (is_config && is_in_config_directory(input)) return invocation.site_at(directory_of(input));
+    if (!directory && is_config) directory = config_around(input);
   }
-  return invocation.site();
+  return directory ? invocation.site_at(*directory) : invocation.site();
 }
 
 bool is_topology_name(std::string_view name) {
@@ -98,7 +96,7 @@ std::optional<StandIn> GenTarget::show_replaced_topology(Overlay& files) const {
     if (would_replace(site_.directory / file_name(format))) return std::nullopt;
     site_has_topology = site_has_topology || is_regular(site_.directory / file_name(format));
   }
-  if (site_has_topology && invocation_->has("config-dir") && !is_in_config_directory(*path_))
+  if (site_has_topology && invocation_->has("config-dir") && !config_around(*path_))
     return std::nullopt;
   std::string content = read_if_present(sys::disk(), *path_).value_or("");
   const std::string_view name = guess_file_name(content);
