@@ -38,7 +38,7 @@ class Placement {
   [[nodiscard]] Verdict fits(JobShape job) const;
   /// What becomes of each job without segments, within the limits and the number of nodes.
   [[nodiscard]] JobSizes sizes() const;
-  /// 0 if no job starts, and nothing where it is not modelled.
+  /// The largest that is known to start: 0 if none is, and nothing where it is not modelled.
   [[nodiscard]] std::optional<std::uint32_t> largest_job(std::uint32_t segment = 0) const;
   /// Under blocks, how many nodes jobs with segments of this size can keep busy between them.
   [[nodiscard]] std::uint32_t usable_nodes(std::uint32_t segment) const;

@@ -13,9 +13,18 @@
 namespace slurmtopo::selection {
 namespace {
 
-/// In nodes looked at. One job may take about a second; a list of sizes has to be instant.
+/// In nodes looked at: about a second.
 constexpr std::int64_t effort_for_a_job = 40'000'000;
-constexpr std::int64_t effort_for_sizes = 200'000;
+
+/// The sizes of all partitions together have to be instant. A large one could settle only a few
+/// of its own in that time, so it gets enough for the largest.
+std::int64_t effort_for_sizes(const Pool& pool) {
+  constexpr std::int64_t for_all = 3'000'000;
+  constexpr std::uint32_t large = 2'000;
+  const std::int64_t for_a_few = 4 * std::int64_t{pool.nodes.size()};
+  if (pool.nodes.size() > large) return for_a_few;
+  return for_a_few + (for_all / (1 + std::ssize(pool.cluster->partitions)));
+}
 
 std::string_view cause_of(Failure failure) {
   switch (failure) {
@@ -59,7 +68,7 @@ class BlockSelector final : public Selector {
       const std::uint32_t last = std::min(reach.last_size, range.last);
       append(sizes.possible, {size, std::min(sure, last)});
       for (size = std::max(size, sure + 1); size <= std::min(most, last); ++size) {
-        if (!search) search.emplace(pool_, racks_, effort_for_sizes);
+        if (!search) search.emplace(pool_, racks_, effort_for_sizes(pool_));
         append(sizes.with(search->place(size, 1).outcome), {size, size});
       }
       append(sizes.impossible, {size, last});
@@ -105,7 +114,7 @@ class BlockSelector final : public Selector {
       const Room found = room(Reach(*layout_, size));
       if (size <= found.sure) return size;
       if (size <= found.most) {
-        if (!search) search.emplace(pool_, racks_, effort_for_sizes);
+        if (!search) search.emplace(pool_, racks_, effort_for_sizes(pool_));
         if (search->place(size, 1).outcome == Outcome::starts) return size;
       }
       --size;

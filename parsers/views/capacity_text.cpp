@@ -17,7 +17,7 @@ std::string fact(std::string_view label, std::string_view text) {
 }
 
 std::string release_line(const Cluster& cluster, Palette palette) {
-  return palette.paint(Tone::faint, fmt::format("Judged by Slurm {}, {}.", cluster.release.name(),
+  return palette.paint(Tone::faint, fmt::format("Judged by Slurm {} ({}).", cluster.release.name(),
                                                 cluster.release.reason())) + "\n";
 }
 
@@ -51,7 +51,8 @@ std::string size_facts(const Placement& placement, bool is_whole) {
 
   constexpr std::size_t most_ranges = 24;
   const JobSizes sizes = placement.sizes();
-  text += fact("Largest job", *largest == 0 ? "none starts" : counted(*largest, "node"));
+  const bool may_be_larger = !sizes.unknown.empty() && sizes.unknown.back().last > *largest;
+  text += fact("Largest job", counted(*largest, "node") + (may_be_larger ? " or more" : ""));
   text += fact(is_whole ? "Can never start" : "Cannot start",
                sizes.impossible.empty() ? "none" : "-N " + to_string(sizes.impossible, most_ranges));
   if (!sizes.unknown.empty()) {

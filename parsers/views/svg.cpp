@@ -28,8 +28,11 @@ struct Bar {
 /// Puts the racks of each unit side by side. A rack with several parents goes with one of them.
 struct Arrangement {
   explicit Arrangement(const Overview& overview) {
-    for (const Unit& unit : overview.units) {
-      if (unit.parents.empty()) add_below(overview, unit);
+    for (const std::uint32_t rack : overview.racks) {
+      const Unit* root = &overview.units[rack];
+      if (is_placed_.contains(root)) continue;
+      while (!root->parents.empty()) root = &overview.units[root->parents.front()];
+      add_below(overview, *root);
     }
   }
 
@@ -98,9 +101,10 @@ class Picture {
  private:
   static constexpr std::size_t most_detailed = 64;
   static constexpr std::size_t most_levels = 8;
+  static constexpr std::size_t named_every = 16;
   static constexpr std::size_t width = 1280;
   static constexpr std::size_t margin = 16;
-  static constexpr std::size_t top = 68;
+  static constexpr std::size_t top = 76;
   static constexpr std::size_t gap = 2;
   static constexpr std::size_t letter_width = 7;
 
@@ -111,7 +115,8 @@ class Picture {
     return margin + (place % columns_ * tile_width_);
   }
   [[nodiscard]] std::size_t y_of(std::size_t place) const {
-    return top + (place / columns_ * (tile_height_ + (levels_ * bar_height()) + (4 * gap)));
+    const std::size_t between = is_detailed_ ? 4 * gap : margin;
+    return top + (place / columns_ * (tile_height_ + (levels_ * bar_height()) + between));
   }
 
   void add_box(const Unit& unit, std::size_t x, std::size_t y, std::size_t across, std::size_t down) {
@@ -152,6 +157,9 @@ class Picture {
     const std::size_t x = x_of(place);
     const std::size_t y = y_of(place);
     add_box(rack, x, y, tile_width_, tile_height_);
+    if (!is_detailed_ && place % named_every == 0) {
+      add_label(x, y - (2 * gap), named_every * tile_width_, rack.name);
+    }
     if (is_detailed_) {
       const std::size_t room = tile_width_ - 6;
       add_label(x + 4, y + 16, room, rack.name);

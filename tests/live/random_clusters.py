@@ -8,6 +8,7 @@ from random import Random
 class Case:
     files: dict[str, str]
     down: list[str]
+    racks: list[list[str]]
     # Nodes, and the segment size or 0.
     jobs: list[tuple[int, int]] = field(default_factory=list)
 
@@ -24,12 +25,13 @@ def cut(sizes: list[int]) -> list[list[str]]:
 def node_lines(random: Random, racks: list[list[str]]) -> str:
     """Equal weights, or a weight for each rack, or for each node."""
     style = random.choice(["equal", "equal", "equal", "rack", "node"])
+    cpus = random.choice([4, 4, 4, 1])
     lines = []
     for rack in racks:
         weight = 1 if style == "equal" else random.choice([1, 5, 9])
         for node in rack:
             own = random.choice([1, 5, 9]) if style == "node" else weight
-            lines.append(f"NodeName={node} CPUs=4 Weight={own}\n")
+            lines.append(f"NodeName={node} CPUs={cpus} Weight={own}\n")
     return "".join(lines)
 
 
@@ -52,7 +54,7 @@ def finish(random: Random, racks: list[list[str]], settings: str, topology: str)
         + node_lines(random, [*racks, outside])
         + f"PartitionName=p Nodes={','.join(members)} Default=YES {limits}\n"
     )
-    case = Case({"slurm.conf": slurm_conf, "topology.conf": topology}, down)
+    case = Case({"slurm.conf": slurm_conf, "topology.conf": topology}, down, racks)
     sizes = range(1, len(members) + 2)
     case.jobs = [(size, 0) for size in random.sample(sizes, min(len(sizes), 9))]
     return case

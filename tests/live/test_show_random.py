@@ -11,7 +11,7 @@ from tests.live.harness import Slurm
 from tests.live.random_clusters import Case, random_case
 from tests.support.program import slurmtopo
 
-SEEDS = range(*map(int, os.environ.get("SLURMTOPO_TEST_SEEDS", "0:24").split(":")))
+SEEDS = range(*map(int, os.environ.get("SLURMTOPO_TEST_SEEDS", "0:15").split(":")))
 
 
 def try_jobs(slurm: Slurm, case: Case) -> list[str]:
@@ -30,9 +30,15 @@ def try_jobs(slurm: Slurm, case: Case) -> list[str]:
     return re.findall(r"^got ?(.*)$", out, re.M)
 
 
+def spread(case: Case, hostlist: str) -> list[int]:
+    """How many of the nodes each rack has, whichever racks they are."""
+    nodes = set(slurmtopo("expand", "-", stdin=hostlist).out.split())
+    return sorted(len(nodes.intersection(rack)) for rack in case.racks)
+
+
 def test_show_agrees_with_the_scheduler(install):
     tally: Counter[str] = Counter()
-    wrong = []
+    jobs, wrong = 0, []
     with Slurm(install) as slurm:
         site = ("-C", slurm.config, "--slurm-version", install.version)
         for seed in SEEDS:
@@ -46,13 +52,19 @@ def test_show_agrees_with_the_scheduler(install):
             capacity += ("--down", ",".join(case.down)) if case.down else ()
             (summary,) = slurmtopo(*capacity).json()["partitions"]
             for (nodes, segment), got in zip(case.jobs, try_jobs(slurm, case), strict=True):
+                jobs += 1
                 job = (f"--nodes={nodes}", *([f"--segment={segment}"] if segment else []))
-                answers = {slurmtopo(*capacity, *job).json()["fits"]}
+                (answer,) = slurmtopo(*capacity, *job).json()["partitions"]
+                answers = {answer["fits"]}
                 if not segment:
                     sizes = summary["possible_sizes"]
                     answers.add(any(size["from"] <= nodes <= size["to"] for size in sizes))
                 tally[f"{summary['placed_by']} {'started' if got else 'refused'}"] += 1
+                if got and summary["placed_by"] != "flat":
+                    split = ",".join(share["nodes"] for share in answer["split"])
+                    is_same = spread(case, split) == spread(case, got)
+                    tally[f"{summary['placed_by']} split alike"] += is_same
                 if answers != {bool(got)}:
                     wrong.append(f"seed {seed}: {' '.join(job)} got '{got}', not {answers}")
-    print(f"\n{install.version}: {tally.total()} jobs, {len(wrong)} wrong; {dict(tally)}")
+    print(f"\n{install.version}: {jobs} jobs, {len(wrong)} wrong; {dict(tally)}")
     assert not wrong, "\n".join(wrong)

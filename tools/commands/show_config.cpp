@@ -30,7 +30,7 @@ void allow_only(const Invocation& invocation, std::initializer_list<std::string_
 }
 
 void warn_if_fatal(const Cluster& cluster, Console& console) {
-  const std::vector<lint::Finding> findings = lint::run_rules(cluster);
+  const std::vector<lint::Finding> findings = lint::run_rules(cluster, {.least = lint::Level::fatal});
   const auto fatal = std::ranges::find(findings, lint::Level::fatal, &lint::Finding::level);
   if (fatal == findings.end()) return;
   console.warn(fmt::format("Slurm {} will not start with this config: {}", cluster.release.name(),

@@ -1,0 +1,91 @@
+import pytest
+
+from tests.live.harness import Slurm
+
+HEAD = "ClusterName=c\nSlurmctldHost=localhost\nMessageTimeout=100\nSelectType=select/cons_tres\n"
+PARTITION = "PartitionName=p Nodes=ALL Default=YES\n"
+ODD_NAMES = "NodeName=n[8-11],n1-ib,n2-ib,n1a,head,r2n[01-02],r10n[01-02],n\n"
+LISTINGS = {
+    "leaves as written": (
+        "22.05",
+        "TopologyPlugin=topology/tree\n" + ODD_NAMES,
+        "SwitchName=top Switches=b,a LinkSpeed=7\nSwitchName=a Nodes=n11,n[8-10],gone,n2-ib,n1-ib\n"
+        "SwitchName=b Nodes=r[2,10]n[01-02],n,head,n1a\nSwitchName=c Nodes=nowhere\n",
+    ),
+    "blocks as written": (
+        "24.05",
+        "TopologyPlugin=topology/block\n" + ODD_NAMES,
+        "BlockName=z Nodes=n11,n10,gone\nBlockName=b9 Nodes=n[8-9],n1a\n"
+        "BlockName=b10 Nodes=r[10,2]n01\nBlockName=b2 Nodes=n2-ib,n1-ib\n"
+        "BlockName=b3 Nodes=head,n\nBlockSizes=2,16,4\n",
+    ),
+    "block levels": (
+        "23.11",
+        "TopologyPlugin=topology/block\nNodeName=n[1-6]\n",
+        "BlockName=a Nodes=n[1-2]\nBlockName=b Nodes=n4,n3\nBlockName=c Nodes=n[5-6]\n",
+    ),
+    "nodes that choose their block": (
+        "25.05",
+        "TopologyPlugin=topology/block\nNodeName=n[1-3],n5\nNodeName=n4 Topology=default:c\n"
+        "NodeName=n6 Topology=default:b\n",
+        "BlockName=a Nodes=n1,n2,n3,n4\nBlockName=b Nodes=n6,n5\nBlockName=c\n",
+    ),
+    "nodes that add switches": (
+        "25.05",
+        "TopologyPlugin=topology/tree\nNodeName=n[1-2]\nNodeName=n3 Topology=default:top:new\n"
+        "NodeName=n[4-5] Topology=default:top:mid:low\n",
+        "SwitchName=a Nodes=n[1-3]\nSwitchName=top Switches=a\nSwitchName=bare\n",
+    ),
+    "rings": (
+        "26.05",
+        "TopologyPlugin=topology/ring\nNodeName=n[1-8]\n",
+        "RingName=a Nodes=n4,n[1-3],gone\nRingName=b Nodes=n[5-8]\n",
+    ),
+}
+BLOCKS = "BlockName=a Nodes=n[1-4]\nBlockName=b Nodes=n[5-8]\nBlockSizes=4\n"
+
+
+def test_listings_equal_those_of_scontrol(install):
+    with Slurm(install) as slurm:
+        for name, (since, settings, topology) in LISTINGS.items():
+            if install.release < since:
+                continue
+            slurm.reset({"slurm.conf": HEAD + settings + PARTITION, "topology.conf": topology})
+            slurm.start()
+            ours = slurm.check("slurmtopo show topology")
+            assert ours == slurm.check("scontrol show topology"), name
+
+
+def test_live_capacity_follows_the_states_of_the_controller(install):
+    slurm_conf = f"{HEAD}TopologyPlugin=topology/tree\nNodeName=n[1-8]\n{PARTITION}"
+    leaves = "SwitchName=a Nodes=n[1-4]\nSwitchName=b Nodes=n[5-8]\n"
+    ask = "slurmtopo show capacity --live --format json"
+    with Slurm(install, {"slurm.conf": slurm_conf, "topology.conf": leaves}) as slurm:
+        slurm.start(idle=True)
+        slurm.check("scontrol update nodename=n1 state=drain reason=fan")
+        assert slurm.run(f"{ask} -N4").code == 0
+        assert slurm.run(f"{ask} -N4 --down n8").code == 1
+        slurm.check("scontrol update nodename=n5 state=down reason=fan")
+        assert slurm.allocate("-N4") is None and slurm.allocate("-N3")
+        (partition,) = slurm.run(ask).json()["partitions"]
+        assert (partition["unavailable"], partition["largest_job"]) == ("n[1,5]", 3)
+
+        slurm.check("scontrol update partitionname=p state=down")
+        assert slurm.run(f"{ask} -N1").code == 1
+        slurm.stop()
+        slurm.check("sed -i s/MessageTimeout=100/MessageTimeout=1/ /etc/slurm/slurm.conf")
+        result = slurm.run(ask)
+        assert (result.code, result.out) == (2, "")
+
+
+@pytest.mark.releases(since="24.05")
+def test_live_capacity_counts_dynamic_nodes(install):
+    slurm_conf = f"{HEAD}TopologyPlugin=topology/block\nMaxNodeCount=20\nNodeName=n[1-8]\n"
+    files = {"slurm.conf": slurm_conf + PARTITION, "topology.conf": BLOCKS}
+    with Slurm(install, files) as slurm:
+        slurm.start()
+        joins = install.release >= "25.05"
+        slurm.check("scontrol create nodename=d1 state=cloud" + " topology=default:a" * joins)
+        slurm.make_idle()
+        (partition,) = slurm.run("slurmtopo show capacity --live --format json").json()["partitions"]
+        assert (partition["available_nodes"], partition["largest_job"]) == (9, 9 if joins else 8)
