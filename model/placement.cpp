@@ -7,6 +7,7 @@
 
 #include "model/layout.hpp"
 #include "model/number.hpp"
+#include "model/releases/config.hpp"
 #include "model/releases/scheduling.hpp"
 #include "model/selection/selector.hpp"
 
@@ -33,7 +34,7 @@ std::shared_ptr<const selection::Selector> topology_selector(const selection::Po
 bool selects_linearly(const Cluster& cluster) {
   const std::string_view plugin = cluster.setting_value("SelectType");
   if (!plugin.empty()) return plugin.ends_with("linear");
-  return cluster.slurm_conf && cluster.release.has(behaviour::selects_linearly_by_default);
+  return cluster.slurm_conf && !cluster.release.has(behaviour::cons_tres_and_multifactor_by_default);
 }
 
 bool selects_least_loaded(const Cluster& cluster, const Partition* partition) {

@@ -66,21 +66,19 @@ BlockSearch::BlockSearch(const Pool& pool, std::span<const UnitNodes> racks, std
 BlockSearch::Result BlockSearch::place(std::uint32_t segment, std::uint32_t count) {
   Result result;
   std::vector<FreeRack> racks = racks_;
-  std::uint32_t spare = pool_->nodes.size() - (segment * count);
-  while (!is_spent()) {
+  std::set<NodeId> ever_taken;
+  for (std::uint32_t spare = pool_->nodes.size() - (segment * count); !is_spent(); --spare) {
     Attempt tried = attempt(racks, segment, count);
     if (result.failure == Failure::none) result.failure = tried.failure;
     if (tried.segments == count) {
       return {Outcome::starts, result.failure, split_by_block(std::move(tried.taken))};
     }
     if (tried.failure == Failure::none) break;
-    const bool retries = spare > 0 && tried.failure != Failure::no_room;
-    const NodeSet aside = retries ? set_aside(tried, racks, spare) : NodeSet();
-    if (aside.empty()) return {Outcome::cannot_start, result.failure};
-    spare -= aside.size();
-    for (FreeRack& rack : racks) {
-      std::erase_if(rack.free, [&](NodeId node) { return aside.contains(node); });
+    if (spare == 0 || tried.failure == Failure::no_room || !retries()) {
+      return {Outcome::cannot_start, result.failure};
     }
+    const NodeId aside = set_aside(tried, racks, ever_taken);
+    for (FreeRack& rack : racks) std::erase(rack.free, aside);
   }
   return result;
 }
@@ -121,26 +119,29 @@ BlockSearch::Attempt BlockSearch::attempt(std::vector<FreeRack> racks, std::uint
   return tried;
 }
 
-/// Slurm sets aside the nodes with the fewest CPUs first.
-NodeSet BlockSearch::set_aside(const Attempt& failed, const std::vector<FreeRack>& racks,
-                               std::uint32_t spare) const {
+/// Earlier releases set aside only a node with fewer CPUs to offer than another. They find one
+/// because an attempt cuts the nodes that it takes down to the one CPU that the job asks for.
+bool BlockSearch::retries() const {
+  const Cluster& cluster = *pool_->cluster;
+  const auto can_be_cut = [&](NodeId node) { return cpus_of(cluster, node) > 1; };
+  return cluster.release.has(behaviour::search_sets_aside_any_node) ||
+         (!pool_->is_exclusive && std::ranges::any_of(pool_->nodes, can_be_cut));
+}
+
+NodeId BlockSearch::set_aside(const Attempt& failed, const std::vector<FreeRack>& racks,
+                              std::set<NodeId>& ever_taken) const {
   const Cluster& cluster = *pool_->cluster;
   std::vector<NodeId> nodes;
+  nodes.reserve(failed.taken.size());
   for (const auto& [unit, node] : failed.taken) nodes.push_back(node);
-  if (cluster.release.has(behaviour::search_retries_node_by_node)) {
-    if (failed.failure == Failure::light_nodes_scattered) {
-      for (const FreeRack& rack : racks)
-        nodes.insert(nodes.end(), rack.free.begin(), rack.free.end());
-    }
-    const auto order = [&](NodeId node) { return std::pair(cpus_of(cluster, node), node); };
-    return NodeSet(std::vector{std::ranges::min(nodes, {}, order)});
+  if (!cluster.release.has(behaviour::search_sets_aside_any_node)) {
+    ever_taken.insert(nodes.begin(), nodes.end());
+    return ever_taken.extract(ever_taken.begin()).value();
   }
-  // The failed attempt has cut the nodes that it took down to the one CPU that the job asks for.
-  // That makes them the smallest, unless all nodes are as small or the job takes them whole.
-  if (pool_->is_exclusive || cpus_of(cluster, nodes.front()) == 1) return {};
-  std::ranges::sort(nodes);
-  nodes.resize(std::min<std::size_t>(nodes.size(), spare));
-  return NodeSet(std::move(nodes));
+  if (failed.failure == Failure::light_nodes_scattered) {
+    for (const FreeRack& rack : racks) nodes.insert(nodes.end(), rack.free.begin(), rack.free.end());
+  }
+  return std::ranges::min(nodes, {}, [&](NodeId node) { return std::pair(cpus_of(cluster, node), node); });
 }
 
 }  // namespace slurmtopo::selection

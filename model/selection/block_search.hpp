@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -38,8 +38,10 @@ class BlockSearch {
   };
 
   Attempt attempt(std::vector<FreeRack> racks, std::uint32_t segment, std::uint32_t count);
-  [[nodiscard]] NodeSet set_aside(const Attempt& failed, const std::vector<FreeRack>& racks,
-                                  std::uint32_t spare) const;
+  [[nodiscard]] bool retries() const;
+  /// The node that Slurm does without from the next attempt on.
+  NodeId set_aside(const Attempt& failed, const std::vector<FreeRack>& racks,
+                   std::set<NodeId>& ever_taken) const;
 
   const Pool* pool_;
   const BlockLayout* layout_;

@@ -60,7 +60,7 @@ def test_sizes_are_not_monotonic(tmp_path):
 
 
 def test_the_search_stops_at_an_empty_block(tmp_path):
-    blocks(tmp_path, [4, 4, 4, 4, 4, 4, 4, 0, 4, 4, 4, 0], "4,16")
+    blocks(tmp_path, [4, 4, 4, 4, 4, 4, 4, 0, 4, 4, 4, 0, 0], "4,16")
     assert capacity(tmp_path, "-N", "28").code == 0
     result = capacity(tmp_path, "-N", "40", "--format=json")
     assert result.code == 1 and "no node to offer" in result.json()["partitions"][0]["reason"]

@@ -89,3 +89,16 @@ def test_live_capacity_counts_dynamic_nodes(install):
         slurm.make_idle()
         (partition,) = slurm.run("slurmtopo show capacity --live --format json").json()["partitions"]
         assert (partition["available_nodes"], partition["largest_job"]) == (9, 9 if joins else 8)
+
+
+@pytest.mark.releases(since="25.05")
+def test_the_search_stops_at_an_empty_block(install):
+    """Three aggregates hold 16, 12 and 12 nodes, and still no job of 40 starts."""
+    lists = ["" if rack in (7, 11, 12) else f"Nodes=r{rack}n[1-4]" for rack in range(13)]
+    topology = "".join(f"BlockName=b{rack} {nodes}\n" for rack, nodes in enumerate(lists))
+    slurm_conf = f"{HEAD}TopologyPlugin=topology/block\nNodeName=r[0-6,8-10]n[1-4]\n{PARTITION}"
+    files = {"slurm.conf": slurm_conf, "topology.conf": topology + "BlockSizes=4,16\n"}
+    with Slurm(install, files) as slurm:
+        slurm.start(idle=True)
+        assert slurm.allocate("-N40") is None and slurm.allocate("-N28")
+        assert slurm.run("slurmtopo show capacity -N40").code == 1

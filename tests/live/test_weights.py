@@ -3,6 +3,7 @@
 import pytest
 
 from tests.live.harness import Slurm
+from tests.live.slurmd import without_cgroups
 from tests.support.program import slurmtopo
 
 LEAVES = "SwitchName=s1 Nodes=n[1-4]\nSwitchName=s2 Nodes=n[5-8]\n"
@@ -124,9 +125,14 @@ def test_light_nodes_in_many_blocks_can_keep_a_job_from_starting(install):
         assert verdict == (0 if install.release >= "25.11" else 1)
 
 
-def test_slurmd_needs_the_topology_file(install):
-    with Slurm(install, real_slurmd=True) as slurm:
-        slurm_conf = "ClusterName=c\nSlurmctldHost=localhost\nTopologyPlugin=topology/tree\n"
-        slurm_conf += "SelectType=select/cons_tres\nProctrackType=proctrack/linuxproc\n"
-        slurm.reset({"slurm.conf": slurm_conf + "NodeName=localhost\n"})
-        assert "topology.conf" in slurm.run("timeout -s KILL 2 slurmd -D").err
+def test_slurmd_needs_the_topology_file_and_clients_do_not(install):
+    with started(install, TREE, [1] * 8) as slurm:
+        (slurm.config / "topology.conf").unlink()
+        assert slurm.allocate("-N2")
+    slurm_conf = "ClusterName=c\nSlurmctldHost=localhost\nTopologyPlugin=topology/tree\n"
+    slurm_conf += "SelectType=select/cons_tres\nNodeName=localhost\n"
+    files = without_cgroups(install, {"slurm.conf": slurm_conf})
+    with Slurm(install, files, real_slurmd=True) as slurm:
+        slurm.check("slurmd -D -L /work/log &")
+        slurm.check("until grep -q 'topology.conf' /work/log; do sleep 0.02; done")
+        assert "slurmd started" not in slurm.log
