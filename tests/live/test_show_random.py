@@ -8,7 +8,7 @@ import re
 from collections import Counter
 
 from tests.live.harness import Slurm
-from tests.live.random_clusters import Case, random_case
+from tests.live.random_clusters import Case, name, random_case
 from tests.support.program import slurmtopo
 
 SEEDS = range(*map(int, os.environ.get("SLURMTOPO_TEST_SEEDS", "0:15").split(":")))
@@ -32,7 +32,8 @@ def try_jobs(slurm: Slurm, case: Case) -> list[str]:
 
 def spread(case: Case, hostlist: str) -> list[int]:
     """How many of the nodes each rack has, whichever racks they are."""
-    nodes = set(slurmtopo("expand", "-", stdin=hostlist).out.split())
+    ranges = re.findall(r"(\d+)(?:-(\d+))?", hostlist)
+    nodes = {name(n) for first, last in ranges for n in range(int(first), int(last or first) + 1)}
     return sorted(len(nodes.intersection(rack)) for rack in case.racks)
 
 

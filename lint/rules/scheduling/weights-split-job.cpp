@@ -68,9 +68,8 @@ void check_group(const Cluster& cluster, const PartitionGroup& group, Report& re
       .effect = fmt::format("-N {} gets {}, on {} leaves, though {} has {} idle", size,
                             fold_briefly(taken, cluster), split.size(),
                             quote(group.checked->units[roomy.unit].name.value),
-                            counted(roomy.nodes.size(), "node")),
-      .help = "give the nodes of a leaf one weight, put each weight in a partition of its own, or "
-              "have jobs ask for --switches=1",
+                            roomy.nodes.size()),
+      .help = "give the nodes of a leaf one weight, or put each weight in a partition of its own",
   });
 }
 
