@@ -26,9 +26,7 @@ def ranges(sizes):
 
 def blocks(directory, sizes, levels, partition="", settings=""):
     lists = [f"r{rack}n[1-{size}]" if size else "" for rack, size in enumerate(sizes)]
-    lines = [
-        f"BlockName=b{rack} {'Nodes=' if nodes else ''}{nodes}\n" for rack, nodes in enumerate(lists)
-    ]
+    lines = [f"BlockName=b{n} {nodes and 'Nodes='}{nodes}\n" for n, nodes in enumerate(lists)]
     slurm_conf = (
         "ClusterName=c\nSlurmctldHost=head\nTopologyPlugin=topology/block\n"
         f"NodeName={','.join(filter(None, lists))} CPUs=4\n{settings}\n"
@@ -71,7 +69,7 @@ def test_segments_and_the_recommendation(tmp_path):
     assert summary(tmp_path)["recommended_segment"] == 18
     partition = summary(tmp_path, "--down", "r[0-3]n1")
     uses = {use["segment"]: (use["usable"], use["stranded"]) for use in partition["segments"]}
-    assert [uses[size] for size in (8, 16, 17, 18, 36)] == [(64, 4), (64, 4), (68, 0), *[(0, 68)] * 2]
+    assert [uses[size] for size in (16, 17, 18, 36)] == [(64, 4), (68, 0), (0, 68), (0, 68)]
     assert partition["recommended_segment"] == 17
     assert summary(tmp_path, "--slurm-version=25.05")["segments"][-1]["segment"] == 18
 

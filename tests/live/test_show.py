@@ -42,6 +42,7 @@ LISTINGS = {
         "RingName=a Nodes=n4,n[1-3],gone\nRingName=b Nodes=n[5-8]\n",
     ),
 }
+ASK = "slurmtopo show capacity --live --format json"
 BLOCKS = "BlockName=a Nodes=n[1-4]\nBlockName=b Nodes=n[5-8]\nBlockSizes=4\n"
 
 
@@ -59,22 +60,21 @@ def test_listings_equal_those_of_scontrol(install):
 def test_live_capacity_follows_the_states_of_the_controller(install):
     slurm_conf = f"{HEAD}TopologyPlugin=topology/tree\nNodeName=n[1-8]\n{PARTITION}"
     leaves = "SwitchName=a Nodes=n[1-4]\nSwitchName=b Nodes=n[5-8]\n"
-    ask = "slurmtopo show capacity --live --format json"
     with Slurm(install, {"slurm.conf": slurm_conf, "topology.conf": leaves}) as slurm:
         slurm.start(idle=True)
         slurm.check("scontrol update nodename=n1 state=drain reason=fan")
-        assert slurm.run(f"{ask} -N4").code == 0
-        assert slurm.run(f"{ask} -N4 --down n8").code == 1
+        assert slurm.run(f"{ASK} -N4").code == 0
+        assert slurm.run(f"{ASK} -N4 --down n8").code == 1
         slurm.check("scontrol update nodename=n5 state=down reason=fan")
         assert slurm.allocate("-N4") is None and slurm.allocate("-N3")
-        (partition,) = slurm.run(ask).json()["partitions"]
+        (partition,) = slurm.run(ASK).json()["partitions"]
         assert (partition["unavailable"], partition["largest_job"]) == ("n[1,5]", 3)
 
         slurm.check("scontrol update partitionname=p state=down")
-        assert slurm.run(f"{ask} -N1").code == 1
+        assert slurm.run(f"{ASK} -N1").code == 1
         slurm.stop()
         slurm.check("sed -i s/MessageTimeout=100/MessageTimeout=1/ /etc/slurm/slurm.conf")
-        result = slurm.run(ask)
+        result = slurm.run(ASK)
         assert (result.code, result.out) == (2, "")
 
 
@@ -87,7 +87,7 @@ def test_live_capacity_counts_dynamic_nodes(install):
         joins = install.release >= "25.05"
         slurm.check("scontrol create nodename=d1 state=cloud" + " topology=default:a" * joins)
         slurm.make_idle()
-        (partition,) = slurm.run("slurmtopo show capacity --live --format json").json()["partitions"]
+        (partition,) = slurm.run(ASK).json()["partitions"]
         assert (partition["available_nodes"], partition["largest_job"]) == (9, 9 if joins else 8)
 
 

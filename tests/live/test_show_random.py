@@ -16,7 +16,8 @@ SEEDS = range(*map(int, os.environ.get("SLURMTOPO_TEST_SEEDS", "0:15").split(":"
 
 def try_jobs(slurm: Slurm, case: Case) -> list[str]:
     """The nodes that each job gets on the idle cluster, or ''."""
-    rest = "scontrol update nodename=ALL state=down reason=-; scontrol update nodename=ALL state=idle"
+    rest = "scontrol update nodename=ALL state=down reason=-"
+    rest += "; scontrol update nodename=ALL state=idle"
     if case.down:
         rest += f"; scontrol update nodename={','.join(case.down)} state=down reason=-"
     script = [rest]

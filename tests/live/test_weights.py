@@ -4,7 +4,6 @@ import pytest
 
 from tests.live.harness import Slurm
 from tests.live.slurmd import without_cgroups
-from tests.support.program import slurmtopo
 
 LEAVES = "SwitchName=s1 Nodes=n[1-4]\nSwitchName=s2 Nodes=n[5-8]\n"
 TREE = LEAVES + "SwitchName=top Switches=s[1-2]\n"
@@ -29,7 +28,7 @@ def started(install, topology, weights, partitions=""):
 
 def said(slurm):
     """What the findings on weights say that Slurm will do."""
-    result = slurmtopo("lint", slurm.config, "--slurm-version", slurm.install.version, "--format=json")
+    result = slurm.run("slurmtopo lint /etc/slurm --format=json")
     return [one["effect"] for one in result.json()["findings"] if "weights" in one["rule"]]
 
 
@@ -87,7 +86,8 @@ def test_the_block_wins_and_weights_choose_within_it(install):
 def test_its_one_lightest_node_ranks_a_block(install):
     with started(install, BLOCKS, [1, 90, 90, 90, 2, 2, 2, 2]) as slurm:
         assert slurm.allocate("-N4") == "n[1-4]"
-        assert said(slurm) == ["-N 4 gets n[1-4], of weight up to 90, and leaves n[5-8] of weight 2 idle"]
+        (effect,) = said(slurm)
+        assert effect == "-N 4 gets n[1-4], of weight up to 90, and leaves n[5-8] of weight 2 idle"
 
 
 @needs_blocks
@@ -118,11 +118,11 @@ def test_its_lightest_node_ranks_an_aggregate(install):
 @needs_blocks
 def test_light_nodes_in_many_blocks_can_keep_a_job_from_starting(install):
     blocks = BLOCKS + "BlockName=b3 Nodes=n[9-12]\n"
-    with started(install, blocks, [9, 9, 9, 1] * 3) as slurm:
-        site = ("-C", slurm.config, "--slurm-version", install.version)
-        verdict = slurmtopo("show", "capacity", *site, "-N8").code
-        assert verdict == (0 if slurm.allocate("-N8") else 1)
-        assert verdict == (0 if install.release >= "25.11" else 1)
+    with started(install, blocks, [9, 9, 9, 9] + [1, 1, 1, 9] * 2) as slurm:
+        assert slurm.allocate("-N8") == "n[5-12]"
+    with started(install, blocks, [9, 9, 1, 1, 9, 9, 9, 1, 9, 9, 9, 1]) as slurm:
+        assert slurm.allocate("-N8") is None
+        assert "lightest nodes first" in slurm.run("slurmtopo show capacity -N8").out
 
 
 def test_slurmd_needs_the_topology_file_and_clients_do_not(install):

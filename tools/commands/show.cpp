@@ -1,5 +1,5 @@
 #include "tools/commands/show_capacity.hpp"
-#include "tools/commands/show_config.hpp"
+#include "tools/commands/show_gpus.hpp"
 #include "tools/commands/show_topology.hpp"
 
 namespace slurmtopo::commands {
@@ -8,7 +8,7 @@ namespace {
 Exit run_show(Invocation& invocation) {
   const std::string& subject = invocation.operands().front();
   if (subject == "topology") return show_topology(invocation);
-  return show_capacity(invocation);
+  return subject == "capacity" ? show_capacity(invocation) : show_gpus(invocation);
 }
 
 std::vector<Option> show_options() {
@@ -72,7 +72,8 @@ Command show_command() {
       .examples = {{"Find short racks", "slurmtopo show topology --format map"},
                    {"See how a job is spread", "slurmtopo show topology $(squeue -h -j 42 -o %N)"},
                    {"Ask about one job", "slurmtopo show capacity --nodes 64 --segment 16"},
-                   {"Plan for a repair", "slurmtopo show capacity --down 'block{block03}'"}},
+                   {"Plan for a repair", "slurmtopo show capacity --down 'block{block03}'"},
+                   {"Make a table of GPUs for the wiki", "slurmtopo show gpus --format markdown"}},
       .exits = {{Exit::done, "Done; with --nodes, the job fits."},
                 {Exit::found, "The job does not fit."},
                 {Exit::bad_input,
