@@ -70,9 +70,9 @@ class Fixer {
     // Two rules that undo each other would go on for ever.
     constexpr int most_passes = 64;
     for (int pass = 0; pass < most_passes; ++pass) {
-      const std::size_t count = state_.count;
-      for (const Rule* rule : all_rules()) fix_rule(rule);
-      if (state_.count == count) break;
+      bool has_changed = false;
+      for (const Rule* rule : all_rules()) has_changed = fix_rule(rule) || has_changed;
+      if (!has_changed) break;
     }
     return std::move(state_);
   }
@@ -106,23 +106,22 @@ class Fixer {
     return found;
   }
 
-  void fix_rule(const Rule* rule) {
+  bool fix_rule(const Rule* rule) {
     constexpr std::size_t most_tried_alone = 16;
     const std::vector<const Finding*> all = fixable(rule);
-    if (all.empty() || attempt(all) || all.size() == 1) return;
-    for (std::size_t index = 0; index < std::min(all.size(), most_tried_alone); ++index) {
-      if (attempt(std::span(all).subspan(index, 1))) return;
-    }
+    if (all.empty()) return false;
+    if (attempt(all)) return true;
+    if (all.size() == 1) return false;
+    return std::ranges::any_of(std::span(all).first(std::min(all.size(), most_tried_alone)),
+                               [this](const Finding* const& one) { return attempt({&one, 1}); });
   }
 
   /// Success replaces the state, and with it the findings that `batch` points to.
   bool attempt(std::span<const Finding* const> batch) {
     EditSet edits;
-    std::size_t count = 0;
     bool mends_fatal = false;
     for (const Finding* finding : batch) {
       if (!finding->fix || !edits.add(*finding->fix)) continue;
-      ++count;
       mends_fatal = mends_fatal || finding->level == Level::fatal;
     }
     Overlay files = state_.files;
@@ -136,7 +135,6 @@ class Fixer {
         return false;
       }
     }
-    next.count = state_.count + count;
     next.originals = std::move(state_.originals);
     const Sources& sources = state_.cluster->sources;
     for (FileId file = 0; file < sources.size(); ++file) {

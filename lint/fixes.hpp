@@ -18,7 +18,6 @@ struct Fixed {
   Overlay files;
   std::unique_ptr<Cluster> cluster;
   std::vector<Finding> findings;
-  std::size_t count = 0;
   /// What each changed file held when it was first read.
   std::map<std::filesystem::path, std::string> originals;
 };

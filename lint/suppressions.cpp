@@ -85,10 +85,10 @@ class Suppressions {
 
   bool take(const Finding& finding) {
     // Of two YAML scopes that hold the place, the inner one begins later.
-    auto near = by_line_.upper_bound({finding.rule, finding.span.file, finding.span.begin});
-    if (near != by_line_.begin() && (--near)->second.rule == finding.rule &&
-        near->second.take(finding)) {
-      return true;
+    const auto next = by_line_.upper_bound({finding.rule, finding.span.file, finding.span.begin});
+    if (next != by_line_.begin()) {
+      Suppression& nearest = std::prev(next)->second;
+      if (nearest.rule == finding.rule && nearest.take(finding)) return true;
     }
     const auto [first, last] = wide_.equal_range(finding.rule);
     return std::any_of(first, last, [&finding](auto& entry) { return entry.second.take(finding); });

@@ -70,9 +70,8 @@ Span scope_of(Span comment, std::span<const Span> lines, const Sources& sources)
   Span scope = *line;
   if (sources[comment.file].path.extension() != ".yaml") return scope;
   const auto indent = [&sources](Span span) { return sources.text(span).find_first_not_of(' '); };
-  for (const std::size_t depth = indent(scope); ++line != lines.end() && indent(*line) > depth;) {
-    scope.end = line->end;
-  }
+  const std::size_t depth = indent(scope);
+  for (++line; line != lines.end() && indent(*line) > depth; ++line) scope.end = line->end;
   return scope;
 }
 
@@ -84,10 +83,11 @@ std::vector<IgnoreComment> read_ignore_comments(const Sources& sources, FileId f
   const std::string_view content = sources[file].content;
   std::vector<IgnoreComment> comments;
   // A colon is rare, so the search skips through a large file.
-  for (std::size_t at = local::mark.size(); (at = content.find(':', at)) != content.npos; ++at) {
+  for (std::size_t at = local::mark.size(); (at = content.find(':', at)) != std::string_view::npos;
+       ++at) {
     if (!content.substr(0, at + 1).ends_with(local::mark)) continue;
     const std::size_t hash = content.find_last_not_of(" \t", at - local::mark.size());
-    if (hash == content.npos) continue;
+    if (hash == std::string_view::npos) continue;
     const std::size_t end = std::min(content.find_first_of("\r\n", at), content.size());
     IgnoreComment comment{
         .span = {file, static_cast<std::uint32_t>(hash), static_cast<std::uint32_t>(end)}};

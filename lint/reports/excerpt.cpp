@@ -26,8 +26,8 @@ std::size_t offset_of_column(std::string_view text, std::size_t column) {
 }  // namespace
 
 Excerpt excerpt_of(Span span, std::size_t width, const Sources& sources, SecretFinder& secrets) {
-  const auto shown = [&](std::uint32_t begin, std::uint32_t end) {
-    std::string text = secrets.hide({span.file, begin, end});
+  const auto shown = [&](std::uint32_t from, std::uint32_t to) {
+    std::string text = secrets.hide({span.file, from, to});
     std::ranges::replace(text, '\t', ' ');
     return printable(text);
   };

@@ -122,3 +122,13 @@ def test_a_finding_that_depends_on_an_assumed_release_says_how_to_pin_it(tmp_pat
     config(tmp_path, files)
     assert ("pin yours" in " ".join(slurmtopo("lint", tmp_path).out.split())) == advises
     assert "pin yours" not in slurmtopo("lint", tmp_path, "--slurm-version", "26.05").out
+
+
+def test_an_opt_in_rule_runs_only_with_a_level(tmp_path):
+    gpus = {
+        "slurm.conf": SLURM_CONF.replace("CPUs=4", "CPUs=4 Gres=gpu:a100:1") + "GresTypes=gpu\n",
+        "gres.conf": "Name=gpu Type=a100 File=/dev/nvidia0\n",
+    }
+    assert "gpu-model-feature" not in slurmtopo("lint", config(tmp_path, gpus)).out
+    settings = {"slurmtopo.toml": '[lint.levels]\ngpu-model-feature = "error"'}
+    assert findings(tmp_path, {**gpus, **settings}) == [("gpu-model-feature", "error")]

@@ -4,15 +4,16 @@
 #include "lint/engine.hpp"
 #include "lint/example.hpp"
 #include "lint/fixes.hpp"
+#include "lint/support/example_facts.hpp"
 #include "parsers/cluster_reader.hpp"
 #include "tests/support/catch.hpp"
 
 namespace slurmtopo::lint {
 namespace {
 
-ReadFromFiles example_reader(const Rule& rule) {
-  return [&rule](const Files& files) {
-    return read_cluster(files, {.directory = "."}, Release(rule.example_release));
+ReadFromFiles example_reader(const Rule& rule, const Example& example) {
+  return [&rule, facts = example_facts(example)](const Files& files) {
+    return read_cluster(files, {.directory = "."}, Release(rule.example_release), facts);
   };
 }
 
@@ -32,7 +33,7 @@ std::set<std::string> rules_among(std::span<const Finding> findings, const Rule&
 }
 
 std::set<std::string> rules_drawn(const Rule& rule, const Example& example) {
-  const auto cluster = example_reader(rule)(example_files(example));
+  const auto cluster = example_reader(rule, example)(example_files(example));
   return rules_among(run_rules(*cluster, example_options(rule)), rule);
 }
 
@@ -40,7 +41,9 @@ TEST_CASE("each rule's bad example draws it alone, and its good example draws no
   for (const Rule* rule : all_rules()) {
     INFO(rule->id);
     CHECK(rules_drawn(*rule, rule->bad) == std::set{std::string(rule->id)});
-    CHECK(rules_drawn(*rule, rule->good) == std::set<std::string>{});
+    const auto drawn_by_good = rules_drawn(*rule, rule->good);
+    CAPTURE(drawn_by_good);
+    CHECK(drawn_by_good.empty());
   }
 }
 
@@ -49,7 +52,7 @@ TEST_CASE("each rule's fix mends its bad example, and a second run changes nothi
   for (const Rule* rule : all_rules()) {
     INFO(rule->id);
     const Overlay files = example_files(rule->bad);
-    const ReadFromFiles read = example_reader(*rule);
+    const ReadFromFiles read = example_reader(*rule, rule->bad);
     const Options options = example_options(*rule);
     const auto offers_fix = [rule](const Finding& finding) {
       return finding.rule == rule && finding.fix;
@@ -57,7 +60,9 @@ TEST_CASE("each rule's fix mends its bad example, and a second run changes nothi
     if (std::ranges::none_of(run_rules(*read(files), options), offers_fix)) continue;
     ++rules_with_fixes;
     const Fixed fixed = fix_config(files, read, options, Fix::Safety::unsafe);
-    CHECK(rules_among(fixed.findings, *rule) == std::set<std::string>{});
+    const auto left = rules_among(fixed.findings, *rule);
+    CAPTURE(left);
+    CHECK(left.empty());
     CHECK(fix_config(fixed.files, read, options, Fix::Safety::unsafe).files.changes().empty());
   }
   CHECK(rules_with_fixes > 0);

@@ -56,6 +56,7 @@ Overlay files_of(plan::Proposal proposal, Console& console) {
 
 std::unique_ptr<Cluster> ConfigInput::read(const Files& from) const {
   auto cluster = site.read(from);
+  cluster->site.hardware = hardware;
   if (is_lone_file) treat_as_fragment(*cluster);
   return cluster;
 }

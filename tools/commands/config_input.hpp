@@ -17,6 +17,8 @@ struct ConfigInput {
   lint::StandIn stand_in;
   /// Whether the file that stands in is all there is.
   bool is_lone_file = false;
+  /// Saved output of commands on the nodes, or null.
+  std::shared_ptr<const Hardware> hardware;
 
   /// From `files`, or from an overlay on them.
   [[nodiscard]] std::unique_ptr<Cluster> read(const Files& from) const;

@@ -11,6 +11,7 @@
 #include "lint/reports/text.hpp"
 #include "parsers/config_files.hpp"
 #include "tools/commands/config_input.hpp"
+#include "tools/commands/lint_hardware.hpp"
 #include "tools/commands/lint_options.hpp"
 #include "tools/commands/lint_paths.hpp"
 #include "tools/commands/print_patch.hpp"
@@ -26,9 +27,7 @@ struct LintRun {
   ConfigInput input;
   std::unique_ptr<Cluster> cluster;
   std::vector<lint::Finding> findings;
-  /// Under --fix, by their paths on disk.
   std::vector<plan::FileChange> fixes;
-  std::size_t fix_count = 0;
 
   [[nodiscard]] lint::Linted linted() const { return {cluster.get(), findings, input.stand_in}; }
 };
@@ -77,50 +76,56 @@ std::vector<ConfigInput> lint_inputs(const Invocation& invocation) {
   return inputs;
 }
 
-void fix_in_memory(const Invocation& invocation, const lint::Options& options, LintRun& run) {
-  const ConfigInput& input = run.input;
-  lint::Fixed fixed = lint::fix_config(
+lint::Fixed fix_in_memory(const Invocation& invocation, const ConfigInput& input,
+                          const lint::Options& options) {
+  return lint::fix_config(
       input.files, [&input](const Files& files) { return input.read(files); }, options,
       invocation.has("unsafe") ? lint::Fix::Safety::unsafe : lint::Fix::Safety::safe);
-  run.fix_count = fixed.count;
-  for (const auto& [path, content] : fixed.files.changes()) {
-    run.fixes.push_back({path == input.stand_in.read_as ? input.stand_in.name : path,
-                         fixed.originals.at(path), content});
-  }
-  if (invocation.has("dry-run")) return;
-  run.cluster = std::move(fixed.cluster);
-  run.findings = std::move(fixed.findings);
 }
 
-void write_fixes(const LintRun& run, Console& console) {
-  for (const auto& [path, before, after] : run.fixes) {
+/// By their paths on disk.
+std::vector<plan::FileChange> changes_of(const lint::Fixed& fixed, const lint::StandIn& stand_in) {
+  std::vector<plan::FileChange> changes;
+  for (const auto& [path, content] : fixed.files.changes()) {
+    changes.push_back(
+        {path == stand_in.read_as ? stand_in.name : path, fixed.originals.at(path), content});
+  }
+  return changes;
+}
+
+void write_fixes(std::span<const plan::FileChange> fixes, Console& console) {
+  for (const auto& [path, before, after] : fixes) {
     if (read_if_present(sys::disk(), path) != before) {
       throw Error(fmt::format("{} changed while it was being fixed", quote(path.native())),
                   "nothing of this config was written; run the command again");
     }
   }
-  for (const auto& [path, before, after] : run.fixes) {
+  for (const auto& [path, before, after] : fixes) {
     sys::write_atomically(path, after.value_or(""));
-    console.say("Changed " + printable(path.native()));
+    console.say("Fixed " + printable(path.native()));
   }
-  if (run.fix_count > 0)
-    console.say(fmt::format("Made {}.", counted(run.fix_count, "fix", "fixes")));
 }
 
 LintRun lint_one(const Invocation& invocation, ConfigInput input) {
+  input.hardware = read_hardware(invocation, input.site);
+  const lint::Options options = lint_options(input.site);
   LintRun run{.input = std::move(input)};
-  const lint::Options options = lint_options(run.input.site);
-  if (invocation.has("fix")) fix_in_memory(invocation, options, run);
-  if (run.cluster) {
-    write_fixes(run, invocation.console());
-    for (const auto& [path, before, after] : run.fixes) {
-      if (path == run.input.stand_in.name)
-        run.input.files.write(run.input.stand_in.read_as, after.value_or(""));
+  if (invocation.has("fix")) {
+    lint::Fixed fixed = fix_in_memory(invocation, run.input, options);
+    run.fixes = changes_of(fixed, run.input.stand_in);
+    if (!invocation.has("dry-run")) {
+      write_fixes(run.fixes, invocation.console());
+      for (const auto& [path, content] : fixed.files.changes())
+        run.input.files.write(path, content.value_or(""));
+      run.cluster = std::move(fixed.cluster);
+      run.findings = std::move(fixed.findings);
     }
-  } else {
+  }
+  if (!run.cluster) {
     run.cluster = run.input.read();
     run.findings = lint::run_rules(*run.cluster, options);
   }
+  if (invocation.has("dry-run")) return run;
   const auto read_as = [&run](const Release& release) {
     ConfigInput other = run.input;
     other.site.release = release;
@@ -243,6 +248,8 @@ Command lint_command() {
   command.settings.push_back({.key = "lint.fail_on",
                               .help = "The lowest level that makes lint exit with 1.",
                               .example = R"("warning")"});
+  std::ranges::move(hardware_options(), std::back_inserter(command.options));
+  std::ranges::move(hardware_settings(), std::back_inserter(command.settings));
   return command;
 }
 

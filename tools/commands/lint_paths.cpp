@@ -86,8 +86,7 @@ class ConfigReach {
     try {
       const Site site = invocation.site_at(directory);
       if (!site.settings.path().empty()) files_.insert(identity_of(site.settings.path()));
-      RecordingDisk disk(files_);
-      static_cast<void>(site.read(disk));
+      static_cast<void>(site.read(RecordingDisk(files_)));
     } catch (const Error&) {
       // Linting the directory reports it; a change elsewhere must not be stopped by it.
       is_readable_ = false;
@@ -155,15 +154,16 @@ class LintPaths {
     for (const fs::path& one : found) add(one);
   }
 
-  void add_file(const fs::path& file) {
+  /// The directory that the file is read with, or else the file.
+  fs::path owner_of(const fs::path& file) {
     // Reading it as a lone file says that it is missing.
-    if (file == "-" || !has_entry(file)) return add(file);
+    if (file == "-" || !has_entry(file)) return file;
     if (is_main_file(file) && has_entry(directory_of(file) / "slurm.conf"))
-      return add(directory_of(file));
+      return directory_of(file);
     for (const fs::path& directory : config_directories_above(file)) {
-      if (reach_of(directory).holds(identity_of(file))) return add(directory);
+      if (reach_of(directory).holds(identity_of(file))) return directory;
     }
-    add(is_read_with_its_directory(file) ? directory_of(file) : file);
+    return is_read_with_its_directory(file) ? directory_of(file) : file;
   }
 
   const ConfigReach& reach_of(const fs::path& directory) {
@@ -188,7 +188,7 @@ std::vector<fs::path> paths_to_lint(const Invocation& invocation) {
     if (is_a_directory(path)) {
       paths.add_directory(path);
     } else {
-      paths.add_file(path);
+      paths.add(paths.owner_of(path));
     }
   }
   return paths.paths();

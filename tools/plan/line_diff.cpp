@@ -1,6 +1,14 @@
 #include "tools/plan/line_diff.hpp"
 
+// dtl 1.20 declares this setter const, which clang 19 refuses. The macro makes that `const` a part
+// of the return type.
+// NOLINTNEXTLINE(*-identifier-naming,*-macro-usage): the name is dtl's
+#define enableTrivial() \
+  neverCalled();        \
+  auto enableTrivial() -> void
 #include <dtl/dtl.hpp>
+#undef enableTrivial
+
 #include <unordered_map>
 
 #include "tools/plan/sequences.hpp"

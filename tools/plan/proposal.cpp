@@ -65,15 +65,17 @@ Error hidden_by_yaml(const fs::path& directory) {
 /// For each file of the cluster, whether an Include names it by an absolute path.
 std::vector<bool> absolutely_included(const Cluster& cluster) {
   std::vector<bool> is_absolute(cluster.sources.size());
+  const auto mark = [&is_absolute](const ConfFile& conf) {
+    for (const Include& include : conf.includes) {
+      if (include.file != no_file && include.path.value.starts_with('/'))
+        is_absolute[include.file] = true;
+    }
+  };
   for (const auto* conf :
        {&cluster.slurm_conf, &cluster.topology_lines, &cluster.gres_conf, &cluster.cgroup_conf}) {
-    if (!*conf) continue;
-    for (const Include& include : (*conf)->includes) {
-      if (include.file != no_file && include.path.value.starts_with('/')) {
-        is_absolute[include.file] = true;
-      }
-    }
+    if (*conf) mark(**conf);
   }
+  for (const auto& [name, conf] : cluster.plugin_confs) mark(conf);
   return is_absolute;
 }
 

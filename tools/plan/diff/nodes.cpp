@@ -45,14 +45,15 @@ class OwnValues {
   std::string_view of(NodeId node) {
     const NodeLine& line = cluster_->line_of(node);
     std::string_view value = line.entry.value(key_);
-    if (key_ != "Reason" && value.find_first_of(key_ == "Port" ? "[,-" : "[,") != value.npos) {
+    if (key_ != "Reason" &&
+        value.find_first_of(key_ == "Port" ? "[,-" : "[,") != std::string_view::npos) {
       const auto& values = listed(value);
       if (const NodeId index = node - line.nodes.begin; index < values.size())
         value = values[index];
     }
-    const bool is_implied =
-        value == cluster_->names[node] &&
-        (key_ == "NodeHostname" || (key_ == "NodeAddr" && !line.entry.find("NodeHostname")));
+    const bool is_implied = value == cluster_->names[node] &&
+                            (key_ == "NodeHostname" ||
+                             (key_ == "NodeAddr" && line.entry.find("NodeHostname") == nullptr));
     return is_implied ? std::string_view{} : value;
   }
 

@@ -136,8 +136,9 @@ std::vector<Outline> outline_file(const Side& side, const TopologyFile* file) {
   for (const Topology& topology : file->topologies) {
     outlines.push_back(outline_topology(side, topology, file->format));
   }
-  std::ranges::stable_partition(outlines, &Outline::is_default);
   // Where none or several claim it, the first is the default.
+  const auto claimed = std::ranges::find_if(outlines, &Outline::is_default);
+  if (claimed != outlines.end()) std::rotate(outlines.begin(), claimed, std::next(claimed));
   for (Outline& outline : outlines) outline.is_default = &outline == &outlines.front();
   return outlines;
 }

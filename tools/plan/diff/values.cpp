@@ -75,7 +75,7 @@ std::string Values::meaning_of(Key key, std::string_view value) const {
     if (const auto names = names_in(value, *release_)) return fold(views_of(*names), *release_);
   }
   if (is_among(ordered_hostlists, key)) return refold_in_order(value, *release_);
-  std::string lower = to_lower(value);
+  const std::string lower = to_lower(value);
   if (lower == "unlimited" || lower == "infinite") return "infinite";
   const bool has_any_case = lower == "yes" || lower == "no" || is_among(values_of_any_case, key);
   return has_any_case ? lower : std::string(value);
