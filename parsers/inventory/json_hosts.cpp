@@ -179,9 +179,9 @@ void read_json_hosts(ByteWindow& window, std::size_t start, const ReadOptions& o
                      Inventory& inventory) {
   JsonQuery query{.takes_any_list = options.list.empty()};
   for (const std::string_view path : split(page_tokens, " ")) query.document.add(path);
-  query.document.add(options.list.empty()           ? std::string(nested_record_lists)
-                     : options.list.ends_with("[]") ? options.list
-                                                    : options.list + "[]");
+  std::string list = options.list.empty() ? std::string(nested_record_lists) : options.list;
+  if (!list.ends_with("[]")) list += "[]";
+  query.document.add(list);
   std::vector<BoundSource> sources;
   for (const JsonSource& source : json_sources()) {
     if (options.source.empty() || options.source == source.name) {

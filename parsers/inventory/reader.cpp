@@ -130,7 +130,8 @@ void Reader::read_names(ByteWindow input) {
   const std::size_t start = start_of_text(input);
   const std::string_view file = inventory_->keep(input.name());
   if (is_json(input.from(start), {}, file)) {
-    return read_json_hosts(input, start, {.name_field = options_.name_field}, *inventory_);
+    read_json_hosts(input, start, {.name_field = options_.name_field}, *inventory_);
+    return;
   }
   const std::string text = input.take_all().erase(0, start);
   const auto layout = find_name_map_layout(text);

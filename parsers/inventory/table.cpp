@@ -51,8 +51,10 @@ std::vector<std::size_t> switch_columns(std::string_view text, std::string_view 
   for_each_data_row(text, file, layout, [&](const CsvRow& row) {
     for (const std::size_t column : columns) switches[column].emplace(cell_of(row, column));
   });
-  std::ranges::stable_sort(columns, {},
-                           [&](std::size_t column) { return switches[column].size(); });
+  std::multimap<std::size_t, std::size_t> by_count;
+  for (const std::size_t column : columns) by_count.emplace(switches[column].size(), column);
+  columns.clear();
+  for (const auto& [count, column] : by_count) columns.push_back(column);
   return columns;
 }
 
@@ -78,8 +80,10 @@ void add_nodes(Host host, std::string_view names, Inventory& inventory) {
     inventory.add(host);
   };
   // Slurm would take words in the cell for more names.
-  if (names.find('[') == std::string_view::npos || std::ranges::any_of(names, is_space))
-    return add(names);
+  if (names.find('[') == std::string_view::npos || std::ranges::any_of(names, is_space)) {
+    add(names);
+    return;
+  }
   expand_hostlist_or_throw(names, Release(known_releases.back()), to_string(host.place), add);
 }
 
@@ -93,8 +97,10 @@ void read_table(std::string_view text, std::string_view file, const TableLayout&
   for_each_data_row(text, file, layout, [&](const CsvRow& row) {
     Host host{.id = inventory.keep(cell_of(row, layout.id)), .place = {file, row.line}};
     const std::string_view name = cell_of(row, layout.name);
-    if (!layout.places_nodes())
-      return inventory.add_name(host.id, inventory.keep_label(name), host.place);
+    if (!layout.places_nodes()) {
+      inventory.add_name(host.id, inventory.keep_label(name), host.place);
+      return;
+    }
     host.domain = labels.keep(cell_of(row, layout.domain));
     host.machine_type = inventory.keep(cell_of(row, layout.machine_type));
     for (const std::size_t column : levels)

@@ -273,11 +273,9 @@ gen::Options plan_options_of(const Invocation& invocation, const Site& site) {
   }
   if (const auto sizes = value("block-sizes")) options.block_sizes = parse_block_sizes(*sizes);
   if (const auto name = value("block-name")) options.block_name = *name;
-  if (const auto order = value("order")) {
-    options.order = order == "name"     ? gen::Order::name
-                    : order == "domain" ? gen::Order::domain
-                                        : gen::Order::fabric;
-  }
+  if (value("order") == "fabric") options.order = gen::Order::fabric;
+  if (value("order") == "domain") options.order = gen::Order::domain;
+  if (value("order") == "name") options.order = gen::Order::name;
   if (const auto root = value("root")) options.root = safe_option_name("root", *root);
   return options;
 }

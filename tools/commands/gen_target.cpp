@@ -105,8 +105,8 @@ std::optional<StandIn> GenTarget::show_replaced_topology(Overlay& files) const {
 }
 
 void GenTarget::write(std::string_view text) const {
-  if (!path_) return invocation_->console().print(text);
-  if (*path_ == "/dev/null") return;
+  if (!path_) invocation_->console().print(text);
+  if (!path_ || *path_ == "/dev/null") return;
   const FileContent old = sys::disk().read(*path_);
   if (old.status != FileContent::Status::read || old.bytes != text)
     sys::write_atomically(*path_, text);

@@ -26,12 +26,14 @@ struct RackMatch {
 
 RackMatch match_racks(const DraftTopology& topology, const Racks& racks, const Roster& roster) {
   std::vector<Identity> blocks;
+  blocks.reserve(topology.units.size());
   for (const DraftUnit& unit : topology.units) {
     blocks.push_back(unit.is_hand_kept ? Identity{}
                                        : Identity{unit.source_id,
                                                   unit.nodes | roster.placed_by_themselves(unit)});
   }
   std::vector<Identity> groups;
+  groups.reserve(racks.all.size());
   for (const Rack& rack : racks.all) groups.push_back({rack.id, rack.nodes - roster.hand_kept()});
   const auto block_of = Matcher(std::move(blocks)).match(groups);
   RackMatch match{.rack_of = std::vector<const Rack*>(topology.units.size())};
@@ -130,16 +132,17 @@ void choose_sizes(DraftTopology& topology, std::int64_t deployed_base, const Rac
 /// What decides which racks an aggregate holds.
 auto arrangement_of(const DraftTopology& topology) {
   std::vector<std::string> names;
+  names.reserve(topology.units.size());
   for (const DraftUnit& unit : topology.units) names.push_back(unit.name);
   return std::pair(names, topology.sizes);
 }
 
 void remove_last_spacers(DraftTopology& topology) {
-  const auto last_rack =
-      std::find_if_not(topology.units.rbegin(), topology.units.rend(),
-                       [](const DraftUnit& unit) { return unit.is_spacer && !unit.is_hand_kept; });
-  const DraftUnit* first_spacer = std::to_address(last_rack.base());
-  remove_units(topology, [first_spacer](const DraftUnit& unit) { return &unit >= first_spacer; });
+  std::size_t end = topology.units.size();
+  while (end > 0 && topology.units[end - 1].is_spacer && !topology.units[end - 1].is_hand_kept)
+    --end;
+  std::size_t index = 0;
+  remove_units(topology, [&](const DraftUnit& /*unit*/) { return index++ >= end; });
 }
 
 /// By fabric where there is one, except that pods matter only to aggregates.

@@ -117,7 +117,10 @@ void align_to_fabric(DraftTopology& topology, std::span<const Rack> racks, const
   if (levels.back() == 1) return;
   const Slots slots = aligned_slots(racks, 0, levels);
   if (slots.size() == racks.size() || context.target.has(behaviour::short_block_is_fatal)) return;
-  if (const auto padded = reachable_slots(slots, levels)) return fill_slots(topology, *padded);
+  if (const auto padded = reachable_slots(slots, levels)) {
+    fill_slots(topology, *padded);
+    return;
+  }
   context.notices->note("some aggregates span two parts of the fabric: spacers would strand a rack",
                         fmt::format("to have both, add {} to --block-sizes",
                                     topology.sizes.front() * static_cast<std::int64_t>(
@@ -136,7 +139,8 @@ void keep_racks_reachable(DraftTopology& topology, const Context& context) {
     context.notices->note(
         fmt::format("added {} at the end, so that large jobs can have the last racks",
                     counted(padded->size() - slots.size(), "empty block")));
-    return fill_slots(topology, *padded);
+    fill_slots(topology, *padded);
+    return;
   }
   // First a level that holds every block; between spacers, also the level below it.
   const std::size_t whole = std::bit_ceil(slots.size());

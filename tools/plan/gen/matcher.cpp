@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace slurmtopo::gen {
 
@@ -45,7 +46,9 @@ std::vector<std::optional<std::size_t>> Matcher::match(std::span<const Identity>
       }
     }
   }
-  std::ranges::stable_sort(overlaps, std::greater{}, &Overlap::shared);
+  std::ranges::sort(overlaps, [](const Overlap& a, const Overlap& b) {
+    return std::tie(b.shared, a.group, a.unit) < std::tie(a.shared, b.group, b.unit);
+  });
   for (const Overlap& overlap : overlaps) give(overlap.group, overlap.unit);
   return unit_of;
 }

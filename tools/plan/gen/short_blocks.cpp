@@ -62,8 +62,9 @@ void handle_short_blocks(DraftTopology& topology, const Roster& roster, const Co
   if (blocks.empty()) return;
   const std::string racks = counted(blocks.size(), "short rack");
   if (context.options.skip_short) {
-    return context.notices->warn(fmt::format("left out {}: {}", racks, list_briefly(blocks)),
-                                 "nodes in no block take no job in a partition that has blocks");
+    context.notices->warn(fmt::format("left out {}: {}", racks, list_briefly(blocks)),
+                          "nodes in no block take no job in a partition that has blocks");
+    return;
   }
   if (context.target.has(behaviour::short_block_is_fatal)) {
     refuse_short_blocks(blocks, undefined.result(), smallest, context);

@@ -87,6 +87,7 @@ class TreeMerge {
 
   [[nodiscard]] std::vector<Identity> upper_identities(const DraftTopology& deployed) const {
     std::vector<Identity> identities;
+    identities.reserve(deployed.units.size());
     for (std::size_t index = 0; const DraftUnit& unit : deployed.units) {
       identities.push_back(
           {unit.children.empty() ? std::string_view{} : unit.source_id, old_children_[index++]});
@@ -98,6 +99,7 @@ class TreeMerge {
     std::vector<Identity> groups;
     for (const Branch& branch : level) {
       std::vector<NodeId> children;
+      children.reserve(branch.children.size());
       for (const std::size_t child : branch.children) children.push_back(unit_of_[child]);
       const bool has_nodes_to_share = branch.height == 0 && !branch.id.starts_with(alone_prefix);
       groups.push_back(
