@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/gres_conf.hpp"
+
 namespace slurmtopo::lint {
 namespace {
 
@@ -16,9 +18,8 @@ struct FileUses {
     if (cluster.topology_yaml && loaded != &*cluster.topology_yaml) {
       of_file[cluster.topology_yaml->file] = FileUse::nobody;
     }
-    const bool has_cloud_node = std::ranges::any_of(cluster.node_kinds, [](const NodeKind& kind) {
-      return starts_with_ignoring_case(kind.entry.value("State"), "CLOUD");
-    });
+    const bool has_cloud_node = std::ranges::any_of(
+        cluster.node_kinds, [](const NodeKind& kind) { return is_cloud(kind.entry); });
     const bool is_whole = cluster.slurm_conf && cluster.slurm_conf->is_complete;
     if (is_whole && cluster.setting_value("GresTypes").empty()) {
       mark(cluster.gres_conf, FileUse::nobody);

@@ -70,24 +70,27 @@ std::vector<Span> parts_with_names(const Sources& sources, const ConfLine& line)
 
 }  // namespace
 
-std::optional<Problem> find_foreign_encoding(const Sources& sources, FileId file) {
+std::optional<Problem> find_utf16(const Sources& sources, FileId file) {
   const std::string& content = sources[file].content;
-  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
-    return Problem{.span = {file, 0, 2},
-                   .message = "the file is saved as UTF-16",
-                   .help = "convert it: iconv -f UTF-16 -t UTF-8"};
-  }
-  // In an Include that starts with a comment, Slurm sees no more than that comment.
-  if (content.starts_with('#') || content.find('\n') != std::string::npos) return std::nullopt;
-  const std::size_t first = trim(content).find('\r');
-  if (first == std::string::npos) return std::nullopt;
+  if (!content.starts_with("\xFF\xFE") && !content.starts_with("\xFE\xFF")) return std::nullopt;
+  return Problem{.span = {file, 0, 2},
+                 .message = "the file is saved as UTF-16",
+                 .help = "convert it: iconv -f UTF-16 -t UTF-8"};
+}
+
+std::optional<Problem> find_bare_carriage_returns(const Sources& sources, FileId file) {
+  const std::string& content = sources[file].content;
+  const std::string_view text = trim(content);
+  if (text.find('\n') != std::string_view::npos || text.find('\r') == std::string_view::npos)
+    return std::nullopt;
   std::string mended = content;
   std::ranges::replace(mended, '\r', '\n');
   const auto at = static_cast<std::uint32_t>(content.find('\r'));
-  return Problem{.span = {file, at, at + 1},
-                 .message = "lines end in a carriage return alone, so Slurm sees one line",
-                 .help = "end each line with a line feed",
-                 .repair = Edit{{file, 0, static_cast<std::uint32_t>(content.size())}, mended}};
+  return Problem{Problem::Kind::invisible_character,
+                 {file, at, at + 1},
+                 "lines end in a carriage return alone, so Slurm sees one line",
+                 "end each line with a line feed",
+                 Edit{{file, 0, static_cast<std::uint32_t>(content.size())}, mended}};
 }
 
 bool may_hold_lookalikes(std::string_view content) {

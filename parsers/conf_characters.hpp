@@ -9,8 +9,10 @@
 /// What editors, mail and web pages put into a file unseen, and Slurm takes for plain letters.
 namespace slurmtopo {
 
-/// UTF-16, or carriage returns for line breaks: Slurm can read nothing of such a file.
-std::optional<Problem> find_foreign_encoding(const Sources& sources, FileId file);
+/// Slurm can read nothing of such a file.
+std::optional<Problem> find_utf16(const Sources& sources, FileId file);
+
+std::optional<Problem> find_bare_carriage_returns(const Sources& sources, FileId file);
 
 /// A quick test that spares `find_lookalikes` the lines of most files.
 bool may_hold_lookalikes(std::string_view content);

@@ -47,10 +47,13 @@ class Splicer {
   void splice(FileId file) {
     Sources& sources = cluster_->sources;
     bytes_ += sources[file].content.size();
-    if (auto problem = find_foreign_encoding(sources, file)) {
+    if (auto problem = find_utf16(sources, file)) {
       conf_.is_complete = false;
       cluster_->problems.push_back(std::move(*problem));
       return;
+    }
+    if (auto problem = find_bare_carriage_returns(sources, file)) {
+      cluster_->problems.push_back(std::move(*problem));
     }
     const bool is_suspect = may_hold_lookalikes(sources[file].content);
     open_.push_back(file);

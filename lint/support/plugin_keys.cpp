@@ -42,8 +42,10 @@ std::string with_new_spelling(std::string name, const PluginKey& key, const Rele
   if (key.kind == "acct_gather_energy") replace("rsmi", "gpu");
   if (key.kind == "acct_gather_interconnect") replace("infiniband", "interconnect");
   if (key.key == "CryptoType") replace("crypto", "cred");
-  if (key.kind == "cred" && release.has(behaviour::auth_prefix_is_optional)) replace("auth/", "cred/");
-  if (key.kind == "namespace" || (key.kind == "job_container" && release.has(behaviour::namespace_plugins))) {
+  if (key.kind == "cred" && release.has(behaviour::auth_prefix_is_optional))
+    replace("auth/", "cred/");
+  if (key.kind == "namespace" ||
+      (key.kind == "job_container" && release.has(behaviour::namespace_plugins))) {
     replace("job_container/", "namespace/");
   }
   return name;
@@ -108,9 +110,11 @@ std::vector<PluginUse> plugins_named_by(const Cluster& cluster, const PluginKey&
       (key.kind == "route" && !release.has(behaviour::route_plugins))) {
     return {};
   }
-  const bool is_list = key.form == list || key.form == list_full_or_short;
+  const auto form =
+      key.kind == "tls" && release.has(behaviour::tls_type_is_a_list) ? list : key.form;
+  const bool is_list = form == list || form == list_full_or_short;
   const bool takes_short =
-      key.form == list || (key.form != full && release.has(behaviour::auth_prefix_is_optional));
+      form == list || (form != full && release.has(behaviour::auth_prefix_is_optional));
   std::vector<PluginUse> uses;
   for (const std::string_view written : is_list ? split(field->value) : std::vector{field->value}) {
     std::string name = with_new_spelling(std::string(written), key, release);

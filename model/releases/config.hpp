@@ -18,6 +18,7 @@ inline constexpr Behaviour none_means_no_plugin{.since = {23, 11}};
 inline constexpr Behaviour auth_prefix_is_optional{.since = {23, 11}};
 /// Only "none" and "default" themselves, in any case, stand for topology/flat.
 inline constexpr Behaviour topology_aliases{.since = {25, 5}};
+inline constexpr Behaviour tls_type_is_a_list{.until = {25, 5}};
 inline constexpr Behaviour route_plugins{.until = {23, 11}};
 inline constexpr Behaviour route_failure_is_fatal{.since = {23, 2}};
 /// The job_container plugins under their new name.

@@ -139,6 +139,7 @@ def test_an_include_with_no_white_space_after_it(tmp_path, ending, expected):
         (" Default", "\udca0Default", "Latin-1 no-break space", "fatal"),
         ("Name=n[01-04]", "Name=n[01\u201304]", "en dash", "fatal"),
         ('"a b"', "\u201ca b\u201d", "curly quote", "fatal"),
+        ("\n", "\r", "carriage return", "fatal"),
         ("Name=p", "Name=p\u200b", "zero-width space", "error"),
     ],
 )

@@ -161,6 +161,9 @@ def values_of(name: str, value_type: str) -> list[str]:
     if name == "AuthType":
         # The controller comes up with no way to authenticate, and may die on its first request.
         values.remove('""')
+    if name in ("Boards", "Sockets", "SocketsPerBoard", "CoresPerSocket", "ThreadsPerCore"):
+        # Slurm's count of CPUs overflows, and whether it then crashes is down to luck.
+        values.remove("UNLIMITED")
     return list(dict.fromkeys(values))
 
 

@@ -40,8 +40,8 @@ class Checker {
     const bool is_refused =
         (layout.cores() & most) * layout.threads_per_core > most && needs_exact_cpus();
     add(kind_->entry.record->head(), "the layout adds up to more than 65,535 CPUs",
-        is_refused ? "" : "Slurm's count of them wraps around",
-        "copy the line that 'slurmd -C' prints on the node");
+        is_refused ? "" : "Slurm's count of them wraps around, which can crash slurmctld",
+        "copy the line that 'slurmd -C' prints on the node", Level::error);
   }
 
   void check_reserves() const {
@@ -110,10 +110,11 @@ class Checker {
   }
 
   /// Fatal where there is no other effect.
-  void add(const Field& field, std::string message, std::string effect, std::string help) const {
+  void add(const Field& field, std::string message, std::string effect, std::string help,
+           Level level = Level::warning) const {
     findings_->add({.span = field.span,
                     .message = std::move(message),
-                    .given_level = effect.empty() ? Level::fatal : Level::warning,
+                    .given_level = effect.empty() ? Level::fatal : level,
                     .nodes = kind_->nodes,
                     .effect = std::move(effect),
                     .help = std::move(help)});

@@ -45,7 +45,8 @@ void check(const Cluster& cluster, Report& report) {
                 .message = fmt::format("MaxNodeCount is above Slurm's limit of {}",
                                        counted(most_nodes, "node")),
                 .help = "lower it"});
-  } else if (cluster.node_count() > most_nodes && has_limit) {
+  } else if (cluster.node_count() > most_nodes + 1 && has_limit) {
+    // Slurm's own test is off by one.
     report.add(
         {.span = cluster.line_of(most_nodes).entry.record->head().span,
          .message = fmt::format("{} are above Slurm's limit of {}",

@@ -10,7 +10,7 @@ void check(const Cluster& cluster, Report& report) {
     report.add({.span = problem.span,
                 .message = problem.message,
                 .given_level = Level::error,
-                .effect = "Slurm takes it for part of a name or value",
+                .effect = "Slurm reads the line otherwise than it looks",
                 .help = problem.help,
                 .fix = Fix{Fix::Safety::unsafe, {*problem.repair}}});
   }
@@ -21,12 +21,17 @@ void check(const Cluster& cluster, Report& report) {
 extern constinit const Rule rule{
     .id = "invisible-character",
     .level = Level::fatal,
-    .summary = "A line holds a character that only looks like a space, a quote or a dash, or like nothing.",
-    .why = "Editors, mail and web pages put in byte-order marks, no-break spaces and curly quotes. Slurm takes them for letters: it refuses the line, or they become part of a name. The level is that of the outcome.",
+    .summary =
+        "A line holds a character that only looks like a space, a quote or a dash, or like "
+        "nothing.",
+    .why =
+        "Editors, mail and web pages put in byte-order marks, no-break spaces and curly quotes. "
+        "Slurm takes them for letters: it refuses the line, or they become part of a name. The "
+        "level is that of the outcome.",
     .bad = {.slurm_conf = "NodeName=n[01-04] CPUs=4\u00a0RealMemory=64000\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[01-04] CPUs=4 RealMemory=64000\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 
