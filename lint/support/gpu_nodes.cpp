@@ -121,7 +121,7 @@ std::uint64_t most_cores_per_gpu(std::span<const GpuGroup> groups, const CoreSet
 }
 
 std::uint32_t cpus_per_core(const CpuLayout& layout) {
-  return std::max<std::uint32_t>(layout.cpus / layout.cores(), 1);
+  return std::max<std::uint32_t>(layout.cpus / std::max(layout.cores(), 1U), 1);
 }
 
 std::uint64_t job_cpus(const Cluster& cluster, const GresSetup& setup) {

@@ -15,7 +15,7 @@ struct LoadedSetups {
   explicit LoadedSetups(const Cluster& cluster) {
     for (const GresSetup& setup : cluster.derived<GresSetups>().all) {
       if (setup.node_line != nullptr && std::ranges::all_of(setup.lines, &GresLine::is_sound) &&
-          !first_gres_conflict(setup, cluster.release)) {
+          !conflict_in_reading(setup, cluster.release) && !conflict_in_matching(setup)) {
         all.push_back(&setup);
       }
     }
@@ -43,10 +43,13 @@ void FoldingReport::add(const NodeSet& nodes, Finding finding) {
   folded.add(std::move(finding));
 }
 
-void FoldingReport::add_exit(const GresSetup& setup, Finding finding) {
-  finding.given_level = setup.is_cloud ? Level::fatal : Level::error;
-  finding.effect = setup.is_cloud ? "slurmctld, which reads the GRES of cloud nodes, will not start"
-                                  : "slurmd will not start";
+void FoldingReport::add_exit(const GresSetup& setup, GresStage stage, Finding finding) {
+  // The controller cannot detect GPUs, so with AutoDetect it stops after reading.
+  const bool is_fatal =
+      setup.is_cloud && (stage == GresStage::reading || setup.detector == nullptr);
+  finding.given_level = is_fatal ? Level::fatal : Level::error;
+  finding.effect = is_fatal ? "slurmctld, which reads the GRES of cloud nodes, will not start"
+                            : "slurmd will not start";
   add(setup.nodes, std::move(finding));
 }
 

@@ -13,12 +13,15 @@ namespace slurmtopo::lint {
 
 inline constexpr std::string_view node_is_invalid = "the nodes become INVAL and take no jobs";
 
+/// A daemon first reads the lines of a node, and then matches them with its `Gres=`.
+enum class GresStage : std::uint8_t { reading, matching };
+
 /// Gives one finding for one mistake, however many sets of nodes share it.
 class FoldingReport {
  public:
   void add(const NodeSet& nodes, Finding finding);
   /// For what makes slurmd exit, and slurmctld too if the nodes are cloud nodes.
-  void add_exit(const GresSetup& setup, Finding finding);
+  void add_exit(const GresSetup& setup, GresStage stage, Finding finding);
   void move_to(Report& report);
 
  private:

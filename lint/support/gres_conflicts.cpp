@@ -113,9 +113,12 @@ std::optional<Finding> repeated_device(const GresSupply& supply) {
 
 }  // namespace
 
-std::optional<Finding> first_gres_conflict(const GresSetup& setup, const Release& release) {
+std::optional<Finding> conflict_in_reading(const GresSetup& setup, const Release& release) {
   if (auto found = autodetect_conflict(setup, release)) return found;
-  if (auto found = flags_conflict(setup, release)) return found;
+  return flags_conflict(setup, release);
+}
+
+std::optional<Finding> conflict_in_matching(const GresSetup& setup) {
   for (const GresSupply& supply : setup.supplies) {
     if (auto found = partly_typed(setup, supply)) return found;
     if (auto found = key_on_some_lines(supply, &GresLine::files_field, "File")) return found;

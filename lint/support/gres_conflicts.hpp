@@ -8,7 +8,9 @@
 
 namespace slurmtopo::lint {
 
-/// The first way in which a node's GRES lines, each sound by itself, make its slurmd exit.
-std::optional<Finding> first_gres_conflict(const GresSetup& setup, const Release& release);
+/// The first way in which a node's GRES lines, each sound by itself, make its slurmd exit: while it
+/// reads them, and then while it matches them with `Gres=`.
+std::optional<Finding> conflict_in_reading(const GresSetup& setup, const Release& release);
+std::optional<Finding> conflict_in_matching(const GresSetup& setup);
 
 }  // namespace slurmtopo::lint

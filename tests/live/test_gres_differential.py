@@ -3,7 +3,7 @@
 import random
 import re
 
-from tests.live.differential import Files, controller_starts, mutants
+from tests.live.differential import Files, assert_agreement, controller_starts, mutants
 from tests.live.harness import Slurm
 from tests.live.slurmd import BASE, CLOUD, Layout, is_in_service, start_slurmd, without_cgroups
 from tests.support.program import slurmtopo
@@ -11,9 +11,9 @@ from tests.support.program import slurmtopo
 TWO, FOUR, ONE = Layout(2, 8, 2), Layout(4, 4, 1), Layout(1, 16, 1)
 
 
-def config(layout: Layout, gres: str, *lines: str) -> Files:
+def config(layout: Layout, gres: str, *lines: str, types="gpu,shard,mps,nic,scratch") -> Files:
     return {
-        "slurm.conf": f"{BASE}{CLOUD}GresTypes=gpu,shard,mps,nic,scratch\n"
+        "slurm.conf": f"{BASE}{CLOUD}GresTypes={types}\n"
         f"NodeName=n1 NodeAddr=127.0.0.1 {layout} Gres={gres}\n"
         "PartitionName=p Nodes=n1 Default=YES\n",
         "gres.conf": "".join(line + "\n" for line in lines),
@@ -56,6 +56,8 @@ VALID = [
         "gpu:1g.5gb:2",
         "Name=gpu Type=1g.5gb MultipleFiles=/dev/nvidia0,/dev/nvidia-cap[0-1]",
         "Name=gpu Type=1g.5gb MultipleFiles=/dev/nvidia0,/dev/nvidia-cap[2-3]",
+        # With shard or mps declared, 22.05 counts each of these files as a GPU.
+        types="gpu,nic",
     ),
 ]
 VALUES = {
@@ -176,3 +178,17 @@ def test_mutated_gres(install):
     print(f"\n{install.version}: agreed on {agreed} of {len(outcomes)}; {tally}")
     assert len(set(outcomes)) > 1
     assert not disagreements, "\n".join(disagreements)
+
+
+def test_what_the_controller_reads_for_cloud_nodes(install):
+    """Beside a plain node, and with AutoDetect, which only real GPUs would let a slurmd run."""
+    valid = [
+        {
+            "slurm.conf": files["slurm.conf"].replace(" Gres=", " State=CLOUD Gres=")
+            + "NodeName=n2 CPUs=16\n",
+            "gres.conf": head + files["gres.conf"],
+        }
+        for files in VALID
+        for head in ("", "AutoDetect=nvml\n")
+    ]
+    assert_agreement(install, mutants(valid, MUTATORS, count=30, most_changes=2))

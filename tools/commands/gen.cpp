@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tools/commands/gen_gres.hpp"
 #include "tools/commands/gen_options.hpp"
 #include "tools/commands/gen_topology.hpp"

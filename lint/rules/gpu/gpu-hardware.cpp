@@ -21,8 +21,10 @@ bool check_count(const GresSetup& setup, FoldingReport& report) {
   const std::size_t found = setup.matrix->facts.gpus.size();
   if (found == setup.gpus()) return true;
   const Field* gres = setup.find("Gres");
-  // AutoDetect reports the links to all GPUs, which are too many for those that are configured.
-  const bool is_invalid = found < setup.gpus() || (setup.detector != nullptr && setup.gpus() > 0);
+  // NVML reports the links to all GPUs, which are too many for those that are configured.
+  const bool reports_links =
+      setup.detector != nullptr && contains_ignoring_case(setup.detector->value, "nvml");
+  const bool is_invalid = found < setup.gpus() || (reports_links && setup.gpus() > 0);
   report.add(
       setup.nodes,
       {.span = (gres != nullptr ? *gres : setup.node_line->entry.record->head()).span,
@@ -37,17 +39,21 @@ bool check_count(const GresSetup& setup, FoldingReport& report) {
 
 std::optional<Finding> compare_device(const GresSetup& setup, const GresLine& line,
                                       std::size_t gpu) {
-  const auto& [layout, affinity] = std::tie(setup.layout, setup.affinity.cores);
+  const CpuLayout& layout = setup.layout;
+  const std::vector<CoreSet>& affinity = setup.affinity.cores;
   if (line.cores_field != nullptr && !affinity.empty() && lies_below(line.cores, layout.cores()) &&
-      (whole_sockets(line.cores, layout) & affinity[gpu]).empty()) {
-    return Finding{
-        .span = line.cores_field->span,
-        .message = fmt::format("GPU{} is next to cores {}, not {}", gpu, to_ranges(affinity[gpu]),
-                               to_ranges(line.cores)),
-        .effect = setup.detector != nullptr
-                      ? fmt::format("slurmd drops the GPU: {}", node_is_invalid)
-                      : "jobs get cores on another socket than their GPUs",
-        .help = fmt::format("give it Cores={}", to_ranges(whole_sockets(affinity[gpu], layout)))};
+      (setup.detector != nullptr ? line.cores != affinity[gpu]
+                                 : (whole_sockets(line.cores, layout) & affinity[gpu]).empty())) {
+    return Finding{.span = line.cores_field->span,
+                   .message = fmt::format("GPU{} is next to cores {}, not {}", gpu,
+                                          to_ranges(affinity[gpu]), to_ranges(line.cores)),
+                   .effect = setup.detector != nullptr
+                                 ? fmt::format("slurmd drops the GPU: {}", node_is_invalid)
+                                 : "jobs get cores on another socket than their GPUs",
+                   .help = fmt::format("give it Cores={}",
+                                       to_ranges(setup.detector != nullptr
+                                                     ? affinity[gpu]
+                                                     : whole_sockets(affinity[gpu], layout)))};
   }
   const std::vector<int>& links = setup.matrix->facts.gpus[gpu].links;
   const auto agree = [](int written, int shown) { return (written > 0) == (shown > 0); };

@@ -8,8 +8,11 @@ namespace {
 
 void check_setup(const Cluster& cluster, const GresSetup& setup, FoldingReport& report) {
   if (!std::ranges::all_of(setup.lines, &GresLine::is_sound)) return;
-  if (auto conflict = first_gres_conflict(setup, cluster.release))
-    report.add_exit(setup, std::move(*conflict));
+  if (auto conflict = conflict_in_reading(setup, cluster.release)) {
+    report.add_exit(setup, GresStage::reading, std::move(*conflict));
+  } else if (auto mismatch = conflict_in_matching(setup)) {
+    report.add_exit(setup, GresStage::matching, std::move(*mismatch));
+  }
 }
 
 void check(const Cluster& cluster, Report& report) { check_setups(cluster, report, check_setup); }

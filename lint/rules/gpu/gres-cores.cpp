@@ -123,7 +123,7 @@ class CoresCheck {
       if (!verdict) continue;
       Finding finding = finding_for(*line, *verdict, setup.layout);
       if (stops_controller) {
-        report.add_exit(setup, std::move(finding));
+        report.add_exit(setup, GresStage::reading, std::move(finding));
       } else {
         report.add(setup.nodes, std::move(finding));
       }

@@ -6,7 +6,8 @@ namespace {
 void check_setup(const Cluster& /*cluster*/, const GresSetup& setup, FoldingReport& report) {
   for (const GresLine* line : setup.lines) {
     if (const auto& fault = line->fault) {
-      report.add_exit(setup, {.span = fault->span, .message = fault->message, .help = fault->help});
+      report.add_exit(setup, GresStage::reading,
+                      {.span = fault->span, .message = fault->message, .help = fault->help});
     }
   }
 }

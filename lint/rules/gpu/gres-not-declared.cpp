@@ -7,6 +7,10 @@
 namespace slurmtopo::lint::gres_not_declared {
 namespace {
 
+bool is_about_gpus(std::string_view name) {
+  return starts_with_ignoring_case(name, "gpu") || is_shared_gres(name);
+}
+
 std::string help_for(std::string_view name, const Cluster& cluster) {
   const Field* types = cluster.setting("GresTypes");
   if (types == nullptr) return fmt::format("add the line GresTypes={}", printable(name));
@@ -23,6 +27,7 @@ void check(const Cluster& cluster, Report& report) {
       folding.add(setup.nodes,
                   {.span = field->span_of(item.name),
                    .message = fmt::format("GRES {} is not in GresTypes", quote(item.name)),
+                   .given_level = is_about_gpus(item.name) ? Level::error : Level::warning,
                    .effect = "the nodes do not offer it, and jobs that ask for it are refused",
                    .help = help_for(item.name, cluster)});
     }
@@ -38,7 +43,7 @@ extern constinit const Rule rule{
     .summary = "A node has a GRES that GresTypes does not name.",
     .why =
         "Slurm drops it without a word: the node is idle, and every job that asks for the GRES is "
-        "refused. Case matters.",
+        "refused. Case matters. It is an error for GPUs, else a warning.",
     .bad = {.slurm_conf = "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},

@@ -55,20 +55,22 @@ void check_shares(const Cluster& cluster, const GresSetup& setup, const GresSupp
       setup.gpus() > 0 && setup.is_cloud && is_known && setup.detector == nullptr &&
       (!setup.supply("gpu")->has_files() || setup.supply("gpu")->used.empty());
   if (setup.gpus() == 0 || has_no_devices) {
-    report.add_exit(setup, {.span = span,
-                            .message = fmt::format("the nodes have {}, but no GPU device to share",
-                                                   quote(shares.name)),
-                            .help = "give them GPUs, in Gres and with File in gres.conf"});
+    report.add_exit(setup, GresStage::matching,
+                    {.span = span,
+                     .message = fmt::format("the nodes have {}, but no GPU device to share",
+                                            quote(shares.name)),
+                     .help = "give them GPUs, in Gres and with File in gres.conf"});
     return;
   }
   if (!is_known) return;
   const std::size_t records = shares.used.size() + shares.lacking.size();
   if (records > 1 && (!shares.lacking.empty() || !shares.has_files())) {
-    report.add_exit(setup, {.span = span,
-                            .message = fmt::format(
-                                "gres.conf does not give all {} of {}, by File or in one line",
+    report.add_exit(
+        setup, GresStage::matching,
+        {.span = span,
+         .message = fmt::format("gres.conf does not give all {} of {}, by File or in one line",
                                 shares.count(), quote(shares.name)),
-                            .help = "make the Count of its lines add up to that in slurm.conf"});
+         .help = "make the Count of its lines add up to that in slurm.conf"});
   } else if (setup.detector == nullptr && gpu_shortage(cluster, setup) == GpuShortage::none) {
     check_spread(setup, shares, report);
   }

@@ -35,6 +35,11 @@ void check_names(const Cluster& cluster, const GresRecords& records, Report& rep
     if (name != nullptr && !gres.declared_as(name->value))
       unknown.try_emplace(name->value, name->span);
   }
+  if (unknown.empty()) return;
+  // A name that nodes have too is another rule's.
+  for (const NodeKind& kind : cluster.node_kinds) {
+    for (const Gres& item : parse_gres(kind.entry.value("Gres"))) unknown.erase(item.name);
+  }
   for (const auto& [name, span] : unknown) {
     report.add(
         {.span = span,

@@ -5,6 +5,7 @@
 
 #include "lint/support/effective_settings.hpp"
 #include "lint/support/gres_checks.hpp"
+#include "parsers/fold.hpp"
 #include "parsers/node_captures.hpp"
 
 namespace slurmtopo::lint::node_hardware {
@@ -46,19 +47,21 @@ void check_kind(const Cluster& cluster, const NodeKind& kind, Report& report) {
     if (threads_of(layout) < threads_of(smallest)) smallest = layout;
   }
   if (!low_memory.empty()) {
-    report.add({.span = first_span(cluster.line_of(low_memory.front()).entry, {"RealMemory"}),
-                .message = fmt::format("RealMemory is {}, but slurmd -C shows as little as {}",
-                                       kind.real_memory, least_memory),
-                .nodes = std::move(low_memory),
-                .effect = "the nodes are drained for low RealMemory",
-                .help = fmt::format("set it a little below {}: a new kernel may leave less",
-                                    least_memory)});
+    report.add(
+        {.span = first_span(cluster.line_of(low_memory.front()).entry, {"RealMemory"}),
+         .message = fmt::format("RealMemory is {}, but slurmd -C shows as little as {} on {}",
+                                kind.real_memory, least_memory, fold_briefly(low_memory, cluster)),
+         .nodes = std::move(low_memory),
+         .effect = "the nodes are drained for low RealMemory",
+         .help =
+             fmt::format("set it a little below {}: a new kernel may leave less", least_memory)});
   }
   if (!low_cpus.empty()) {
     report.add(
         {.span = first_span(cluster.line_of(low_cpus.front()).entry, {"CPUs", "CoresPerSocket"}),
-         .message = fmt::format("the nodes are given {}, but slurmd -C shows as few as {}",
-                                counted(kind.layout.cpus, "CPU"), threads_of(smallest)),
+         .message = fmt::format("slurm.conf has {}, but slurmd -C shows as few as {} on {}",
+                                counted(kind.layout.cpus, "CPU"), threads_of(smallest),
+                                fold_briefly(low_cpus, cluster)),
          .nodes = std::move(low_cpus),
          .effect = "the nodes are drained for low CPUs",
          .help = fmt::format("give them CPUs={} Sockets={} CoresPerSocket={} ThreadsPerCore={}",

@@ -41,7 +41,8 @@ void check_setup(const Cluster& cluster, const GresSetup& setup, FoldingReport& 
   if (gpu_shortage(cluster, setup) != GpuShortage::none) return;
   auto groups = configured_gpu_groups(setup);
   if (groups.empty() && setup.detector == nullptr) {
-    if (!setup.supply("gpu")->has_cores()) report_no_cores(setup, span, report);
+    const GresSupply& gpus = *setup.supply("gpu");
+    if (gpus.has_files() && !gpus.has_cores()) report_no_cores(setup, span, report);
     return;
   }
   if (groups.empty()) groups.push_back({all_cores(setup.layout), setup.gpus()});
