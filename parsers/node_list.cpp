@@ -75,7 +75,8 @@ struct NodesByHostname {
 
 bool NodeListReader::expand(Text hostlist, const HostVisitor& visit) {
   HostlistSummary summary = expand_hostlist(hostlist.value, cluster_->release, visit);
-  if ((expanded_ += summary.count) > limits::expanded_names) {
+  expanded_ += summary.count;
+  if (expanded_ > limits::expanded_names) {
     throw Error(fmt::format("{}: the hostlists of this config add up to more than {}",
                             cluster_->sources.place(hostlist.span),
                             counted(limits::expanded_names, "name")),

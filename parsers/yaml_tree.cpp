@@ -92,7 +92,8 @@ class YamlTreeBuilder {
       : sources_(&sources),
         file_(file),
         // Slurm ends the text at a NUL.
-        content_(sources[file].content.c_str()),
+        content_(
+            std::string_view(sources[file].content).substr(0, sources[file].content.find('\0'))),
         events_(content_) {}
 
   YamlTree build() {

@@ -100,9 +100,10 @@ struct PartitionGroups {
       all[index->second].partitions.push_back(&partition);
     }
     for (PartitionGroup& group : all) {
-      std::ranges::stable_sort(group.partitions, std::greater{}, [](const Partition* partition) {
-        return number_of(partition->entry.find("MaxNodes")).value_or(unlimited);
+      const auto widest = std::ranges::max_element(group.partitions, {}, [](const Partition* one) {
+        return number_of(one->entry.find("MaxNodes")).value_or(unlimited);
       });
+      std::iter_swap(group.partitions.begin(), widest);
     }
   }
 

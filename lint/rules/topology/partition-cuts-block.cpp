@@ -13,8 +13,8 @@ namespace {
 
 std::string evidence(const Cluster& cluster, const Placement& placement, const NodeSet& parts,
                      std::uint32_t base_size) {
-  const std::string stranded = fmt::format(
-      "a job of {} there cannot use {}", counted(base_size, "node"), fold_briefly(parts, cluster));
+  std::string stranded = fmt::format("a job of {} there cannot use {}", counted(base_size, "node"),
+                                     fold_briefly(parts, cluster));
   const auto largest = placement.largest_job();
   if (!largest || *largest >= placement.nodes().size()) return stranded;
   return fmt::format("{}, and the largest job has {} of its {}", stranded, *largest,

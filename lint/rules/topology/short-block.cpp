@@ -68,7 +68,7 @@ class ShortBlocks {
 
   [[nodiscard]] Finding finding_for(Span span, std::string message, NodeSet nodes) const {
     Finding finding{.span = span, .message = std::move(message), .nodes = std::move(nodes)};
-    if (Related source = source_of_size(); source.span != span) finding.related = {source};
+    if (const Related source = source_of_size(); source.span != span) finding.related = {source};
     if (!is_fatal_) {
       finding.given_level = Level::warning;
       finding.effect = fmt::format("a job of {} cannot use {}", counted(layout_->base_size, "node"),
