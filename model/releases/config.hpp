@@ -46,7 +46,7 @@ inline constexpr Behaviour license_alternatives{.since = {25, 5}};
 inline constexpr Behaviour submit_line_size_is_capped{.since = {23, 11}};
 inline constexpr Behaviour rate_limits_are_checked{.since = {25, 11, 1}};
 inline constexpr Behaviour conmgr_threads_are_checked{.since = {24, 11}, .until = {25, 5}};
-inline constexpr Behaviour conmgr_connections_are_checked{.since = {25, 5}};
+inline constexpr Behaviour conmgr_connections_are_checked{.since = {24, 11}};
 inline constexpr Behaviour health_check_only_stands_alone{.since = {26, 5}};
 inline constexpr Behaviour step_manager{.since = {24, 5}};
 inline constexpr Behaviour cray_burst_buffer_tres_is_refused{.until = {24, 5}};
