@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.paths import write_files
+from tests.support.paths import SHARED, write_files
 from tests.support.program import slurmtopo
 from tests.support.topologies import (
     NODES,
@@ -267,3 +267,19 @@ def test_naming_the_default_that_slurm_takes_is_safe(tmp_path):
     assert slurmtopo("lint", tmp_path, "--fix", "--fail-on", "note").code == 0
     marked = "- topology: plain\n  cluster_default: true\n  flat: true\n"
     assert (tmp_path / YAML).read_text() == marked + YAML_TREE
+
+
+@pytest.mark.parametrize("version", ["24.11", "26.05"])
+def test_files_of_other_generators_draw_only_their_real_faults(tmp_path, version):
+    captures = sorted(SHARED.glob("captures/topology-files/*.conf"))
+    if not captures:
+        pytest.skip("the captured files are not here")
+    rules = {
+        capture.stem: finding["rule"]
+        for capture in captures
+        for finding in lint(tmp_path, {CONF: capture.read_text()}, version)
+    }
+    assert rules == {
+        "azure-cyclecloud-slurm-block-all-commented": "empty-topology",
+        "azure-cyclecloud-slurm-tree-guids": "switch-cycle",
+    }
