@@ -59,7 +59,7 @@ def test_cores_of_a_line_for_unlike_nodes_are_not_fixed(tmp_path):
 
 
 def test_one_mistake_on_a_line_for_each_node_is_one_finding(tmp_path):
-    lines = "".join(f"NodeName=n{n} Name=gpu File=/dev/nvidia[0-1] Cores=0-3\n" for n in range(1, 5))
+    lines = "".join(f"NodeName=n{n} Name=gpu File=/dev/nvidia[0-1] Cores=0-3\n" for n in "1234")
     [finding] = of_rule(findings(tmp_path, config(lines)), "gres-cores")
     assert finding["nodes"] == "n[1-4]"
     assert fixed(tmp_path, config(lines), "gres.conf", "--unsafe") == lines.replace("0-3", "0-7")

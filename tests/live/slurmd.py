@@ -17,7 +17,7 @@ for device in nvidia{0..15} nvidia-cap{0..15} nic{0..3}; do ln -sf /dev/null /de
 HWLOC_SYNTHETIC="%s" slurmd -D -N n1 > /work/slurmd.log 2>&1 &
 daemon=$!
 while kill -0 $daemon 2> /dev/null; do
-    node=$(scontrol show node n1)
+    node=$(scontrol show node n1) || exit 1
     [[ $node == *SlurmdStartTime=[0-9]* ]] && { echo "$node"; exit 0; }
     sleep 0.02
 done
@@ -45,7 +45,7 @@ def without_cgroups(install: Install, files: dict[str, str]) -> dict[str, str]:
 
 
 def start_slurmd(slurm: Slurm, hardware: str) -> str | None:
-    """What `scontrol show node` says once n1 has registered, or None if its slurmd exits."""
+    """What `scontrol show node` says once n1 has registered, or None if a daemon exits."""
     result = slurm.run(START % hardware, timeout=60)
     return result.out if result.code == 0 else None
 

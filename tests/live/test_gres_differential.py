@@ -3,7 +3,7 @@
 import random
 import re
 
-from tests.live.differential import Files, assert_agreement, controller_starts, mutants
+from tests.live.differential import Files, assert_agreement, mutants
 from tests.live.harness import Slurm
 from tests.live.slurmd import BASE, CLOUD, Layout, is_in_service, start_slurmd, without_cgroups
 from tests.support.program import slurmtopo
@@ -42,7 +42,10 @@ VALID = [
     ),
     config(ONE, "gpu:4,nic:2", "Name=gpu File=/dev/nvidia[0-3]", "Name=nic File=/dev/nic[0-1]"),
     config(
-        ONE, "gpu:a100:4,shard:16", "Name=gpu Type=a100 File=/dev/nvidia[0-3]", "Name=shard Count=16"
+        ONE,
+        "gpu:a100:4,shard:16",
+        "Name=gpu Type=a100 File=/dev/nvidia[0-3]",
+        "Name=shard Count=16",
     ),
     config(
         TWO,
@@ -145,7 +148,7 @@ MUTATORS = [
 
 
 def real_outcome(slurm: Slurm, files: Files) -> str:
-    if not controller_starts(slurm):
+    if not slurm.try_start():
         return "fatal"
     layout = next(each for each in (TWO, FOUR, ONE) if str(each) in files["slurm.conf"])
     return "works" if is_in_service(start_slurmd(slurm, layout.hardware)) else "unusable"
