@@ -12,7 +12,7 @@ inline std::uint32_t weight_of(const Cluster& cluster, NodeId node) {
   return cluster.is_defined(node) ? cluster.kind_of(node).weight : 1;
 }
 
-/// Whether all the nodes have one `Weight`. It takes a search for each run of nodes.
+/// Whether all the nodes have one `Weight`. It looks at runs, and not at each node.
 bool weigh_the_same(const Cluster& cluster, const NodeSet& nodes);
 
 /// In Slurm's order of preference.

@@ -23,9 +23,15 @@ bool listed_before(std::string_view left, std::string_view right) {
   return std::pair(left.size(), left) < std::pair(right.size(), right);
 }
 
+struct NameOrder {
+  explicit NameOrder(const Cluster& cluster)
+      : is_as_listed(std::ranges::is_sorted(cluster.names.all(), listed_before)) {}
+  bool is_as_listed;
+};
+
 std::string listed(const NodeSet& nodes, const Cluster& cluster) {
   std::vector<std::string_view> names = cluster.names.of(nodes);
-  if (!std::ranges::is_sorted(names, listed_before)) std::ranges::sort(names, listed_before);
+  if (!cluster.derived<NameOrder>().is_as_listed) std::ranges::sort(names, listed_before);
   return printable(fold_in_order(names));
 }
 
@@ -108,17 +114,13 @@ std::string list_rings(const Cluster& cluster, const RingTopology& topology) {
 
 std::string list_topology(const Cluster& cluster, const Topology& topology) {
   switch (topology.kind()) {
-    case TopologyKind::block:
-      return list_blocks(cluster, topology);
-    case TopologyKind::tree:
-      return list_switches(cluster, topology);
-    case TopologyKind::ring:
-      return list_rings(cluster, std::get<RingTopology>(topology.shape));
+    case TopologyKind::block: return list_blocks(cluster, topology);
+    case TopologyKind::tree: return list_switches(cluster, topology);
+    case TopologyKind::ring: return list_rings(cluster, std::get<RingTopology>(topology.shape));
     case TopologyKind::torus3d:
       throw Error("slurmtopo does not model the placements that scontrol lists for a torus",
                   "--format map shows its members");
-    default:
-      return {};
+    default: return {};
   }
 }
 

@@ -9,7 +9,9 @@ inline constexpr Behaviour linear_select_follows_tree{.until = {24, 5}};
 inline constexpr Behaviour segment_option{.since = {24, 5}};
 inline constexpr Behaviour segment_may_exceed_block{.since = {25, 11}};
 inline constexpr Behaviour segment_above_job_size_is_ignored{.since = {26, 5}};
-/// After a failed search Slurm tries again without one node. Earlier, only one that it had taken.
+/// After a failed search Slurm tries again without one node. Earlier, without all that it took.
+inline constexpr Behaviour search_sets_aside_one_node{.since = {24, 11, 4}};
+/// Earlier, that node is one that it took.
 inline constexpr Behaviour search_sets_aside_any_node{.since = {25, 11}};
 inline constexpr Behaviour one_node_job_skips_tree{.since = {26, 5}};
 

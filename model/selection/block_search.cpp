@@ -65,20 +65,25 @@ BlockSearch::BlockSearch(const Pool& pool, std::span<const UnitNodes> racks, std
 
 BlockSearch::Result BlockSearch::place(std::uint32_t segment, std::uint32_t count) {
   Result result;
+  if (is_spent()) return result;
   std::vector<FreeRack> racks = racks_;
-  std::set<NodeId> ever_taken;
-  for (std::uint32_t spare = pool_->nodes.size() - (segment * count); !is_spent(); --spare) {
+  Retries retries{.spare = pool_->nodes.size() - (segment * count)};
+  while (!is_spent()) {
     Attempt tried = attempt(racks, segment, count);
     if (result.failure == Failure::none) result.failure = tried.failure;
     if (tried.segments == count) {
       return {Outcome::starts, result.failure, split_by_block(std::move(tried.taken))};
     }
     if (tried.failure == Failure::none) break;
-    if (spare == 0 || tried.failure == Failure::no_room || !retries()) {
+    if (tried.failure == Failure::no_room || !may_retry(retries)) {
       return {Outcome::cannot_start, result.failure};
     }
-    const NodeId aside = set_aside(tried, racks, ever_taken);
-    for (FreeRack& rack : racks) std::erase(rack.free, aside);
+    const NodeSet aside(set_aside(tried, racks, retries));
+    retries.spare -= aside.size();
+    ++retries.count;
+    for (FreeRack& rack : racks) {
+      std::erase_if(rack.free, [&](NodeId node) { return aside.contains(node); });
+    }
   }
   return result;
 }
@@ -119,29 +124,40 @@ BlockSearch::Attempt BlockSearch::attempt(std::vector<FreeRack> racks, std::uint
   return tried;
 }
 
-/// Earlier releases set aside only a node with fewer CPUs to offer than another. They find one
+/// Earlier releases set aside only nodes with fewer CPUs to offer than others. They find some
 /// because an attempt cuts the nodes that it takes down to the one CPU that the job asks for.
-bool BlockSearch::retries() const {
+bool BlockSearch::may_retry(const Retries& retries) const {
   const Cluster& cluster = *pool_->cluster;
-  const auto can_be_cut = [&](NodeId node) { return cpus_of(cluster, node) > 1; };
-  return cluster.release.has(behaviour::search_sets_aside_any_node) ||
-         (!pool_->is_exclusive && std::ranges::any_of(pool_->nodes, can_be_cut));
+  if (retries.spare == 0) return false;
+  if (cluster.release.has(behaviour::search_sets_aside_any_node)) return true;
+  const std::uint32_t cut_off =
+      cluster.release.has(behaviour::search_sets_aside_one_node) ? 1 : 1 + retries.count;
+  const auto is_larger = [&](NodeId node) { return cpus_of(cluster, node) > cut_off; };
+  return !pool_->is_exclusive && std::ranges::any_of(pool_->nodes, is_larger);
 }
 
-NodeId BlockSearch::set_aside(const Attempt& failed, const std::vector<FreeRack>& racks,
-                              std::set<NodeId>& ever_taken) const {
+std::vector<NodeId> BlockSearch::set_aside(const Attempt& failed,
+                                           const std::vector<FreeRack>& racks,
+                                           Retries& retries) const {
   const Cluster& cluster = *pool_->cluster;
   std::vector<NodeId> nodes;
   nodes.reserve(failed.taken.size());
   for (const auto& [unit, node] : failed.taken) nodes.push_back(node);
+  if (!cluster.release.has(behaviour::search_sets_aside_one_node)) {
+    std::ranges::sort(nodes);
+    nodes.resize(std::min<std::size_t>(nodes.size(), retries.spare));
+    return nodes;
+  }
   if (!cluster.release.has(behaviour::search_sets_aside_any_node)) {
-    ever_taken.insert(nodes.begin(), nodes.end());
-    return ever_taken.extract(ever_taken.begin()).value();
+    retries.ever_taken.insert(nodes.begin(), nodes.end());
+    return {retries.ever_taken.extract(retries.ever_taken.begin()).value()};
   }
   if (failed.failure == Failure::light_nodes_scattered) {
-    for (const FreeRack& rack : racks) nodes.insert(nodes.end(), rack.free.begin(), rack.free.end());
+    for (const FreeRack& rack : racks)
+      nodes.insert(nodes.end(), rack.free.begin(), rack.free.end());
   }
-  return std::ranges::min(nodes, {}, [&](NodeId node) { return std::pair(cpus_of(cluster, node), node); });
+  const auto order = [&](NodeId node) { return std::pair(cpus_of(cluster, node), node); };
+  return {std::ranges::min(nodes, {}, order)};
 }
 
 }  // namespace slurmtopo::selection

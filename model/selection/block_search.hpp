@@ -28,7 +28,6 @@ class BlockSearch {
   Result place(std::uint32_t segment, std::uint32_t count);
   /// How many segments, up to `most`, the first attempt places.
   std::uint32_t count_segments(std::uint32_t segment, std::uint32_t most);
-  [[nodiscard]] bool is_spent() const { return effort_ <= 0; }
 
  private:
   struct Attempt {
@@ -36,12 +35,19 @@ class BlockSearch {
     std::uint32_t segments = 0;
     std::vector<std::pair<std::uint32_t, NodeId>> taken;
   };
+  struct Retries {
+    std::uint32_t count = 0;
+    /// How many nodes may still be set aside.
+    std::uint32_t spare = 0;
+    std::set<NodeId> ever_taken;
+  };
 
   Attempt attempt(std::vector<FreeRack> racks, std::uint32_t segment, std::uint32_t count);
-  [[nodiscard]] bool retries() const;
-  /// The node that Slurm does without from the next attempt on.
-  NodeId set_aside(const Attempt& failed, const std::vector<FreeRack>& racks,
-                   std::set<NodeId>& ever_taken) const;
+  [[nodiscard]] bool is_spent() const { return effort_ <= 0; }
+  [[nodiscard]] bool may_retry(const Retries& retries) const;
+  /// The nodes that Slurm does without from the next attempt on.
+  std::vector<NodeId> set_aside(const Attempt& failed, const std::vector<FreeRack>& racks,
+                                Retries& retries) const;
 
   const Pool* pool_;
   const BlockLayout* layout_;

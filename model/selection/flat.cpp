@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "model/selection/selector.hpp"
 #include "model/weights.hpp"
 
@@ -20,9 +18,7 @@ class FlatSelector final : public Selector {
                                   counted(pool_.nodes.size(), "available node")),
             .split = {{.nodes = NodeSet(std::move(nodes))}}};
   }
-  [[nodiscard]] JobSizes sizes(SizeRange range) const override {
-    return sizes_up_to(range.last, range);
-  }
+  [[nodiscard]] JobSizes sizes(SizeRange range) const override { return {.possible = {range}}; }
   [[nodiscard]] std::uint32_t largest(SizeRange range, std::uint32_t /*segment*/) const override {
     return range.last;
   }
@@ -35,13 +31,6 @@ class FlatSelector final : public Selector {
 
 std::unique_ptr<Selector> flat_selector(Pool pool) {
   return std::make_unique<FlatSelector>(std::move(pool));
-}
-
-JobSizes sizes_up_to(std::uint32_t largest, SizeRange range) {
-  JobSizes sizes;
-  append(sizes.possible, {range.first, std::min(largest, range.last)});
-  append(sizes.impossible, {std::max(largest + 1, range.first), range.last});
-  return sizes;
 }
 
 }  // namespace slurmtopo::selection

@@ -45,7 +45,4 @@ std::unique_ptr<Selector> block_selector(const Pool& pool);
 /// Takes each rack's nodes to be its alone.
 std::unique_ptr<Selector> selector_of_racks(Pool pool, std::vector<UnitNodes> racks);
 
-/// Where every size up to `largest` starts.
-JobSizes sizes_up_to(std::uint32_t largest, SizeRange range);
-
 }  // namespace slurmtopo::selection

@@ -123,15 +123,25 @@ class TreeSearch {
 class TreeSelector final : public Selector {
  public:
   explicit TreeSelector(Pool pool) : pool_(std::move(pool)) {
-    for (const auto& [root, nodes] :
-         fabric_index(*pool_.cluster, *pool_.topology).divide(pool_.nodes)) {
-      if (nodes.size() <= fabric_size_) continue;
-      fabric_size_ = nodes.size();
-      fabric_name_ = pool_.topology->tree()->switches[root].name.value;
-    }
+    const auto fabrics = fabric_index(*pool_.cluster, *pool_.topology).divide(pool_.nodes);
+    if (fabrics.empty()) return;
+    const UnitNodes& fullest = *std::ranges::max_element(
+        fabrics, {}, [](const UnitNodes& fabric) { return fabric.nodes.size(); });
+    fabric_size_ = fullest.nodes.size();
+    fabric_name_ = pool_.topology->tree()->switches[fullest.unit].name.value;
+    if (!contains_ignoring_case(pool_.cluster->setting_value("TopologyParam"), "Dragonfly")) return;
+    const auto& switches = tree_layout(*pool_.cluster, *pool_.topology).switches;
+    const UnitNodes& highest = *std::ranges::max_element(
+        fabrics, {}, [&](const UnitNodes& fabric) { return switches[fabric.unit].level; });
+    doubtful_ = {highest.nodes.size() + 1, fabric_size_};
   }
 
   [[nodiscard]] Verdict place(JobShape job) const override {
+    if (doubtful_.first <= job.nodes && job.nodes <= doubtful_.last) {
+      return {.reason =
+                  "with Dragonfly, Slurm first tries a fabric that is too small, and "
+                  "slurmtopo does not model its retries"};
+    }
     if (job.nodes <= fabric_size_) {
       return {.outcome = Outcome::starts,
               .reason = fmt::format("it must lie below one switch, and {} has {}",
@@ -151,10 +161,16 @@ class TreeSelector final : public Selector {
                                     quote(fabric_name_), counted(fabric_size_, "available node"))};
   }
   [[nodiscard]] JobSizes sizes(SizeRange range) const override {
-    return sizes_up_to(largest_size(), range);
+    JobSizes sizes;
+    append(sizes.possible, {range.first, largest(range, 0)});
+    append(sizes.unknown,
+           {std::max(doubtful_.first, range.first), std::min(doubtful_.last, range.last)});
+    append(sizes.impossible, {std::max(largest_size() + 1, range.first), range.last});
+    return sizes;
   }
   [[nodiscard]] std::uint32_t largest(SizeRange range, std::uint32_t /*segment*/) const override {
-    return largest_size() < range.first ? 0 : std::min(largest_size(), range.last);
+    const std::uint32_t size = std::min({largest_size(), doubtful_.first - 1, range.last});
+    return size < range.first ? 0 : size;
   }
 
  private:
@@ -171,6 +187,8 @@ class TreeSelector final : public Selector {
   /// The root with the most nodes of the pool.
   std::uint32_t fabric_size_ = 0;
   std::string_view fabric_name_;
+  /// Dragonfly goes to the highest root, whatever its size. Without it, there are no such sizes.
+  SizeRange doubtful_{SizeRange().last, 0};
 };
 
 }  // namespace

@@ -57,6 +57,9 @@ def test_show_agrees_with_the_scheduler(install):
                 jobs += 1
                 job = (f"--nodes={nodes}", *([f"--segment={segment}"] if segment else []))
                 (answer,) = slurmtopo(*capacity, *job).json()["partitions"]
+                if answer["fits"] is None and "Dragonfly" in answer["reason"]:
+                    tally["unknown"] += 1
+                    continue
                 answers = {answer["fits"]}
                 if not segment:
                     sizes = summary["possible_sizes"]

@@ -118,11 +118,12 @@ def test_its_lightest_node_ranks_an_aggregate(install):
 @needs_blocks
 def test_light_nodes_in_many_blocks_can_keep_a_job_from_starting(install):
     blocks = BLOCKS + "BlockName=b3 Nodes=n[9-12]\n"
-    with started(install, blocks, [9, 9, 9, 9] + [1, 1, 1, 9] * 2) as slurm:
-        assert slurm.allocate("-N8") == "n[5-12]"
-    with started(install, blocks, [9, 9, 1, 1, 9, 9, 9, 1, 9, 9, 9, 1]) as slurm:
-        assert slurm.allocate("-N8") is None
-        assert "lightest nodes first" in slurm.run("slurmtopo show capacity -N8").out
+    most = "PartitionName=most Nodes=n[1-8,10-12]\n"
+    with started(install, blocks, [9] * 12, most) as slurm:
+        assert slurm.allocate("-p most -N8") == "n[1-8]"
+    with started(install, blocks, [9, 9, 9, 1] * 3, most) as slurm:
+        assert slurm.allocate("-p most -N8") is None
+        assert "takes the lightest" in slurm.run("slurmtopo show capacity -p most -N8").out
 
 
 def test_slurmd_needs_the_topology_file_and_clients_do_not(install):
