@@ -38,7 +38,7 @@ std::string github_report(const Linted& linted) {
       out += fmt::format(",endColumn={}", std::max(begin.column, end.column - 1));
     }
     out += fmt::format(",title={} [{}]::{}\n", to_string(finding.level), finding.rule->id,
-                       escape_for_github(full_text(finding, linted.cluster->release)));
+                       escape_for_github(full_text(finding, *linted.cluster)));
   }
   return out;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "parsers/fold.hpp"
+
 namespace slurmtopo::lint {
 
 const std::string& Linted::name() const {
@@ -41,10 +43,22 @@ std::string Linted::circumstances() const {
   return text;
 }
 
-std::string full_text(const Finding& finding, const Release& release) {
+std::string unsaid_nodes(const Finding& finding, const Cluster& cluster) {
+  if (finding.nodes.empty()) return {};
+  std::string nodes = fold_briefly(finding.nodes, cluster);
+  for (const std::string* text : {&finding.message, &finding.effect}) {
+    if (text->find(nodes) != std::string::npos) return {};
+  }
+  return nodes;
+}
+
+std::string full_text(const Finding& finding, const Cluster& cluster) {
   std::string text = finding.message;
-  if (!finding.effect.empty())
-    text += fmt::format("\nSlurm {}: {}", release.name(), finding.effect);
+  if (const std::string nodes = unsaid_nodes(finding, cluster); !nodes.empty())
+    text += "\nnodes: " + nodes;
+  if (!finding.effect.empty()) {
+    text += fmt::format("\nSlurm {}: {}", cluster.release.name(), finding.effect);
+  }
   if (!finding.help.empty()) text += "\nhelp: " + finding.help;
   return text;
 }

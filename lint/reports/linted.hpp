@@ -40,7 +40,10 @@ struct Linted {
   [[nodiscard]] std::string circumstances() const;
 };
 
-/// The message, effect and help as plain lines.
-std::string full_text(const Finding& finding, const Release& release);
+/// The finding's nodes, folded briefly; empty if its message or effect names them.
+std::string unsaid_nodes(const Finding& finding, const Cluster& cluster);
+
+/// The message, nodes, effect and help as plain lines.
+std::string full_text(const Finding& finding, const Cluster& cluster);
 
 }  // namespace slurmtopo::lint

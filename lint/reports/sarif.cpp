@@ -66,7 +66,7 @@ Json sarif_result(const Linted& linted, const Finding& finding, std::size_t rule
   result["ruleId"] = finding.rule->id;
   result["ruleIndex"] = rule_index;
   result["level"] = sarif_level(finding.level);
-  result["message"] = sarif_message(full_text(finding, linted.cluster->release));
+  result["message"] = sarif_message(full_text(finding, *linted.cluster));
   result["locations"].push_back(sarif_location(linted.place_of(finding.span)));
   for (const Related& related : finding.related) {
     Json location = sarif_location(linted.place_of(related.span));

@@ -97,6 +97,12 @@ class DiagnosticWriter {
                                                      place.begin.line, place.begin.column));
     out_.append(" ").append(brief_text(finding, palette_)) += '\n';
     write_marks(finding);
+    // In slurm.conf and topology files the marked line shows them; in gres.conf it seldom does.
+    const Cluster& cluster = *linted_->cluster;
+    if (cluster.gres_conf && finding.span.known() && cluster.gres_conf->holds(finding.span.file)) {
+      const std::string nodes = unsaid_nodes(finding, cluster);
+      if (!nodes.empty()) out_ += wrap("  nodes: ", nodes, 4);
+    }
     if (!finding.effect.empty()) {
       out_ += wrap("  Slurm " + linted_->cluster->release.name() + ": ", finding.effect, 4);
     }

@@ -6,7 +6,10 @@
 #define enableTrivial() \
   neverCalled();        \
   auto enableTrivial() -> void
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-qualifiers"
 #include <dtl/dtl.hpp>
+#pragma GCC diagnostic pop
 #undef enableTrivial
 
 #include <unordered_map>
