@@ -158,3 +158,11 @@ def test_undoing_does_not_load_an_edit_that_the_change_had_replaced(slurm):
     result = slurm.stage(good | {"topology.conf": NEW})
     assert result.code == 3 and "never loaded" in result.err, result.err
     assert slurm.reconfigures == 1 and slurm.check("squeue -h -o %i").strip() == job
+
+
+def test_slurms_own_parser_has_the_last_word_before_a_reconfigure(slurm):
+    slurm.wrap_scontrol("[[ $2 == hostnames ]] && echo Nonsense=1 >> /etc/slurm/slurm.conf")
+    files = slurm.files
+    result = slurm.stage({"slurm.conf": files["slurm.conf"] + "KillWait=5\n"})
+    assert result.code == 3 and "scontrol cannot read" in result.err, result.err
+    assert slurm.files == files and slurm.reconfigures == 0

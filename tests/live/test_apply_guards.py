@@ -129,6 +129,22 @@ def test_what_needs_a_restart_is_refused(install, line):
         assert_refused(result, "", "cannot take this by a reconfigure", line.split("=")[0])
 
 
+def test_an_include_that_is_missing_here_is_refused(install):
+    with running(install) as slurm:
+        result = slurm.stage(with_tree("Include /srv/none.conf\n"))
+        assert_refused(result, "", "cannot include '/srv/none.conf'")
+
+
+def test_a_file_that_the_controller_could_not_read_is_refused(install):
+    with running(install) as slurm:
+        slurm.wrap_scontrol(
+            '[[ $2 == config ]] && scontrol "$@" | sed "/^SlurmUser/s/(0)/(401)/" && exit'
+        )
+        slurm.check("chmod 644 /etc/slurm/slurm.conf; chmod 600 /etc/slurm/topology.conf")
+        result = slurm.apply(NEW)
+        assert result.code == 2 and "could not read '/etc/slurm/topology.conf'" in result.err
+
+
 @pytest.mark.releases(before="23.11")
 def test_an_old_controller_is_not_given_nodes_or_a_plugin(install):
     with running(install, {"slurm.conf": slurm_conf(plugin="")}) as slurm:

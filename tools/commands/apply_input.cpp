@@ -1,12 +1,12 @@
 #include "tools/commands/apply_input.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <ranges>
 
 #include "parsers/cluster_reader.hpp"
+#include "tools/system/host.hpp"
 
 namespace slurmtopo::commands {
 namespace {
@@ -20,21 +20,6 @@ fs::path deployed_path(const Site& site, const sys::FileStep& step) {
 
 bool is_public(const fs::path& file) {
   return (fs::status(file).permissions() & fs::perms::others_read) != fs::perms::none;
-}
-
-/// A file that slurmctld cannot read would end it.
-void check_controller_may_read(const fs::path& file, const LiveState& live) {
-  // "slurm(401)"
-  const auto user = split(live_value(live.config.values, "SlurmUser"), "()");
-  const std::uint64_t uid = user.empty() ? 0 : parse_decimal(user.back()).value_or(0);
-  struct stat status{};
-  if (uid == 0 || ::stat(file.c_str(), &status) != 0 || status.st_uid == uid ||
-      ((status.st_mode & S_IRGRP) != 0 && status.st_gid != 0)) {
-    return;
-  }
-  throw Error(fmt::format("{} is private, and SlurmUser {} could not read it", quote(file.native()),
-                          quote(user.front())),
-              "it is deployed with its owner and mode: give it to that user, or make it readable");
 }
 
 }  // namespace
@@ -93,8 +78,7 @@ std::vector<fs::path> ApplyInput::edited_since(const Site& site,
   return edited;
 }
 
-sys::FileState ApplyInput::new_state(const Site& site, const sys::FileStep& step,
-                                     const LiveState* live) const {
+sys::FileState ApplyInput::new_state(const Site& site, const sys::FileStep& step) const {
   if (backup_) {
     const auto& steps = backup_->record.steps;
     const auto old = std::ranges::find(steps, step.name, &sys::FileStep::name);
@@ -109,13 +93,12 @@ sys::FileState ApplyInput::new_state(const Site& site, const sys::FileStep& step
       fs::exists(staged_ / "slurm.conf") && !is_public(staged_file) &&
       (is_public(staged_ / "slurm.conf") || !fs::exists(state.like))) {
     state.like = staged_file;
-    if (live != nullptr) check_controller_may_read(staged_file, *live);
   }
   return state;
 }
 
-sys::ChangeRecord ApplyInput::record(const Site& site, std::span<const plan::FileChange> writes,
-                                     const LiveState* live) const {
+sys::ChangeRecord ApplyInput::record(const Site& site,
+                                     std::span<const plan::FileChange> writes) const {
   sys::ChangeRecord record{.time = sys::utc_now()};
   if (backup_) record.undoes = backup_->number;
   for (const plan::FileChange& write : writes) {
@@ -125,10 +108,31 @@ sys::ChangeRecord ApplyInput::record(const Site& site, std::span<const plan::Fil
     sys::FileStep step{.name = is_inside ? name : fs::absolute(write.path),
                        .before = {write.before, write.path, fs::read_symlink(write.path, no_link)},
                        .after = {write.after}};
-    step.after = new_state(site, step, live);
+    step.after = new_state(site, step);
     record.steps.push_back(std::move(step));
   }
   return record;
+}
+
+void check_controller_may_read(const Site& site, const sys::ChangeRecord& record,
+                               const Cluster& after, const LiveConfig& config) {
+  // "slurm(401)"
+  const auto user = split(live_value(config.values, "SlurmUser"), "()");
+  const std::uint64_t uid = user.empty() ? 0 : parse_decimal(user.back()).value_or(0);
+  // The controller has read this one, so here owner and mode do not tell.
+  if (sys::is_closed_to(site.directory / "slurm.conf", uid)) return;
+  std::vector<fs::path> files;
+  for (const sys::FileStep& step : record.steps) {
+    if (step.after.content && !step.before.content) files.push_back(step.after.like);
+  }
+  if (const TopologyFile* file = after.loaded_topology_file())
+    files.push_back(after.sources[file->file].path);
+  for (const fs::path& file : files) {
+    if (!sys::is_closed_to(file, uid)) continue;
+    throw Error(
+        fmt::format("SlurmUser {} could not read {}", quote(user.front()), quote(file.native())),
+        "it keeps its owner and mode: give it to that user, or make it readable");
+  }
 }
 
 }  // namespace slurmtopo::commands

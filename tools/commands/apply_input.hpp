@@ -33,12 +33,11 @@ class ApplyInput {
   [[nodiscard]] std::vector<std::filesystem::path> edited_since(
       const Site& site, const plan::Proposal& proposal) const;
   /// The writes, with the symlinks and the attributes that they have or get.
-  [[nodiscard]] sys::ChangeRecord record(const Site& site, std::span<const plan::FileChange> writes,
-                                         const LiveState* live) const;
+  [[nodiscard]] sys::ChangeRecord record(const Site& site,
+                                         std::span<const plan::FileChange> writes) const;
 
  private:
-  [[nodiscard]] sys::FileState new_state(const Site& site, const sys::FileStep& step,
-                                         const LiveState* live) const;
+  [[nodiscard]] sys::FileState new_state(const Site& site, const sys::FileStep& step) const;
 
   plan::apply::Source source_ = plan::apply::Source::backup;
   std::filesystem::path path_;
@@ -46,5 +45,10 @@ class ApplyInput {
   plan::ProposedTopology topology_;
   std::optional<sys::StateDirectory::Backup> backup_;
 };
+
+/// Throws if SlurmUser could not read a file of `after` that `record` creates, or its topology
+/// file. That would end the controller.
+void check_controller_may_read(const Site& site, const sys::ChangeRecord& record,
+                               const Cluster& after, const LiveConfig& config);
 
 }  // namespace slurmtopo::commands

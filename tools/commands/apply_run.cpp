@@ -156,7 +156,8 @@ class ApplyRun {
                                 : "nothing to do: the files are as given");
       return Exit::done;
     }
-    sys::ChangeRecord record = input_.record(session_.site, plan.writes, request.live);
+    sys::ChangeRecord record = input_.record(session_.site, plan.writes);
+    if (live_) check_controller_may_read(session_.site, record, request.after, live_->config);
     if (is_dry_) {
       session_.console.say("dry run: would " + describe_steps(plan));
       return Exit::done;
@@ -236,6 +237,7 @@ Exit run_apply(Invocation& invocation) {
   settings.policy.allowed = invocation.values("allow");
   settings.policy.may_reconfigure = !invocation.has("no-reconfigure");
   settings.policy.lint = lint_options(site);
+  settings.policy.lint.least = lint::Level::warning;
   std::error_code absent;
   const auto needed = input.staged().empty() ? site.directory / "slurm.conf" : site.directory;
   if (!invocation.has("dry-run") && !exists(needed, absent)) {

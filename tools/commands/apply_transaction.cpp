@@ -25,6 +25,9 @@ class Execution {
     }
     try {
       write_files();
+      // A second opinion, since a slurm.conf that cannot be read may end the controller.
+      if (transaction_.plan.reconfigures) session_.controller().check_slurm_conf();
+      distribute();
       if (transaction_.plan.reconfigures) reconfigure();
     } catch (const std::exception& error) {
       session_.fail(Exit::restored, error.what(), {});
@@ -51,6 +54,9 @@ class Execution {
       session_.say(
           fmt::format("{} {}", step.after.content ? "wrote" : "removed", printable(path.native())));
     }
+  }
+
+  void distribute() {
     if (session_.settings.distribute.empty()) return;
     enter(Stage::distributing);
     session_.distribute(transaction_.record.steps, ApplySession::Stoppable::by_signal);

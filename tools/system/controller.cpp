@@ -9,6 +9,7 @@
 #include "model/releases/topology.hpp"
 #include "model/text.hpp"
 #include "parsers/scontrol.hpp"
+#include "parsers/secrets.hpp"
 #include "tools/system/descriptor.hpp"
 #include "tools/system/process.hpp"
 
@@ -115,6 +116,16 @@ class Scontrol final : public Controller {
 
   std::vector<LiveJob> jobs(const LiveConfig& config) override {
     return parse_live_jobs(ask({"squeue", "-a", "-h", "-O", squeue_format(config.version)}));
+  }
+
+  void check_slurm_conf() override {
+    const std::vector<std::string> command{"scontrol", "show", "hostnames", "any"};
+    const ProcessResult result = run_with(slurm_conf_, command);
+    if (result.succeeded()) return;
+    const auto lines = split(result.err, "\n");
+    throw ControllerError("scontrol cannot read the new slurm.conf: " +
+                          (lines.empty() ? "it " + describe_failure(result, options_.time_limit)
+                                         : printable(hide_secrets(lines.front()))));
   }
 
   Reconfigured reconfigure() override {

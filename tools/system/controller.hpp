@@ -37,6 +37,9 @@ class Controller {
   /// Those that have not ended.
   virtual std::vector<LiveJob> jobs(const LiveConfig& config) = 0;
 
+  /// Throws if Slurm's own parser refuses the deployed slurm.conf.
+  virtual void check_slurm_conf() = 0;
+
   enum class Reply : std::uint8_t { accepted, refused, none };
   struct Reconfigured {
     Reply reply = Reply::accepted;

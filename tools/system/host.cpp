@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <sys/xattr.h>
 
 #include <algorithm>
 #include <array>
@@ -35,6 +36,14 @@ std::optional<std::string> why_untrusted(const std::filesystem::path& path) {
   if ((status.st_mode & S_IWOTH) != 0) return "everyone may write to it";
   if ((status.st_mode & S_IWGRP) != 0) return "its group may write to it";
   return std::nullopt;
+}
+
+bool is_closed_to(const std::filesystem::path& path, std::uint64_t user) {
+  struct stat status{};
+  if (user == 0 || ::stat(path.c_str(), &status) != 0 || status.st_uid == user) return false;
+  const bool has_acl = ::getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+  const bool group_may_read = (status.st_mode & S_IRGRP) != 0 && (status.st_gid != 0 || has_acl);
+  return (status.st_mode & S_IROTH) == 0 && !group_may_read;
 }
 
 void hold_signals() {

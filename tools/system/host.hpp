@@ -14,6 +14,9 @@ std::string host_name();
 /// Why someone other than root and this user could change or replace a file, or nothing.
 std::optional<std::string> why_untrusted(const std::filesystem::path& path);
 
+/// Whether the owner and mode of a file surely keep a user, who is not in root's group, out.
+bool is_closed_to(const std::filesystem::path& path, std::uint64_t user);
+
 /// From now on, a signal that would end the program is only noted, and a write to a closed pipe
 /// only fails: a change that has begun is finished or undone, and the exit code is true.
 void hold_signals();

@@ -12,6 +12,7 @@
 #include <csignal>
 
 #include "model/text.hpp"
+#include "parsers/secrets.hpp"
 #include "tools/system/descriptor.hpp"
 
 namespace slurmtopo::sys {
@@ -106,8 +107,9 @@ std::string describe_failure(const ProcessResult& result, std::chrono::seconds t
   if (result.end == killed_by_signal) return fmt::format("was killed by signal {}", result.code);
   constexpr std::size_t most_letters = 200;
   const auto lines = split(trim(trim(result.err).empty() ? result.out : result.err), "\n");
-  return fmt::format("exited with {}{}", result.code,
-                     lines.empty() ? "" : ": " + printable(lines.back().substr(0, most_letters)));
+  return fmt::format(
+      "exited with {}{}", result.code,
+      lines.empty() ? "" : ": " + printable(hide_secrets(lines.back()).substr(0, most_letters)));
 }
 
 ProcessResult run(const Process& process) {

@@ -14,8 +14,8 @@ std::vector<LiveDifference> PlannedChange::loaded_differences(LiveDifference::Ca
   const bool keeps_partitions = keeps_live_partitions(after);
   std::vector<LiveDifference> loaded;
   for (const LiveDifference& each : differences) {
-    const bool is_kept = keeps_partitions && each.subject == LiveDifference::Subject::partition &&
-                         !(each.key.empty() && each.live.empty());
+    const bool is_kept =
+        keeps_partitions && each.subject == LiveDifference::Subject::partition && !each.adds();
     if (each.cause == cause && !is_kept) loaded.push_back(each);
   }
   return loaded;

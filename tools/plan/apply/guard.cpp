@@ -7,10 +7,11 @@ namespace slurmtopo::plan::apply {
 std::span<const Guard* const> all_guards() {
   using namespace guards;
   static constexpr std::array list{
-      &fatal_result,  &self_placed_nodes, &needs_restart, &kept_partitions,
-      &new_errors,    &many_nodes,        &jobs,          &live_edits,
-      &pending_edits, &plugin_change,     &state_loss,    &managed_file,
-      &distribution,  &upgrade,           &repeat,        &later_edits};
+      &fatal_result,    &unreadable_include, &self_placed_nodes, &needs_restart,
+      &kept_partitions, &new_errors,         &many_nodes,        &jobs,
+      &live_edits,      &pending_edits,      &plugin_change,     &state_loss,
+      &managed_file,    &distribution,       &upgrade,           &repeat,
+      &later_edits};
   return list;
 }
 

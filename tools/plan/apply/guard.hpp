@@ -34,6 +34,7 @@ struct Guard {
 
 namespace guards {
 extern const Guard fatal_result;
+extern const Guard unreadable_include;
 extern const Guard self_placed_nodes;
 extern const Guard needs_restart;
 extern const Guard kept_partitions;

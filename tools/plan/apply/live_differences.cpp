@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -257,14 +256,6 @@ class Comparison {
   std::set<std::string> undefined_;
 };
 
-std::string describe_values(const LiveDifference& difference) {
-  if (difference.key.empty())
-    return difference.live.empty() ? "would be added" : "would be removed";
-  const auto shown = [](const std::string& value) { return value.empty() ? "none" : quote(value); };
-  return fmt::format("{} would go from {} to {}", difference.key, shown(difference.live),
-                     shown(difference.written));
-}
-
 }  // namespace
 
 std::vector<LiveDifference> live_differences(const Cluster& before, const Cluster& after,
@@ -283,26 +274,6 @@ std::vector<LiveDifference> live_differences(const Cluster& before, const Cluste
   }
   std::ranges::sort(differences);
   return differences;
-}
-
-std::vector<std::string> describe(const std::vector<LiveDifference>& differences,
-                                  const Release& release) {
-  std::vector<std::string> lines;
-  std::map<std::string, std::vector<std::string_view>> nodes;
-  for (const LiveDifference& difference : differences) {
-    if (difference.subject == Subject::node) {
-      nodes[describe_values(difference)].push_back(difference.name);
-    } else if (difference.subject == Subject::partition) {
-      lines.push_back(
-          fmt::format("partition {}: {}", quote(difference.name), describe_values(difference)));
-    } else {
-      lines.push_back(printable(difference.key) + " would change");
-    }
-  }
-  for (const auto& [values, names] : nodes) {
-    lines.push_back(fmt::format("{}: {}", fold_briefly(names, release), values));
-  }
-  return lines;
 }
 
 bool keeps_live_partitions(const Cluster& cluster) {

@@ -34,6 +34,8 @@ struct LiveDifference {
   std::string written;
   Cause cause = Cause::proposal;
 
+  [[nodiscard]] bool adds() const { return key.empty() && live.empty(); }
+  [[nodiscard]] bool removes() const { return key.empty() && written.empty(); }
   auto operator<=>(const LiveDifference&) const = default;
 };
 

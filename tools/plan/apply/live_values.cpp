@@ -35,20 +35,9 @@ bool is_time(Key key) {
                          "PriorityDecayHalfLife", "PriorityMaxAge"});
 }
 
-/// M, M:S, H:M:S, D-H, D-H:M or D-H:M:S, rounded up to minutes.
 std::optional<std::uint64_t> minutes_of(std::string_view time) {
-  constexpr std::array<std::uint64_t, 4> seconds_in{86400, 3600, 60, 1};
-  const auto parts = split(time, "-:");
-  std::size_t unit = parts.size() == 3 ? 1 : 2;
-  if (time.find('-') != std::string_view::npos) unit = 0;
-  if (time.starts_with('-') || unit + parts.size() > seconds_in.size()) return std::nullopt;
-  std::uint64_t seconds = 0;
-  for (const std::string_view part : parts) {
-    const auto number = parse_decimal(part);
-    if (!number) return std::nullopt;
-    seconds += *number * seconds_in.at(unit++);
-  }
-  return (seconds + 59) / 60;
+  const auto seconds = parse_slurm_time(time);
+  return seconds ? std::optional((*seconds + 59) / 60) : std::nullopt;
 }
 
 std::string level_name(std::string word) {

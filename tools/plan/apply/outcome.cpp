@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "lint/engine.hpp"
+#include "model/topology_units.hpp"
 #include "parsers/hostlist.hpp"
 #include "tools/plan/apply/job_harm.hpp"
 #include "tools/plan/apply/live_differences.hpp"
@@ -80,7 +81,8 @@ std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& li
 
 std::optional<std::string> why_not_reload(const Cluster& old_files, const LiveState& earlier,
                                           const LiveState& now) {
-  if (has_fatal(lint::run_rules(old_files))) return "slurmctld would not start with them";
+  if (has_fatal(lint::run_rules(old_files, {.least = lint::Level::fatal})))
+    return "slurmctld would not start with them";
   if (const auto ids = jobs_ended_by(old_files, now); !ids.empty()) {
     return "loading them would end " + counted(ids.size(), "job");
   }
@@ -94,16 +96,10 @@ std::optional<std::string> why_not_reload(const Cluster& old_files, const LiveSt
   return std::nullopt;
 }
 
-NodeSet listed_nodes(const Cluster& cluster) {
+NodeSet names_in_topologies(const Cluster& cluster) {
   NodeSetUnion listed;
-  const auto add = [&listed](const auto& units) {
-    for (const auto& unit : units) listed.add(unit.nodes.written());
-  };
   for (const Topology* topology : cluster.loaded_topologies()) {
-    if (const auto* racks = topology->blocks()) add(racks->blocks);
-    if (const auto* tree = topology->tree()) add(tree->switches);
-    if (const auto* rings = std::get_if<RingTopology>(&topology->shape)) add(rings->rings);
-    if (const auto* torus = std::get_if<TorusTopology>(&topology->shape)) add(torus->toruses);
+    for (const TopologyUnit& unit : units_of(*topology)) listed.add(unit.nodes->written());
   }
   return listed.result();
 }
@@ -115,7 +111,7 @@ std::vector<std::string> awaited_nodes(const Cluster& files, const LiveState& li
   for (const LiveNode& node : live.nodes) {
     if (const auto id = files.names.find(node.name)) existing.add(*id);
   }
-  const auto names = files.names.of(listed_nodes(files) - existing.result());
+  const auto names = files.names.of(names_in_topologies(files) - existing.result());
   return {names.begin(), names.end()};
 }
 

@@ -30,7 +30,7 @@ std::optional<std::string> why_not_reload(const Cluster& old_files, const LiveSt
                                           const LiveState& now);
 
 /// Every name in the topologies that are loaded.
-NodeSet listed_nodes(const Cluster& cluster);
+NodeSet names_in_topologies(const Cluster& cluster);
 /// Those of them that may yet be created at run time.
 std::vector<std::string> awaited_nodes(const Cluster& files, const LiveState& live);
 

@@ -32,7 +32,7 @@ bool only_rewords(const Request& request, const Diff& diff, std::span<const lint
 
 /// A block prints the names that it is given, so the topology does not show whether they count.
 bool topology_awaits_nodes(const PlannedChange& change) {
-  const NodeSet listed = listed_nodes(change.after);
+  const NodeSet listed = names_in_topologies(change.after);
   const auto is_listed = [&](std::string_view name) {
     const auto node = change.after.names.find(name);
     return node && listed.contains(*node);
@@ -65,8 +65,7 @@ void count_displaced(PlannedChange& change, const Plan& plan) {
   std::set<std::string_view> names;
   for (const NodeId node : diff.nodes_removed_or_moved()) names.insert(diff.names[node]);
   for (const LiveDifference& each : change.differences) {
-    const bool goes =
-        each.subject == LiveDifference::Subject::node && each.key.empty() && each.written.empty();
+    const bool goes = each.subject == LiveDifference::Subject::node && each.removes();
     if (goes && plan.reconfigures) names.insert(each.name);
   }
   change.displaced.assign(names.begin(), names.end());
@@ -94,7 +93,7 @@ void add_notes(const PlannedChange& change, Plan& plan) {
     plan.notes.emplace_back("slurm.conf has edits that the controller has not loaded");
   }
   const auto adds_nodes = [](const LiveDifference& each) {
-    return each.subject == LiveDifference::Subject::node && each.key.empty() && each.live.empty();
+    return each.subject == LiveDifference::Subject::node && each.adds();
   };
   if (plan.reconfigures && keeps_live_partitions(change.after) &&
       std::ranges::any_of(change.differences, adds_nodes)) {

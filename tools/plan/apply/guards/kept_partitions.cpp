@@ -9,8 +9,7 @@ std::optional<Objection> check_kept_partitions(const PlannedChange& change) {
   if (!keeps_live_partitions(change.after)) return std::nullopt;
   std::vector<LiveDifference> ignored;
   std::ranges::copy_if(change.differences, std::back_inserter(ignored), [](const auto& each) {
-    const bool is_new = each.key.empty() && each.live.empty();
-    return each.subject == LiveDifference::Subject::partition && !is_new &&
+    return each.subject == LiveDifference::Subject::partition && !each.adds() &&
            each.cause == LiveDifference::Cause::proposal;
   });
   if (ignored.empty()) return std::nullopt;
