@@ -85,6 +85,11 @@ PartitionName=e
 """
 
 
+def test_a_default_time_that_slurm_drops_is_no_live_edit(install):
+    with running(install, with_tree("PartitionName=q MaxTime=5 DefaultTime=10\n")) as slurm:
+        assert_done(slurm.apply(NEW))
+
+
 def test_what_slurm_prints_otherwise_is_no_edit(install):
     files = with_tree(SPELLINGS, "Features=b,a Gres=gpu:h100:2 Weight=5 CPUs=4 RealMemory=4000")
     with running(install, files) as slurm:

@@ -212,6 +212,9 @@ class Comparison {
       if (key == "Default") written = is_default ? "YES" : "NO";
       if (is_printed_as(key, written, printed->second)) continue;
       if (key == "AllocNodes" && names_in(written) == names_in(printed->second)) continue;
+      // Slurm drops a DefaultTime that is above MaxTime.
+      if (key == "DefaultTime" && printed->second == "NONE" && either_edit() == Cause::live_edit)
+        continue;
       const bool is_closed = key == "State" && printed->second != "UP";
       add(Subject::partition, live.name, limit.name, printed->second, written,
           is_closed ? Cause::live_edit : either_edit());

@@ -61,6 +61,8 @@ std::string plain_word(Key key, std::string_view written) {
   }
   word = word.substr(0, word.find_first_of(" ("));
   if (key == "OverSubscribe" && (word == "yes" || word == "force")) return word + ":4";
+  // Some releases print this under a key of its own.
+  if (key == "OverSubscribe" && word == "exclusive") return "";
   if (key == "EnforcePartLimits" && parse_slurm_boolean(word) == true) return "any";
   if (word == "infinite" || word == "unlimited" || word == "-1") {
     return key == "PreemptExemptTime" ? "" : "unlimited";
