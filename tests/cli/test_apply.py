@@ -208,6 +208,15 @@ def test_rollbacks_walk_back_through_the_backups_that_are_kept(etc):
     assert result.code == 2 and "no backup" in result.err
 
 
+def test_a_change_that_was_undone_by_hand_does_not_block_older_backups(etc):
+    for name in ("=one ", "=two "):
+        apply(etc, "-", stdin=blocks().replace("=b1 ", name))
+    write_files(etc, {"topology.conf": blocks().replace("=b1 ", "=one ")})
+    assert "nothing to do" in apply(etc, "--rollback").err
+    assert apply(etc, "--rollback").code == 0
+    assert config_files(etc) == DEPLOYED
+
+
 def test_a_rollback_does_not_silently_undo_later_edits(tmp_path):
     etc = write_files(tmp_path, FRESH)
     apply(etc, "-", stdin=blocks())

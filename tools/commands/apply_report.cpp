@@ -54,6 +54,7 @@ void show_verdict(ApplySession& session, const plan::apply::Plan& plan, const Cl
 
 std::string describe_steps(const plan::apply::Plan& plan) {
   std::vector<std::string> steps;
+  steps.reserve(plan.writes.size() + 1);
   for (const plan::FileChange& write : plan.writes) {
     steps.push_back((write.after ? "write " : "remove ") +
                     printable(write.path.filename().native()));

@@ -149,6 +149,12 @@ class ApplyRun {
     show_differences(session_.console, plan);
     show_verdict(session_, plan, request.after);
     if (!plan.refusals.empty()) return Exit::found;
+    sys::ChangeRecord record = input_.record(session_.site, plan.writes);
+    if (plan.writes.empty() && record.undoes && !is_dry_) {
+      // Somebody has undone it by hand; the next rollback must get past it.
+      session_.state.begin(record);
+      session_.state.commit();
+    }
     if (!plan.has_work()) {
       const bool has_compared = live_ && request.policy.may_reconfigure;
       if (has_compared && !is_dry_) remember_agreement(session_, request.after, *live_);
@@ -156,7 +162,6 @@ class ApplyRun {
                                 : "nothing to do: the files are as given");
       return Exit::done;
     }
-    sys::ChangeRecord record = input_.record(session_.site, plan.writes);
     if (live_) check_controller_may_read(session_.site, record, request.after, live_->config);
     if (is_dry_) {
       session_.console.say("dry run: would " + describe_steps(plan));

@@ -71,6 +71,7 @@ class Execution {
         plan::apply::newly_drained(*request_.live, *reload_->live, request_.before, request_.after);
     if (drained.empty()) return;
     std::vector<std::string_view> names;
+    names.reserve(drained.size());
     for (const LiveNode* node : drained) names.push_back(node->name);
     drained_ = fold(names, request_.after.release);
     throw Error(fmt::format("the reconfigure drained {}, with the reason {}",

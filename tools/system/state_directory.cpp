@@ -92,7 +92,7 @@ void StateDirectory::begin(ChangeRecord& record) {
   }
 }
 
-void StateDirectory::enter(Stage stage) {
+void StateDirectory::enter(Stage stage) const {
   const fs::path mark = journal_path() / stage_name(stage);
   if (!open_state_file(mark, O_WRONLY).is_open()) throw write_failure(mark, last_error());
   sync_directory(journal_path());
@@ -115,7 +115,7 @@ void StateDirectory::abandon() {
   move_state(journal_path(), path_ / "failed");
 }
 
-void StateDirectory::keep_found(const fs::path& file, std::string_view content) {
+void StateDirectory::keep_found(const fs::path& file, std::string_view content) const {
   make_directories(journal_path() / "found");
   write_atomically(journal_path() / "found" / file.filename(), content, file);
 }

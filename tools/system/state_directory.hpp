@@ -42,14 +42,14 @@ class StateDirectory {
   /// The change that a killed run left unfinished.
   [[nodiscard]] std::optional<ChangeRecord> interrupted() const;
   void begin(ChangeRecord& record);
-  void enter(Stage stage);
+  void enter(Stage stage) const;
   [[nodiscard]] bool has_entered(Stage stage) const;
   /// Turns the journal into the newest backup, in one step that needs no space.
   std::filesystem::path commit();
   /// Sets the journal of a change that was undone aside, in place of the last such.
   void abandon();
   /// Keeps what somebody else wrote to a file of the change, before undoing overwrites it.
-  void keep_found(const std::filesystem::path& file, std::string_view content);
+  void keep_found(const std::filesystem::path& file, std::string_view content) const;
   void rotate_backups(std::size_t kept);
 
   struct Backup {

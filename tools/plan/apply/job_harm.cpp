@@ -33,7 +33,7 @@ NodeSet nodes_with_gres(const Cluster& cluster, std::string_view wanted) {
 }
 
 ConstraintMatch match_job(const LiveJob& job, const Cluster& cluster, const NodeSet& candidates) {
-  const ConstraintMatch anywhere{.nodes = candidates, .pools = {candidates}};
+  ConstraintMatch anywhere{.nodes = candidates, .pools = {candidates}};
   if (job.constraint.empty()) return anywhere;
   const auto& features = cluster.derived<FeatureIndex>();
   try {
