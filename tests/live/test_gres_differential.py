@@ -4,7 +4,7 @@ import random
 import re
 
 from tests.live.differential import Files, assert_agreement, mutants
-from tests.live.harness import Slurm
+from tests.live.harness import Install, Slurm
 from tests.live.slurmd import BASE, CLOUD, Layout, is_in_service, start_slurmd, without_cgroups
 from tests.support.program import slurmtopo
 
@@ -163,6 +163,12 @@ def predicted_outcome(findings: list[dict]) -> str:
     return "unusable" if stops else "works"
 
 
+def may_overlook_faults(install: Install, files: Files) -> bool:
+    """There, the result of setting cores aside replaces that of checking the GRES."""
+    version = tuple(map(int, install.version.split(".")))
+    return (24, 5) <= version < (25, 5, 3) and "RestrictedCoresPerGPU" in files["slurm.conf"]
+
+
 def test_mutated_gres(install):
     outcomes, disagreements = [], []
     with Slurm(install, real_slurmd=True) as slurm:
@@ -171,7 +177,10 @@ def test_mutated_gres(install):
             options = ("--format", "json", "--slurm-version", install.version)
             findings = slurmtopo("lint", slurm.config, *options).json()["findings"]
             outcomes.append(real_outcome(slurm, files))
-            if outcomes[-1] != predicted_outcome(findings):
+            pair = (outcomes[-1], predicted_outcome(findings))
+            if pair == ("works", "unusable") and may_overlook_faults(install, files):
+                outcomes[-1] = "faulty but in service"
+            elif pair[0] != pair[1]:
                 said = [f"{f['level']}: {f['message']}" for f in findings if f["level"] != "note"]
                 log = slurm.run("grep -shE 'fatal|INVAL' log slurmd.log | tail -n 2").out
                 node = files["slurm.conf"].removeprefix(BASE + CLOUD)
