@@ -191,6 +191,15 @@ bool consults_topology(std::string_view name, const Release& release) {
          ((unit == "ring" || unit == "torus") && release.has(behaviour::ring_and_torus_plugins));
 }
 
+std::optional<NodeId> node_of_call(std::string_view name, const Cluster& cluster) {
+  constexpr std::string_view mark = "with{";
+  const std::size_t at = name.find(mark);
+  if (at == std::string_view::npos || !consults_topology(name, cluster.release))
+    return std::nullopt;
+  name.remove_prefix(at + mark.size());
+  return cluster.find_node(name.substr(0, name.find('}')));
+}
+
 std::optional<NodeSet> call_hostlist_function(std::string_view call, const Cluster& cluster) {
   const std::size_t open = call.find('{');
   const std::size_t close = call.find('}', open);
@@ -207,7 +216,7 @@ std::optional<NodeSet> call_hostlist_function(std::string_view call, const Clust
     const auto unit = units.named.find(argument);
     return unit != units.named.end() ? std::optional(*unit->second) : std::nullopt;
   }
-  const auto node = cluster.find_node(argument);
+  const auto node = node_of_call(call, cluster);
   if (!node) return std::nullopt;
   NodeSetUnion nodes;
   nodes.add(*node);

@@ -43,6 +43,9 @@ bool is_hostlist_function(std::string_view name);
 /// Whether it calls one that asks the default topology, as `block{}` and `switchwith{}` do.
 bool consults_topology(std::string_view name, const Release& release);
 
+/// The node that a call such as `blockwith{n01}` is about; nothing for any other name.
+std::optional<NodeId> node_of_call(std::string_view name, const Cluster& cluster);
+
 /// The nodes of such a call, by the cluster's default topology; nothing if it names none.
 std::optional<NodeSet> call_hostlist_function(std::string_view call, const Cluster& cluster);
 

@@ -64,6 +64,16 @@ void read_sizes(const Field& field, BlockTopology& topology) {
   }
 }
 
+template <class Unit>
+NodeSet nodes_beside(NodeId node, const std::vector<Unit>& units) {
+  NodeSetUnion nodes;
+  nodes.add(node);
+  for (const Unit& unit : units) {
+    if (unit.nodes.defined.contains(node)) nodes.add(unit.nodes.defined);
+  }
+  return nodes.result();
+}
+
 /// Where a list may call `block{}` or `switch{}` at all, they find the units above it.
 template <class Unit>
 void resolve_earlier_units(const Cluster& cluster, std::vector<Unit>& units) {
@@ -81,10 +91,15 @@ void resolve_earlier_units(const Cluster& cluster, std::vector<Unit>& units) {
     NodeSet unknown;
     for (const NodeId name : list.undefined) {
       const auto called = result_of_call.find(std::string(cluster.names[name]));
-      if (called == result_of_call.end()) {
-        unknown.add(name);
-      } else {
+      // In any unit but the last, blockwith{} crashes the controller.
+      const auto node =
+          &unit == &units.back() ? node_of_call(cluster.names[name], cluster) : std::nullopt;
+      if (called != result_of_call.end()) {
         list.defined = list.defined | called->second->defined;
+      } else if (node) {
+        list.defined = list.defined | nodes_beside(*node, units);
+      } else {
+        unknown.add(name);
       }
     }
     list.undefined = std::move(unknown);

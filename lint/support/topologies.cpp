@@ -25,7 +25,7 @@ bool has_known_members(const Cluster& cluster, const NodeList& list) {
   return std::ranges::none_of(list.undefined, [&](NodeId node) {
     const std::string_view name = cluster.names[node];
     return consults_topology(name, cluster.release) &&
-           (name.find("with{") != std::string_view::npos ||
+           (node_of_call(name, cluster) ||
             cluster.release.has(behaviour::topology_cannot_consult_itself));
   });
 }

@@ -153,6 +153,8 @@ MISTAKES = [
      f"fatal unknown-topology-node {CONF}:1 block{{b2}}"),
     ("24.11", with_conf("block", blocks(["blockwith{n01}", *RACKS])),
      f"fatal function-in-topology {CONF}:1"),
+    ("24.11", with_conf("block", blocks([*RACKS, "blockwith{n01}"])),
+     f"error doubly-placed-node {CONF}:5 n[01-04]"),
     # Trees and rings
     ("22.05", with_conf("tree", tree().replace("=s2", "=s1")), f"fatal duplicate-switch {CONF}:2"),
     ("22.05", with_conf("tree", tree().replace("=s2", "=S2")), f"fatal unknown-switch {CONF}:5"),

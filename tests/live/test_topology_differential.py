@@ -16,7 +16,8 @@ NODES = (
 HOSTLISTS = (
     "n[01-03] n[01-05] n[04-08] n[1-4] N[01-04] n[01-04].local h[05-08] n01 n[01-16] n[01-17] x1 "
     "n[01-16],x1 x1,n[01-16] n01,n01,n02,n03 ALL front feature{a} feature{none} block{b1} "
-    "switch{s1} blockwith{n01} ring{r1} other{x} n[04-01] n[01-04 n[01-02]-ib n[01-04], \"\""
+    "switch{s1} blockwith{n01} blockwith{x1} ring{r1} other{x} n[04-01] n[01-04 n[01-02]-ib "
+    'n[01-04], ""'
 ).split()
 NAMES = (
     "b1 b2 B1 s1 s2 top r1 t1 1 01 1.0 y true null ~ b[1] b[x] b] b[1 a,b racks fabric default"

@@ -13,9 +13,11 @@ namespace {
 
 bool crashes(const Cluster& cluster, std::string_view call, bool is_last_unit) {
   if (!consults_topology(call, cluster.release)) return false;
+  const bool always_crashes = cluster.release.has(behaviour::topology_cannot_consult_itself);
+  if (call.find("with{") == std::string_view::npos) return always_crashes;
   // Where a topology may consult itself, blockwith{} still trips over the units that follow.
-  return cluster.release.has(behaviour::topology_cannot_consult_itself) ||
-         (!is_last_unit && call.find("with{") != std::string_view::npos);
+  return (always_crashes || !is_last_unit) &&
+         (!cluster.knows_all_nodes || node_of_call(call, cluster).has_value());
 }
 
 void check(const Cluster& cluster, Report& report) {
