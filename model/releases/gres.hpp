@@ -9,6 +9,9 @@ inline constexpr Behaviour autodetect_nrt{.since = {23, 11}};
 inline constexpr Behaviour autodetect_nvidia{.since = {24, 11}};
 inline constexpr Behaviour autodetect_full{.since = {26, 5}};
 
+/// Later, the controller logs an error and leaves the detecting to slurmd.
+inline constexpr Behaviour autodetect_on_cloud_node_is_fatal{.until = {23, 11, 4}};
+
 /// All of the `Flags` of a line must be those of the line before, not only the environment flags.
 inline constexpr Behaviour gres_flags_compared_whole{.since = {23, 2}};
 /// `Flags` is compared even where it holds no environment flag.

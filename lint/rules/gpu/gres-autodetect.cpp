@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "lint/support/gres_checks.hpp"
+#include "model/releases/gres.hpp"
 #include "parsers/gres_conf.hpp"
 #include "parsers/gres_line.hpp"
 
@@ -21,6 +22,14 @@ std::string help_for(std::string_view value, const Release& release) {
 }
 
 void check_setup(const Cluster& cluster, const GresSetup& setup, FoldingReport& report) {
+  if (setup.is_cloud && setup.detector != nullptr &&
+      cluster.release.has(behaviour::autodetect_on_cloud_node_is_fatal)) {
+    report.add_exit(
+        setup, GresStage::reading,
+        {.span = setup.detector->span,
+         .message = "AutoDetect is on for nodes with State=CLOUD",
+         .help = "give them AutoDetect=off after NodeName, and name their GPUs with File"});
+  }
   const auto add = [&](const Field& field, std::string message, std::string help) {
     const bool loses_gpus = gpu_shortage(cluster, setup) == GpuShortage::no_detector;
     report.add(setup.nodes,
@@ -53,12 +62,13 @@ void check(const Cluster& cluster, Report& report) { check_setups(cluster, repor
 
 extern constinit const Rule rule{
     .id = "gres-autodetect",
-    .level = Level::error,
-    .summary = "AutoDetect has no effect.",
+    .level = Level::fatal,
+    .summary = "AutoDetect has no effect, or cannot be used.",
     .why =
         "Slurm logs a value that its release does not know, and goes on without detecting "
         "anything. On a line that starts with Name it ignores the key. Nodes whose GPUs have no "
-        "File lines then take no jobs.",
+        "File lines then take no jobs. Before 23.11.4, AutoDetect for a node with State=CLOUD "
+        "stops the controller.",
     .bad = {.slurm_conf = "GresTypes=gpu\n"
                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
