@@ -15,7 +15,7 @@ def repo(tmp_path):
     for name, version in [("east", "25.05"), ("west", "24.11")]:
         config(tmp_path / name, {"slurm.conf": INCLUDING, "conf.d/nodes.conf": NODES})
         (tmp_path / name / "slurmtopo.toml").write_text(f'slurm_version = "{version}"\n')
-    others = {"common.conf": "KillWait=5\n", "README": "hello\n", "k8s/topology.yaml": "---\na: 1\n"}
+    others = {"common.conf": "KillWait=5\n", "README": "hi\n", "k8s/topology.yaml": "---\na: 1\n"}
     return write_files(tmp_path, others)
 
 

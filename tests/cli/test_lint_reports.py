@@ -117,7 +117,8 @@ def test_explain_lists_the_rules_and_explains_each():
     rules = re.findall(r"^[a-z-]+", listing, re.M)
     text = slurmtopo("explain", *rules).out
     assert "duplicate-block" in rules and max(map(len, listing.splitlines())) <= 80
-    assert [text.count(f"\n{word}") for word in ("Releases: ", "Bad (", "Good:")] == [len(rules)] * 3
+    for heading in ("Releases: ", "Bad (", "Good:"):
+        assert text.count(f"\n{heading}") == len(rules)
 
 
 def test_explain_suggests_a_rule():
