@@ -17,7 +17,8 @@ for device in nvidia{0..15} nvidia-cap{0..15} nic{0..3}; do ln -sf /dev/null /de
 HWLOC_SYNTHETIC="%s" slurmd -D -N n1 > /work/slurmd.log 2>&1 &
 daemon=$!
 while kill -0 $daemon 2> /dev/null; do
-    node=$(scontrol show node n1) || exit 1
+    # 22.05 hides a cloud node until it has registered.
+    node=$(scontrol show node n1) || [[ $node == *"not found"* ]] || exit 1
     [[ $node == *SlurmdStartTime=[0-9]* ]] && { echo "$node"; exit 0; }
     sleep 0.02
 done
