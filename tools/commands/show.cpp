@@ -70,7 +70,7 @@ Command show_command() {
       .operands = Completes::nodes,
       .options = show_options(),
       .examples = {{"Find short racks", "slurmtopo show topology --format map"},
-                   {"See how a job is spread", "slurmtopo show topology $(squeue -h -j 42 -o %N)"},
+                   {"See how a job is spread", "squeue -h -j 42 -o %N | slurmtopo show topology -"},
                    {"Ask about one job", "slurmtopo show capacity --nodes 64 --segment 16"},
                    {"Plan for a repair", "slurmtopo show capacity --down 'block{block03}'"},
                    {"Make a table of GPUs for the wiki", "slurmtopo show gpus --format markdown"}},
