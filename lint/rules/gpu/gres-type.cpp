@@ -4,6 +4,7 @@
 
 #include "lint/support/gres_checks.hpp"
 #include "model/releases/gres.hpp"
+#include "parsers/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_type {
 namespace {
@@ -28,6 +29,13 @@ Finding case_differs(const Field& field, std::string_view meant, std::string_vie
           .fix = Fix{Fix::Safety::unsafe, {{field.span, std::string(meant)}}}};
 }
 
+/// Then the controller of any release counts the devices by type. Shares give each GPU a record.
+bool has_several_records(const Cluster& cluster, const GresSupply& supply) {
+  const auto& gres = cluster.derived<NodeGres>();
+  return supply.used.size() > 1 || (supply.name == "gpu" && supply.count() > 1 &&
+                                    (gres.is_declared("shard") || gres.is_declared("mps")));
+}
+
 void check_case(const Cluster& cluster, const GresSetup& setup, const GresSupply& supply,
                 FoldingReport& report) {
   for (const auto& [line, count] : supply.used) {
@@ -40,7 +48,8 @@ void check_case(const Cluster& cluster, const GresSetup& setup, const GresSupply
     });
     const bool is_device = supply.has_files() && !is_shared_gres(supply.name);
     if (item == supply.wanted.end() || item->type == type || !is_device) continue;
-    const bool is_refused = cluster.release.has(behaviour::gres_type_must_be_configured);
+    const bool is_refused = has_several_records(cluster, supply) ||
+                            cluster.release.has(behaviour::gres_type_must_be_configured);
     report.add(setup.nodes,
                case_differs(*line->type, item->type,
                             is_refused ? node_is_invalid : "job steps that ask for the type fail"));
