@@ -38,8 +38,12 @@ def test_a_tree_that_was_edited_has_drifted(install):
         assert moves(topology) == {("n08", "s1", "s2")}
         slurm.check("scontrol reconfigure")
         assert drift(slurm) == []
-        slurm.stop()
-        assert slurm.run("slurmtopo diff --live").code == 2
+
+
+def test_without_a_controller_there_is_no_answer(install):
+    with Slurm(install, {"slurm.conf": TREE_CONF, "topology.conf": TREE}) as slurm:
+        result = slurm.run("slurmtopo diff --live")
+        assert (result.code, result.out) == (2, "") and "does not answer" in result.err
 
 
 @pytest.mark.releases(since="24.11")
