@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "lint/support/gres_checks.hpp"
+#include "model/number.hpp"
 #include "parsers/gres_setups.hpp"
 #include "parsers/node_gres.hpp"
 
@@ -9,6 +10,13 @@ namespace {
 
 bool is_about_gpus(std::string_view name) {
   return starts_with_ignoring_case(name, "gpu") || is_shared_gres(name);
+}
+
+std::string_view effect_for(const Gres& item, const GresSetup& setup) {
+  const bool needs_gpus = number_of(setup.find("RestrictedCoresPerGPU")).value_or(0) > 0;
+  return item.is_gpu() && needs_gpus
+             ? node_is_invalid
+             : "the nodes do not offer it, and jobs that ask for it are refused";
 }
 
 std::string help_for(std::string_view name, const Cluster& cluster) {
@@ -28,7 +36,7 @@ void check(const Cluster& cluster, Report& report) {
                   {.span = field->span_of(item.name),
                    .message = fmt::format("GRES {} is not in GresTypes", quote(item.name)),
                    .given_level = is_about_gpus(item.name) ? Level::error : Level::warning,
-                   .effect = "the nodes do not offer it, and jobs that ask for it are refused",
+                   .effect = std::string(effect_for(item, setup)),
                    .help = help_for(item.name, cluster)});
     }
   }
