@@ -1,12 +1,15 @@
 find_package(Catch2 REQUIRED)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
+add_library(fuzz_targets STATIC fuzz/targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC lint)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(unit_tests ${sources})
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(support/catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             SKIP_PRECOMPILE_HEADERS ON)
-target_link_libraries(unit_tests PRIVATE commands
+target_link_libraries(unit_tests PRIVATE commands fuzz_targets
                       $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 # The code under test is optimised; optimising the tests would only cost build time.
 target_compile_options(unit_tests PRIVATE -O0)
@@ -39,3 +42,10 @@ foreach(suite cli live)
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT SLURMTOPO=${programs}/slurmtopo)
 endforeach()
+
+# scripts/fuzz builds it, with Clang. Other builds only compile it, so that it is checked.
+add_library(fuzzer_entry OBJECT fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer_entry PRIVATE common)
+add_executable(fuzzer EXCLUDE_FROM_ALL $<TARGET_OBJECTS:fuzzer_entry>)
+target_link_libraries(fuzzer PRIVATE fuzz_targets)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -6,8 +6,8 @@ import shlex
 
 from tests.live.harness import Slurm
 
-ROUNDS = int(os.environ.get("SLURMTOPO_CASES", "40"))
-SEED = int(os.environ.get("SLURMTOPO_SEED", "1"))
+ROUNDS = int(os.environ.get("SLURMTOPO_TEST_CASES", "40"))
+SEED = int(os.environ.get("SLURMTOPO_TEST_SEED", "1"))
 FEATURES = "abcd"
 # One node for each choice of features.
 NODES = {f"n{mask}": [f for bit, f in enumerate(FEATURES) if mask >> bit & 1] for mask in range(16)}

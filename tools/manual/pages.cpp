@@ -39,9 +39,8 @@ void add_examples(Page& page, const std::vector<commands::Usage>& examples) {
 
 void add_rule_example(Page& page, std::string_view label, const lint::Example& example) {
   std::string text;
-  const Overlay files = lint::example_files(example);
-  for (const auto& [name, content] : files.changes()) {
-    text += fmt::format("# {}\n{}", name.native(), content.value_or(""));
+  for (const auto& [name, content] : lint::example_parts(example)) {
+    text += fmt::format("# {}\n{}\n", name, content.substr(0, content.find_last_not_of('\n') + 1));
   }
   page.paragraph(label);
   page.code(text);

@@ -1,0 +1,142 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <map>
+#include <set>
+
+#include "lint/engine.hpp"
+#include "lint/reports/text.hpp"
+#include "model/error.hpp"
+#include "parsers/cluster_reader.hpp"
+#include "parsers/conf_lines.hpp"
+#include "parsers/constraint.hpp"
+#include "parsers/fold.hpp"
+#include "parsers/hardware.hpp"
+#include "parsers/hostlist.hpp"
+#include "parsers/inventory/reader.hpp"
+#include "parsers/scontrol.hpp"
+#include "parsers/topology_draft_reader.hpp"
+#include "parsers/topology_writer.hpp"
+
+namespace slurmtopo::testing {
+namespace {
+
+void expect(bool holds, const char* property) {
+  if (!holds) throw std::logic_error(property);
+}
+
+void unless_refused(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    expect(printable(error.what()) == error.what(), "a refusal is safe to print");
+  }
+}
+
+/// Any change to the input may try it on another release.
+Release release_for(std::string_view bytes) {
+  return Release(known_releases.at(bytes.size() % known_releases.size()));
+}
+
+void fuzz_hostlist(std::string_view bytes) {
+  constexpr std::uint64_t most_names = 2000;
+  const Release release = release_for(bytes);
+  const auto names_of = [&release](std::string_view hostlist) {
+    std::set<std::string> names;
+    expand_hostlist(hostlist, release, [&names](std::string_view name) { names.emplace(name); });
+    return names;
+  };
+  if (check_hostlist(bytes, release).count > most_names) return;
+  std::set<std::string> names = names_of(bytes);
+  std::erase_if(names, [](const std::string& name) { return unsafe_name_reason(name).has_value(); });
+  const std::vector<std::string_view> views(names.begin(), names.end());
+  expect(names_of(fold(views, release)) == names, "expanding a fold gives back the same set");
+}
+
+void fuzz_constraint(std::string_view bytes) {
+  const NodeSet some(NodeSet::Run{2, 6});
+  const NodeSet all(NodeSet::Run{0, 8});
+  const auto nodes_with = [&](std::string_view name) { return name < "m" ? &some : &all; };
+  const ConstraintMatch match = match_constraint(parse_constraint(bytes), nodes_with, all);
+  expect((match.nodes - all).empty() && !match.admits(9), "a match stays within the candidates");
+}
+
+void check_lossless(std::string_view bytes) {
+  Sources sources;
+  std::string printed;
+  for_each_conf_line(sources, sources.add("file", std::string(bytes)),
+                     [&](const ConfLine& line) { printed += sources.text(line.span); });
+  expect(printed == bytes, "parsing and then printing gives the same bytes");
+}
+
+/// slurm.conf, then other files, each after a form feed and a line with its name.
+void fuzz_config(std::string_view bytes) {
+  check_lossless(bytes);
+  Overlay files;
+  for (std::string_view part : split(bytes, "\f")) {
+    const std::size_t end = part.data() == bytes.data() ? std::string_view::npos : part.find('\n');
+    files.write(end == std::string_view::npos ? "slurm.conf" : part.substr(0, end),
+                std::string(part.substr(end + 1)));
+  }
+  const auto cluster = read_cluster(files, {.directory = "."}, release_for(bytes));
+  const std::string report = lint::text_report(*cluster, lint::run_rules(*cluster), {});
+  for (const std::string_view line : split(report, "\n")) {
+    expect(printable(line) == line, "a report is safe to print");
+  }
+  if (const TopologyFile* file = cluster->loaded_topology_file()) {
+    write_draft(read_draft(*cluster, *file), file->format, cluster->names, cluster->release);
+  }
+}
+
+void fuzz_inventory(std::string_view bytes, std::string source) {
+  Inventory hosts;
+  Notices notices;
+  inventory::Reader reader({.source = std::move(source)}, hosts, notices);
+  // In dribs and drabs, as from a pipe.
+  const auto read_some = [&bytes](std::span<char> buffer) {
+    const std::size_t size = bytes.copy(buffer.data(), std::min<std::size_t>(buffer.size(), 61));
+    bytes.remove_prefix(size);
+    return size;
+  };
+  if (!reader.read({"input", read_some})) reader.finish();
+}
+
+void fuzz_hardware(std::string_view bytes) {
+  Hardware hardware;
+  for (const auto read : {read_gpu_matrices, read_cpu_tables, read_slurmd_reports}) {
+    unless_refused([&] { read({.origin = "input", .text = bytes}, release_for(bytes), hardware); });
+  }
+  const CpuTable* table = hardware.cpu_tables.empty() ? nullptr : &hardware.cpu_tables[0].facts;
+  for (const auto& matrix : hardware.gpu_matrices) {
+    gpu_affinity(matrix.facts, table, {.sockets = 2, .cores_per_socket = 8, .cpus = 16});
+  }
+}
+
+void fuzz_scontrol(std::string_view bytes) {
+  unless_refused([bytes] { parse_live_config(bytes); });
+  unless_refused([bytes] { parse_live_nodes(bytes); });
+  unless_refused([bytes] { parse_live_partitions(bytes); });
+  unless_refused([bytes] { parse_live_topology_list(bytes); });
+  unless_refused([bytes] { parse_live_jobs(bytes); });
+  LiveTopology topology;
+  parse_live_units(bytes, topology);
+}
+
+}  // namespace
+
+void fuzz(std::string_view target, std::string_view bytes) {
+  static const std::map<std::string_view, void (*)(std::string_view)> targets{
+      {"hostlist", fuzz_hostlist},
+      {"constraint", fuzz_constraint},
+      {"conf", fuzz_config},
+      {"yaml", fuzz_config},
+      {"json", [](std::string_view text) { fuzz_inventory(text, {}); }},
+      {"csv", [](std::string_view text) { fuzz_inventory(text, "csv"); }},
+      {"ibnetdiscover", [](std::string_view text) { fuzz_inventory(text, "ibnetdiscover"); }},
+      {"nvidia-smi", [](std::string_view text) { fuzz_inventory(text, "nvidia-smi"); }},
+      {"hardware", fuzz_hardware},
+      {"scontrol", fuzz_scontrol},
+  };
+  unless_refused([&] { targets.at(target)(bytes); });
+}
+
+}  // namespace slurmtopo::testing
