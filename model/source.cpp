@@ -9,8 +9,9 @@
 namespace slurmtopo {
 namespace {
 
+bool starts_character(unsigned char byte) { return (byte & 0xC0U) != 0x80U; }
+
 std::uint32_t count_characters(std::string_view text) {
-  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
   return static_cast<std::uint32_t>(std::ranges::count_if(text, starts_character));
 }
 
@@ -56,18 +57,20 @@ const Sources::Lines& Sources::lines(FileId file) const {
       lines.starts.push_back(static_cast<std::uint32_t>(start));
       start = content.find('\n', start) + 1;
     } while (start != 0);
-    lines.is_ascii = count_characters(content) == content.size();
+    for (std::uint32_t offset = 0; offset < content.size(); ++offset) {
+      if (!starts_character(content[offset])) lines.tails.push_back(offset);
+    }
   }
   return lines;
 }
 
 Position Sources::position(FileId file, std::uint32_t offset) const {
-  const auto& [starts, is_ascii] = lines(file);
+  const auto& [starts, tails] = lines(file);
   const auto next = std::ranges::upper_bound(starts, offset);
   const std::uint32_t start = *std::prev(next);
-  return {
-      .line = static_cast<std::uint32_t>(next - starts.begin()),
-      .column = 1 + (is_ascii ? offset - start : count_characters(text({file, start, offset})))};
+  const auto skipped = std::ranges::lower_bound(tails, offset) - std::ranges::lower_bound(tails, start);
+  return {.line = static_cast<std::uint32_t>(next - starts.begin()),
+          .column = 1 + offset - start - static_cast<std::uint32_t>(skipped)};
 }
 
 Span Sources::line_at(FileId file, std::uint32_t offset) const {

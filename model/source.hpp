@@ -77,7 +77,8 @@ class Sources {
  private:
   struct Lines {
     std::vector<std::uint32_t> starts;
-    bool is_ascii = true;
+    /// The offsets of the bytes that continue a character, and so take no column.
+    std::vector<std::uint32_t> tails;
   };
   [[nodiscard]] const Lines& lines(FileId file) const;
 
