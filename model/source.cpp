@@ -68,7 +68,8 @@ Position Sources::position(FileId file, std::uint32_t offset) const {
   const auto& [starts, tails] = lines(file);
   const auto next = std::ranges::upper_bound(starts, offset);
   const std::uint32_t start = *std::prev(next);
-  const auto skipped = std::ranges::lower_bound(tails, offset) - std::ranges::lower_bound(tails, start);
+  const auto skipped =
+      std::ranges::lower_bound(tails, offset) - std::ranges::lower_bound(tails, start);
   return {.line = static_cast<std::uint32_t>(next - starts.begin()),
           .column = 1 + offset - start - static_cast<std::uint32_t>(skipped)};
 }

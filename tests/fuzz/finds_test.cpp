@@ -1,7 +1,7 @@
 #include <filesystem>
 
-#include "tests/support/catch.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/support/catch.hpp"
 #include "tools/system/disk.hpp"
 
 namespace slurmtopo::testing {

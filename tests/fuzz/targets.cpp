@@ -47,7 +47,8 @@ void fuzz_hostlist(std::string_view bytes) {
   };
   if (check_hostlist(bytes, release).count > most_names) return;
   std::set<std::string> names = names_of(bytes);
-  std::erase_if(names, [](const std::string& name) { return unsafe_name_reason(name).has_value(); });
+  std::erase_if(names,
+                [](const std::string& name) { return unsafe_name_reason(name).has_value(); });
   const std::vector<std::string_view> views(names.begin(), names.end());
   expect(names_of(fold(views, release)) == names, "expanding a fold gives back the same set");
 }

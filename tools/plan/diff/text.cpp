@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "lint/reports/text.hpp"
+#include "model/topology_units.hpp"
 #include "parsers/fold.hpp"
 #include "parsers/wrap.hpp"
 
@@ -239,11 +240,6 @@ std::string diff_text(const Diff& diff, Palette palette) {
 std::string_view to_string(Change change) {
   constexpr std::array<std::string_view, 3> words{"added", "removed", "changed"};
   return words.at(static_cast<std::size_t>(change));
-}
-
-std::string_view unit_noun(TopologyKind kind) {
-  if (kind == TopologyKind::tree) return "switch";
-  return kind == TopologyKind::torus3d ? "torus" : to_string(kind);
 }
 
 }  // namespace slurmtopo::plan

@@ -11,7 +11,4 @@ namespace slurmtopo::plan {
 std::string diff_text(const Diff& diff, Palette palette);
 
 std::string_view to_string(Change change);
-/// "block", "switch", "ring" or "torus".
-std::string_view unit_noun(TopologyKind kind);
-
 }  // namespace slurmtopo::plan
