@@ -25,7 +25,7 @@ SHELLS = {
     "fish": (["--no-config"], f"source {ROOT}/completions/slurmtopo.fish"),
 }
 LINES = {
-    "exp\t": ["expand"],
+    "expa\t": ["expand"],
     "show cap\t": ["show", "capacity"],
     "lint --fail\t": ["lint", "--fail-on"],
     "lint --format sa\t": ["lint", "--format", "sarif"],
