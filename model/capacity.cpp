@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "model/layout.hpp"
 #include "model/releases/scheduling.hpp"
@@ -12,10 +13,10 @@ namespace {
 void recommend_one(std::vector<SegmentUse>& uses) {
   SegmentUse* best = nullptr;
   std::uint32_t largest = 0;
-  for (auto use = uses.rbegin(); use != uses.rend(); ++use) {
-    if (use->usable == 0) continue;
-    largest = std::max(largest, use->segment);
-    if (2 * use->segment >= largest && (best == nullptr || use->usable > best->usable)) best = &*use;
+  for (SegmentUse& use : std::views::reverse(uses)) {
+    if (use.usable == 0) continue;
+    largest = std::max(largest, use.segment);
+    if (2 * use.segment >= largest && (best == nullptr || use.usable > best->usable)) best = &use;
   }
   if (best != nullptr) best->is_recommended = true;
 }

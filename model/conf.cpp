@@ -21,7 +21,13 @@ const Field* Record::find(Key key) const {
   return last == fields.rend() ? nullptr : &*last;
 }
 
-const Field* Entry::find(Key key) const {
+Entry::Entry(const Record* line, std::span<const Field* const> defaults)
+    : record(line), inherited(defaults) {
+  for (const Field& field : line->fields) key_bits_ |= field.key.bit();
+  for (const Field* field : defaults) key_bits_ |= field->key.bit();
+}
+
+const Field* Entry::search(Key key) const {
   if (const Field* own = record->find(key)) return own;
   const auto found = std::ranges::find(inherited, key, &Field::key);
   return found == inherited.end() ? nullptr : *found;

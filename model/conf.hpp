@@ -23,6 +23,10 @@ class Key {
   }
 
   [[nodiscard]] constexpr std::uint64_t hash() const { return hash_; }
+  /// One of 64, for a set that can say at once that it lacks a key.
+  [[nodiscard]] constexpr std::uint64_t bit() const {
+    return std::uint64_t{1} << (hash_ >> 20U & 63U);
+  }
   constexpr auto operator<=>(const Key&) const = default;
 
  private:
@@ -66,12 +70,23 @@ struct Record {
 
 /// A `NodeName` or `PartitionName` line, with what the `DEFAULT` lines above it supply.
 struct Entry {
+  Entry() = default;
+  Entry(const Record* line, std::span<const Field* const> defaults);
+
   const Record* record = nullptr;
   std::span<const Field* const> inherited;
 
-  [[nodiscard]] const Field* find(Key key) const;
+  [[nodiscard]] const Field* find(Key key) const {
+    return (key_bits_ & key.bit()) == 0 ? nullptr : search(key);
+  }
   /// Empty where the key is not set.
   [[nodiscard]] std::string_view value(Key key) const;
+
+ private:
+  [[nodiscard]] const Field* search(Key key) const;
+
+  /// Most look-ups are for keys that the line lacks, and this spares them a walk through memory.
+  std::uint64_t key_bits_ = 0;
 };
 
 struct Include {

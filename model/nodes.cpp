@@ -3,11 +3,13 @@
 namespace slurmtopo {
 
 const Field* NodeKind::features_field() const {
-  for (const Field* field : {entry.record->find("Feature"), entry.record->find("Features"),
-                             entry.find("Feature"), entry.find("Features")}) {
-    if (field != nullptr) return field;
-  }
-  return nullptr;
+  const Field* singular = entry.find("Feature");
+  const Field* plural = entry.find("Features");
+  if (singular == nullptr || plural == nullptr) return singular != nullptr ? singular : plural;
+  // The line's own comes before a default, and otherwise the singular.
+  const bool only_plural_is_own =
+      entry.record->find("Feature") == nullptr && entry.record->find("Features") != nullptr;
+  return only_plural_is_own ? plural : singular;
 }
 
 }  // namespace slurmtopo

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <numeric>
 #include <tao/pegtl/internal/peek_utf8.hpp>
@@ -21,6 +22,13 @@ bool is_invisible(char32_t c) {
   return c < 0x20 || (c >= 0x7F && c <= 0xA0) || c == 0xAD || (c >= 0x2000 && c <= 0x200F) ||
          (c >= 0x2028 && c <= 0x202F) || (c >= 0x205F && c <= 0x206F) || c == 0x3000 ||
          c == 0xFEFF || c == 0xFFFE || c == 0xFFFF;
+}
+
+/// One bit for each letter in the text, in either case.
+std::uint32_t letters_in(std::string_view text) {
+  std::uint32_t letters = 0;
+  for (const unsigned char c : text) letters |= 1U << (c & 31U);
+  return letters;
 }
 
 /// Edits that turn one word into the other, a swap of neighbours counting as one.
@@ -148,12 +156,17 @@ std::optional<std::string_view> closest(std::string_view word,
                                         std::span<const std::string_view> candidates) {
   constexpr std::size_t longest_word = 256;
   if (word.size() > longest_word) return std::nullopt;
+  const std::uint32_t letters = letters_in(word);
   std::optional<std::string_view> best;
   std::size_t to_beat = std::clamp<std::size_t>((word.size() + 1) / 3, 1, 4) + 1;
   for (const std::string_view candidate : candidates) {
     const std::size_t gap =
         std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size());
     if (gap >= to_beat) continue;
+    // Each letter that only one of them has takes an edit, which rules out most at little cost.
+    const std::uint32_t others = letters_in(candidate);
+    const int lone = std::max(std::popcount(letters & ~others), std::popcount(others & ~letters));
+    if (static_cast<std::size_t>(lone) >= to_beat) continue;
     if (const std::size_t distance = edit_distance(word, candidate); distance < to_beat) {
       best = candidate;
       to_beat = distance;

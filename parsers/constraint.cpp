@@ -37,15 +37,16 @@ class Builder {
  public:
   explicit Builder(std::string_view expression) : expression_(expression) {}
 
-  [[nodiscard]] Error error(const char* place, std::string_view message, std::string help) const {
-    const auto offset = static_cast<std::size_t>(place - expression_.data());
+  [[nodiscard]] Error error(std::string_view place, std::string_view message,
+                            std::string help) const {
+    const auto offset = static_cast<std::size_t>(place.data() - expression_.data());
     return Error(fmt::format("constraint {}, column {}: {}", quote(expression_),
                              position_in(expression_, offset).column, message),
                  std::move(help));
   }
 
   void take_operator(std::string_view text) {
-    if (follows_operator_) throw error(text.data(), "two operators in a row", "remove one");
+    if (follows_operator_) throw error(text, "two operators in a row", "remove one");
     follows_operator_ = true;
     join_ = text == "|" ? Constraint::Join::either : Constraint::Join::both;
   }
@@ -63,14 +64,14 @@ class Builder {
   void take_count(std::string_view digits) {
     const std::uint64_t count = parse_decimal(digits).value_or(0);
     if (count == 0 || count > std::numeric_limits<std::uint16_t>::max()) {
-      throw error(digits.data(), "a count must be from 1 to 65535", "as in a100*2");
+      throw error(digits, "a count must be from 1 to 65535", "as in a100*2");
     }
     terms_.back().count = static_cast<std::uint32_t>(count);
-    if (!is_in_brackets_) bare_count_ = digits.data();
+    if (!is_in_brackets_) bare_count_ = digits;
   }
   void open_brackets(std::string_view text) {
     if (first_in_brackets_) {
-      throw error(text.data(), "a second pair of brackets", "Slurm takes only one pair");
+      throw error(text, "a second pair of brackets", "Slurm takes only one pair");
     }
     first_in_brackets_ = terms_.size();
     is_in_brackets_ = true;
@@ -91,7 +92,7 @@ class Builder {
   bool is_in_group_ = false;
   bool is_in_brackets_ = false;
   std::optional<std::size_t> first_in_brackets_;
-  const char* bare_count_ = nullptr;
+  std::string_view bare_count_;
 };
 
 void Builder::close_brackets(std::string_view text) {
@@ -102,14 +103,14 @@ void Builder::close_brackets(std::string_view text) {
     const bool needs_counts = inside[index].join == Constraint::Join::both;
     if ((inside[index - 1].count > 0) != needs_counts ||
         (inside[index].count > 0) != needs_counts) {
-      throw error(text.data(), "in brackets, '&' needs a count on each side and '|' takes none",
+      throw error(text, "in brackets, '&' needs a count on each side and '|' takes none",
                   "write [a*2&b*1] for so many of each, or [a|b] for all of one kind");
     }
   }
 }
 
 Constraint Builder::finish() {
-  if (bare_count_ != nullptr && (terms_.size() > 1 || terms_.front().features.size() > 1)) {
+  if (!bare_count_.empty() && (terms_.size() > 1 || terms_.front().features.size() > 1)) {
     throw error(bare_count_, "a count among several features needs brackets", "as in [a*2&b*1]");
   }
   return {std::move(terms_)};
@@ -140,7 +141,7 @@ template <> constexpr std::string_view expected<pegtl::eof> = "'&', '|' or the e
 template <class Rule>
 struct Control : pegtl::normal<Rule> {
   [[noreturn]] static void raise(const auto& in, const Builder& builder) {
-    throw builder.error(in.current(), fmt::format("expected {}", expected<Rule>),
+    throw builder.error({in.current(), in.size()}, fmt::format("expected {}", expected<Rule>),
                         "join features with '&' or '|'; parentheses and brackets do not nest");
   }
 };

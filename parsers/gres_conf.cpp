@@ -74,7 +74,8 @@ class GresRecordReader {
         });
     const bool is_too_large =
         summary.fault && summary.fault->kind == HostlistFault::Kind::too_large;
-    if (is_too_large || (expanded_ += summary.count) > limits::expanded_names) {
+    expanded_ += summary.count;
+    if (is_too_large || expanded_ > limits::expanded_names) {
       throw Error(fmt::format("{}: the hostlists of gres.conf hold too many names",
                               cluster_->sources.place(hostlist.span)),
                   "name only the cluster's nodes; a line without NodeName is for all of them");

@@ -76,7 +76,7 @@ std::vector<Capture<Facts>> captures_in(const SavedOutput& saved, const Release&
 }
 
 SlurmdReport slurmd_report(const Record& record, std::string_view origin) {
-  const Entry entry{&record};
+  const Entry entry(&record, {});
   const auto memory = number_of(entry.find("RealMemory"));
   if (!memory || !number_of(entry.find("CPUs"))) {
     throw Error(fmt::format("{}: the line of {} lacks CPUs or RealMemory", origin,

@@ -139,7 +139,7 @@ class Expander {
       return;
     }
     mangle(token, unclosed_, help);
-    const std::string_view before(token.data(), unclosed_.data());
+    const std::string_view before(token.begin(), unclosed_.begin());
     const auto pieces = split(unclosed_, ", \t\n");
     const std::string first =
         before.empty() ? std::string(pieces.front().substr(1)) : std::string(before) + "]";
@@ -194,7 +194,7 @@ class Expander {
     for (std::string_view bracket : brackets_) {
       bracket.remove_prefix(bracket.rfind('['));
       Group& group = groups.emplace_back();
-      group.before = {rest.data(), bracket.data()};
+      group.before = {rest.begin(), bracket.begin()};
       rest.remove_prefix(group.before.size() + bracket.size());
       if (!read_ranges(token, bracket.substr(1, bracket.size() - 2), group)) return;
       names *= static_cast<double>(group.count);

@@ -25,6 +25,8 @@ bool is_password_key(std::string_view word) {
     return gap <= 4 && (word[0] == key[0] || word[1] == key[1] || word[0] == key[1]);
   };
   if (word.size() < 2 || std::ranges::none_of(password_keys, is_near)) return false;
+  // A config repeats a few keys on every line, and most are near none of them.
+  if (!closest(word, password_keys)) return false;
   static const std::vector<std::string> keys = [] {
     std::vector<std::string> all(password_keys.begin(), password_keys.end());
     for (const std::string_view key : password_keys) {

@@ -85,8 +85,9 @@ CoreSet system_cores(const Cluster& cluster, const GresSetup& setup) {
     return cores.result() & all_cores(layout);
   }
   // They are taken from the sockets in turn, from the last core back.
-  const auto count = std::min<std::uint64_t>(
-      {number_of(setup.find("CoreSpecCount")).value_or(0), layout.cores(), most_cpus});
+  const std::uint64_t asked = number_of(setup.find("CoreSpecCount")).value_or(0);
+  const auto count =
+      std::ranges::min(std::array<std::uint64_t, 3>{asked, layout.cores(), most_cpus});
   const bool from_first =
       contains_ignoring_case(cluster.setting_value("SchedulerParameters"), "spec_cores_first");
   for (std::uint32_t turn = 0; turn < count; ++turn) {

@@ -85,7 +85,8 @@ std::vector<Room> room_in_window(const Cluster& cluster, const BlockLayout& layo
     most += counts[index];
     at_worst += (std::uint64_t{reach.group} * layout.base_size) - shortfalls[index];
     std::uint64_t sure = before_stall;
-    if (is_weighted) sure = may_stall ? 0 : (index + 1 == groups.size() ? total : at_worst);
+    const std::uint64_t unstalled = index + 1 == groups.size() ? total : at_worst;
+    if (is_weighted) sure = may_stall ? 0 : unstalled;
     rooms.push_back({most, static_cast<std::uint32_t>(std::min<std::uint64_t>(most, sure))});
   }
   return rooms;

@@ -3,7 +3,6 @@
 namespace slurmtopo::inventory {
 
 const std::vector<JsonSource>& json_sources() {
-  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long lists of paths are split on purpose
   static const std::vector<JsonSource> sources{
       {.name = "crusoe",
        .signs = "pod_id nvlink_domain_id host_channel_adapters",
@@ -84,7 +83,6 @@ const std::vector<JsonSource>& json_sources() {
                   "@crusoe.ai/ib.partition.id @crusoe.ai/pod.id"}},
       {.name = "json", .host = "name hostname host node"},
   };
-  // NOLINTEND(bugprone-suspicious-missing-comma)
   return sources;
 }
 

@@ -52,6 +52,7 @@ std::vector<Unit> switch_units(const Cluster& cluster, const Topology& topology)
                 "'slurmtopo lint' says more");
   }
   std::vector<Unit> units;
+  units.reserve(layout.switches.size());
   for (const TreeLayout::Branch& branch : layout.switches) {
     units.push_back({std::string(written[units.size()].name.value), branch.nodes, branch.level,
                      branch.children, branch.parents});
@@ -168,6 +169,7 @@ std::vector<Bundle> bundle_units(const Overview& overview) {
     names[first].push_back(unit.name);
   }
   std::vector<Bundle> bundles;
+  bundles.reserve(names.size());
   for (const std::vector<std::string_view>& alike : names) {
     bundles.push_back({&overview.units[bundles.size()], static_cast<std::uint32_t>(alike.size()),
                        fold_briefly(alike, overview.cluster->release)});

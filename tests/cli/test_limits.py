@@ -46,7 +46,6 @@ def capped(directory, *arguments):
         ({"slurm.conf": HEAD + "NodeName=n[1-65536]x[1-65536]\n"}, ["lint"], "slurm.conf:3:10"),
         ({"slurm.conf": HEAD + "Include 0.conf\n", **CHAIN}, ["lint"], "64 levels"),
         ({"slurm.conf": HEAD + "Include 0.conf\n", **DOUBLING, "40.conf": ""}, ["lint"], "limit"),
-        ({"topology.yaml": "[" * 1_000_000}, ["lint"], "64"),
         ({"in.json": "[" * 1_000_000}, ["gen", "in.json"], "64"),
         ({"in.json": '[{"a":' * 500_000}, ["gen", "in.json"], "64"),
         ({"in.csv": "node,domain\nn[1-65536]x[1-65536],a\n"}, ["gen", "in.csv"], "in.csv:2"),
@@ -77,3 +76,9 @@ def test_an_include_that_never_ends_is_a_finding(tmp_path, name, cause):
     write_files(tmp_path, {"slurm.conf": f"{HEAD}NodeName=n1\nInclude {name}\n"})
     code, said = capped(tmp_path, "lint")
     assert code == 1 and "slurm.conf:4:9" in said and cause in said
+
+
+def test_deep_yaml_is_a_finding(tmp_path):
+    write_files(tmp_path, {"topology.yaml": "[" * 1_000_000})
+    code, said = capped(tmp_path, "lint")
+    assert code == 1 and "more than 32 levels" in said

@@ -73,7 +73,7 @@ void check_lossless(std::string_view bytes) {
 void fuzz_config(std::string_view bytes) {
   check_lossless(bytes);
   Overlay files;
-  for (std::string_view part : split(bytes, "\f")) {
+  for (const std::string_view part : split(bytes, "\f")) {
     const std::size_t end = part.data() == bytes.data() ? std::string_view::npos : part.find('\n');
     files.write(end == std::string_view::npos ? "slurm.conf" : part.substr(0, end),
                 std::string(part.substr(end + 1)));

@@ -68,7 +68,7 @@ const Command* find_command(std::span<const std::string> words) {
   return nullptr;
 }
 
-Error not_one_of(std::string message, std::string_view word,
+Error not_one_of(const std::string& message, std::string_view word,
                  std::span<const std::string_view> choices) {
   return Error(message, did_you_mean(word, choices,
                                      fmt::format("choose from: {}", fmt::join(choices, ", "))));

@@ -40,6 +40,7 @@ ConstraintMatch match_features(std::string_view expression, const Cluster& clust
       candidates);
   if (match.unknown_features.empty()) return match;
   std::vector<std::string_view> known;
+  known.reserve(index.nodes.size());
   for (const auto& [feature, nodes] : index.nodes) known.push_back(feature);
   std::string names;
   for (const std::string& name : match.unknown_features) {

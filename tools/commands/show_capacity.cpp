@@ -18,9 +18,10 @@ std::vector<views::Standing> partitions_asked_about(const Invocation& invocation
   std::vector<const Partition*> partitions = named_partitions(invocation, cluster);
   if (partitions.empty()) {
     for (const Partition& partition : cluster.partitions) partitions.push_back(&partition);
-    const auto usual = std::find_if(partitions.rbegin(), partitions.rend(), [](const auto* one) {
-      return parse_slurm_boolean(one->entry.value("Default")) == true;
-    });
+    const auto usual =
+        std::ranges::find_if(partitions.rbegin(), partitions.rend(), [](const auto* one) {
+          return parse_slurm_boolean(one->entry.value("Default")).value_or(false);
+        });
     if (usual != partitions.rend() && invocation.has("nodes")) partitions = {*usual};
   }
   if (partitions.empty()) {

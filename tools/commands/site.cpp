@@ -80,7 +80,7 @@ Release choose_release(const Arguments& arguments, const Settings& settings) {
                    option != nullptr ? Release::Origin::option : Release::Origin::settings);
   }
   const std::string message = quote(*text) + " is not a Slurm version that slurmtopo knows";
-  std::string help =
+  const std::string help =
       fmt::format("give {} or a later one, with or without a patch level", fmt::join(names, ", "));
   throw option != nullptr ? Error(message, help) : settings.error("slurm_version", message, help);
 }

@@ -76,7 +76,7 @@ std::optional<Verdict> judge_fit(const GresLine& line, const CpuLayout& layout) 
 std::optional<Verdict> judge(const GresLine& line, const CpuLayout& layout,
                              std::optional<CpuOrder> order) {
   const std::string_view value = line.cores_field->value;
-  const auto verdict = judge_fit(line, layout);
+  auto verdict = judge_fit(line, layout);
   const auto refused = verdict ? verdict->refused : std::nullopt;
   if (!parse_index_list(value)) {
     return Verdict{fmt::format("{} is no list of cores; Slurm reads {}", quote(value),

@@ -10,6 +10,7 @@ void check(const Cluster& cluster, Report& report) {
     report.add(
         {.span = problem.span,
          .message = problem.message,
+         .given_level = is_special ? Level::error : Level::warning,
          .effect = is_special
                        ? "Slurm takes it for an empty file"
                        : "lint skips that file, and the checks for undefined nodes and missing "
@@ -22,12 +23,12 @@ void check(const Cluster& cluster, Report& report) {
 
 extern constinit const Rule rule{
     .id = "unreadable-include",
-    .level = Level::warning,
+    .level = Level::error,
     .summary = "An Include cannot be read here, so some checks are skipped.",
     .why =
         "The file may well be there on the controller. Without it, lint cannot tell whether a "
-        "node, a partition or a key is missing. A directory, pipe or device is never read: Slurm "
-        "takes it for an empty file.",
+        "node, a partition or a key is missing, and warns. A directory, pipe or device is an "
+        "error: Slurm takes it for an empty file.",
     .bad = {.slurm_conf = "Include /srv/slurm/nodes.conf\n"},
     .good = {.slurm_conf = "Include /etc/slurm/nodes.conf\n",
              .other_name = "nodes.conf",

@@ -59,6 +59,7 @@ void set_printed_sizes(Outline& outline) {
   const auto top = std::ranges::lower_bound(outline.levels, outline.units.size());
   if (top != outline.levels.end()) outline.levels.erase(std::next(top), outline.levels.end());
   std::vector<std::uint64_t> sizes;
+  sizes.reserve(outline.levels.size());
   for (const std::uint64_t level : outline.levels) sizes.push_back(level * outline.base_size);
   if (!sizes.empty()) {
     outline.properties[block_sizes_property] = fmt::to_string(fmt::join(sizes, ","));

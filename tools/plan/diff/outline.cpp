@@ -72,6 +72,7 @@ class Outliner {
   void operator()(const BlockTopology& topology) const {
     for (const Block& block : topology.blocks) add(block);
     std::vector<std::int64_t> sizes;
+    sizes.reserve(topology.sizes.size());
     for (const auto& size : topology.sizes) sizes.push_back(size.value);
     if (!sizes.empty()) {
       outline_->properties[block_sizes_property] = fmt::to_string(fmt::join(sizes, ","));

@@ -51,6 +51,7 @@ std::vector<std::string_view> views_of(const std::vector<std::string>& names) {
 std::optional<std::string> shown_lines(const std::vector<std::string>& lines) {
   if (lines.empty()) return std::nullopt;
   std::vector<std::string> values;
+  values.reserve(lines.size());
   for (const std::string& line : lines) {
     values.push_back(hide_secrets(line).substr(line.find('=') + 1));
   }
