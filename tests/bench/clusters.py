@@ -89,7 +89,8 @@ class Cluster:
             return {"name": m.name, "resourceStatus": {"physicalHostTopology": place}}
 
         def aws(m: Machine) -> dict[str, Any]:
-            return {"InstanceId": f"i-{m.number}", "NetworkNodes": m.path, "CapacityBlockId": m.domain}
+            place = {"NetworkNodes": m.path, "CapacityBlockId": m.domain}
+            return {"InstanceId": f"i-{m.number}", **place}
 
         def oci(m: Machine) -> dict[str, Any]:
             levels = dict(zip(["hpc-island-id", "network-block-id", "local-block-id"], m.path))
@@ -162,10 +163,10 @@ class Cluster:
         yaml = "- topology: racks\n  cluster_default: true\n  block:\n    blocks:\n" + "".join(
             f"      - block: block{r:04}\n        nodes: {self.rack_nodes(r)}\n" for r in self.racks
         )
-        chain = [f"SwitchName=up{r} Switches=leaf{r}{f',up{r - 1}' * (r > 0)}\n" for r in self.racks]
+        chain = [f"SwitchName=up{r} Switches=leaf{r},up{r - 1}\n" for r in self.racks[1:]]
         lines = self.node_lines().splitlines(keepends=True)
         rack_files = {f"r{r}.conf": "".join(lines[r * RACK : (r + 1) * RACK]) for r in self.racks}
-        includes = "".join(f"Include {name}\n" for name in rack_files)
+        split = conf.replace("".join(lines), "".join(f"Include {name}\n" for name in rack_files))
         partitions = "".join(f"PartitionName=p{r} Nodes={self.rack_nodes(r)}\n" for r in self.racks)
         gres = "".join(f"NodeName={m.name} {usual['gres.conf']}" for m in self.machines)
         return {
@@ -176,7 +177,7 @@ class Cluster:
             },
             "yaml": {"slurm.conf": conf, "gres.conf": usual["gres.conf"], "topology.yaml": yaml},
             "wide": self.tree([f"SwitchName=top Switches=leaf[0-{self.racks[-1]}]\n"]),
-            "deep": self.tree(chain),
+            "deep": self.tree(["SwitchName=up0 Switches=leaf0\n", *chain]),
             "errors": self.config(extra=" Wieght={}"),
             "fixable": self.config(extra="\xa0Weight=1"),
             "weights": self.config(extra=" Weight={}"),
@@ -189,6 +190,6 @@ class Cluster:
                 ),
             },
             "partitions": {**usual, "slurm.conf": conf + partitions},
-            "includes": {**usual, **rack_files, "slurm.conf": conf.replace("".join(lines), includes)},
+            "includes": {**usual, **rack_files, "slurm.conf": split},
             "gres": {**usual, "gres.conf": gres},
         }

@@ -171,7 +171,7 @@ def time_all_work(directories: dict[int, Path], only: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--inputs", type=Path, help="keep the generated inputs here, and reuse them")
+    parser.add_argument("--inputs", type=Path, help="keep the inputs here, and reuse them")
     parser.add_argument("--only", default="", help="'peers', or a part of the names of some rows")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

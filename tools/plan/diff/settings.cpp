@@ -103,7 +103,7 @@ std::vector<Group> partitions_of(const Side& side, bool has_dynamic_nodes) {
 std::vector<Group> node_sets_of(const Side& side) {
   std::vector<Group> groups;
   for (const NamedNodeSet& set : side.cluster().node_sets) {
-    groups.push_back(make_group(side, {.record = set.record}, set.nodes));
+    groups.push_back(make_group(side, {set.record, {}}, set.nodes));
   }
   return groups;
 }
