@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "model/limits.hpp"
@@ -65,6 +65,18 @@ std::vector<SwitchList> neighbours_in(const Fabric& fabric) {
   return neighbours;
 }
 
+/// A leaf whose machines are all off lies two hops from the others, as a core switch does. What
+/// tells them apart is that it has the very uplinks of another leaf.
+void lower_idle_leaves(const std::vector<SwitchList>& neighbours, std::vector<std::size_t>& tiers) {
+  std::set<SwitchList> uplinks;
+  for (SwitchIndex index = 0; index < tiers.size(); ++index) {
+    if (tiers[index] == 0) uplinks.insert(neighbours[index]);
+  }
+  for (SwitchIndex index = 0; index < tiers.size(); ++index) {
+    if (tiers[index] == 2 && uplinks.contains(neighbours[index])) tiers[index] = 0;
+  }
+}
+
 /// The hops from the nearest leaf. A spine with a few hosts on it is no leaf.
 std::vector<std::size_t> switch_tiers(const Fabric& fabric, const std::vector<std::size_t>& hosts) {
   const std::vector<SwitchList> neighbours = neighbours_in(fabric);
@@ -84,6 +96,7 @@ std::vector<std::size_t> switch_tiers(const Fabric& fabric, const std::vector<st
       reached.push_back(other);
     }
   }
+  lower_idle_leaves(neighbours, tiers);
   return tiers;
 }
 
@@ -121,6 +134,34 @@ SwitchIndex home_of(const SwitchList& leaves, const std::vector<std::size_t>& lo
   return std::ranges::max_element(votes, is_weaker)->first;
 }
 
+/// For each machine the groups of switches above it, from its home up to the first that holds its
+/// whole fabric. Below that, a group with one child counts too: its other racks may only be off.
+template <class Leads>
+std::vector<SwitchList> ascents_from(const SwitchList& homes, const Fabric& fabric,
+                                     const std::vector<std::size_t>& tiers, SwitchSets& sets,
+                                     Leads leads) {
+  std::vector<SwitchList> ascents(homes.size());
+  std::vector<std::size_t> heights(homes.size());
+  std::vector<std::size_t> companions(homes.size());
+  const std::size_t top = std::max<std::size_t>(std::ranges::max(tiers), 1);
+  for (std::size_t tier = 0; tier <= top; ++tier) {
+    for (const auto& [one, other] : fabric.links) {
+      // A cable between two leaves makes a switch above them, not one leaf of them.
+      if (std::max({tiers[one], tiers[other], std::size_t{1}}) == tier)
+        sets.join(one, other, leads);
+    }
+    std::vector<std::size_t> machines_below(tiers.size());
+    for (const SwitchIndex home : homes) ++machines_below[sets.leader(home)];
+    for (std::size_t host = 0; host < homes.size(); ++host) {
+      const std::size_t count =
+          machines_below[ascents[host].emplace_back(sets.leader(homes[host]))];
+      if (std::exchange(companions[host], count) < count) heights[host] = tier + 1;
+    }
+  }
+  for (std::size_t host = 0; host < homes.size(); ++host) ascents[host].resize(heights[host]);
+  return ascents;
+}
+
 }  // namespace
 
 void add_fabric_hosts(const Fabric& fabric, Inventory& inventory) {
@@ -139,25 +180,10 @@ void add_fabric_hosts(const Fabric& fabric, Inventory& inventory) {
   merge_rails(cablings, load, sets, leads);
   SwitchList homes;
   for (const SwitchList& leaves : cablings) homes.push_back(home_of(leaves, load, sets, leads));
-  std::vector<std::vector<std::string_view>> paths(homes.size());
-  std::size_t groups = homes.size() + 1;
-  for (std::size_t tier = 0; tier <= limits::nesting && groups > 1; ++tier) {
-    for (const auto& [one, other] : fabric.links) {
-      // A cable between two leaves makes a switch above them, not one leaf of them.
-      if (std::max({tiers[one], tiers[other], std::size_t{1}}) == tier)
-        sets.join(one, other, leads);
-    }
-    SwitchList leaders;
-    for (const SwitchIndex home : homes) leaders.push_back(sets.leader(home));
-    const std::size_t count = sorted_once(leaders).size();
-    if (count == groups) continue;
-    groups = count;
-    for (std::size_t host = 0; host < homes.size(); ++host) {
-      paths[host].insert(paths[host].begin(), labels[leaders[host]]);
-    }
-  }
+  const std::vector<SwitchList> ascents = ascents_from(homes, fabric, tiers, sets, leads);
   for (std::size_t host = 0; const auto& [name, machine] : fabric.machines) {
-    std::vector<std::string_view>& path = paths[host++];
+    std::vector<std::string_view> path;
+    for (const SwitchIndex group : ascents[host++]) path.insert(path.begin(), labels[group]);
     const std::string_view leaf = path.back();
     inventory.add({.name = name, .pod = leaf, .switches = std::move(path), .place = machine.place});
   }

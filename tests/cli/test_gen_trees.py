@@ -131,6 +131,31 @@ def test_three_levels_with_a_host_on_a_spine():
     assert (found["s1"], found["s2"]) == (["l1", "l2", "s1-nodes"], ["l3", "l4"])
 
 
+def pods(off="", unplugged=""):
+    """Three pods of two racks. `off` racks have no hosts, and `unplugged` ones no leaf either."""
+    racks = [at for at in range(1, 7) if str(at) not in unplugged]
+    hosts = {f"l{at}": adapters(*nodes(at, at)) for at in racks if str(at) not in off}
+    cables = [(f"l{at}", f"s{(at + 1) // 2}") for at in racks]
+    return ibnetdiscover(hosts, cables + [(f"s{at}", "top") for at in (1, 2, 3)])
+
+
+@pytest.mark.parametrize("how", ["off", "unplugged"])
+@pytest.mark.parametrize("racks", ["1", "12", "246", "1234", "23456"])
+def test_racks_that_a_dump_lacks_change_no_byte(tmp_path, how, racks):
+    first = gen(pods()).out
+    assert tree_onto(tmp_path, first, pods(**{how: racks})).out == first
+
+
+def test_a_leaf_with_no_hosts_is_not_taken_for_the_core():
+    assert units(gen(pods(off="1")).out)["top"] == ["s1", "s2", "s3"]
+
+
+def test_each_separate_fabric_is_only_as_high_as_it_needs_to_be():
+    hosts = {"l1": adapters("n01"), "l2": adapters("n02"), "lone": adapters("n03")}
+    found = units(gen(ibnetdiscover(hosts, [("l1", "s"), ("l2", "s")])).out)
+    assert found == {"l1": ["n01"], "l2": ["n02"], "lone": ["n03"], "s": ["l1", "l2"]}
+
+
 def test_a_dump_that_is_cut_short_is_refused():
     assert "cut short" in refusal(gen(RAILS[: RAILS.rindex("vendid")]))
 

@@ -117,6 +117,17 @@ std::vector<Branch> in_writing_order(std::vector<Branch> branches) {
   return sorted;
 }
 
+/// In a dump no two switches have one label, while what is above a switch changes with each outage.
+void identify_by_labels(std::vector<Branch>& branches, const Members& members) {
+  const auto has_path_of_dump = [](const Member& member) {
+    return member.host.switches.empty() || member.host.switches.back() == member.host.pod;
+  };
+  if (!members.is_fabric_dump || !std::ranges::all_of(members.all, has_path_of_dump)) return;
+  for (Branch& branch : branches) {
+    if (!branch.above.empty()) branch.id = branch.label;
+  }
+}
+
 }  // namespace
 
 std::vector<Branch> grow_branches(const Members& members, const DraftTopology& deployed,
@@ -151,7 +162,9 @@ std::vector<Branch> grow_branches(const Members& members, const DraftTopology& d
                         .label = fmt::format("alone-{}", name),
                         .nodes = NodeSet(NodeSet::Run{node, node + 1})});
   }
-  return in_writing_order(std::move(branches));
+  branches = in_writing_order(std::move(branches));
+  identify_by_labels(branches, members);
+  return branches;
 }
 
 }  // namespace slurmtopo::gen

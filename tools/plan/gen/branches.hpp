@@ -11,7 +11,7 @@ namespace slurmtopo::gen {
 
 /// A switch as the inventory and the options ask for it. It has nodes or children, never both.
 struct Branch {
-  /// Its whole path, since the inventory's own name for it may recur under another parent.
+  /// Its whole path, where the inventory's own name for it may recur under another parent.
   std::string id;
   std::string label;
   /// The label of its parent, if it has one.
@@ -25,7 +25,7 @@ struct Branch {
 /// What the id of a node's own switch starts with.
 inline constexpr std::string_view alone_prefix = "alone:";
 
-/// By height and then by id. No switch at all is an `Error`.
+/// By height and then by path. No switch at all is an `Error`.
 std::vector<Branch> grow_branches(const Members& members, const DraftTopology& deployed,
                                   const Context& context);
 
