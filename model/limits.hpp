@@ -10,6 +10,8 @@ inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 /// One Slurm config file with everything that it includes.
 inline constexpr std::size_t config_bytes = 128 * mebibyte;
 inline constexpr std::size_t inventory_bytes = 2047 * mebibyte;
+/// What is in memory at once: one value of a JSON inventory, or the whole of any other.
+inline constexpr std::size_t held_inventory_bytes = 256 * mebibyte;
 /// The names of one hostlist, and the distinct names of one config or inventory.
 inline constexpr std::size_t names = std::size_t{1} << 20U;
 /// The names of one hostlist, written out.

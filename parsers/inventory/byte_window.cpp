@@ -14,15 +14,15 @@ namespace slurmtopo::inventory {
 void ByteWindow::extend(std::size_t needed, std::size_t wanted) {
   // Small enough to stay in the processor's cache between the read and the scan.
   constexpr std::size_t piece = 65536;
-  constexpr std::size_t most_held = 2 * limits::config_bytes;
+  const auto too_large = [this](std::size_t limit) {
+    return Error(
+        fmt::format("{} is larger than the limit of {} MiB", name_, limit / limits::mebibyte),
+        "list only the machines of one cluster, and only the fields that are needed");
+  };
   while (read_ && end_ < wanted) {
     const std::size_t held = end_ - needed;
-    if (end_ > limits::inventory_bytes || held > most_held) {
-      throw Error(
-          fmt::format("{} is larger than the limit of {} MiB", name_,
-                      (held > most_held ? most_held : limits::inventory_bytes) / limits::mebibyte),
-          "list only the machines of one cluster, and only the fields that are needed");
-    }
+    if (held > limits::held_inventory_bytes) throw too_large(limits::held_inventory_bytes);
+    if (end_ > limits::inventory_bytes) throw too_large(limits::inventory_bytes);
     if (needed > begin_) std::memmove(bytes_.data(), at(needed), held);
     begin_ = needed;
     if (bytes_.size() < held + piece / 2) bytes_.resize(held + piece);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
+#include <cstring>
 
 #include "model/error.hpp"
 #include "model/text.hpp"
@@ -22,15 +23,11 @@ constexpr std::size_t telling_bytes = 32768;
 /// Makes sure that the window is on UTF-8, and gives the offset at which the text starts.
 std::size_t start_of_text(ByteWindow& input) {
   input.extend(0, telling_bytes);
-  const bool is_big_endian = input.from(0).starts_with("\xFE\xFF");
-  if (is_big_endian || input.from(0).starts_with("\xFF\xFE")) {
+  if (input.from(0).starts_with("\xFF\xFE")) {
     // UTF-16, as PowerShell's '>' and Excel's "Unicode text" write it.
     const std::string bytes = input.take_all();
-    std::u16string units(bytes.size() / 2, 0);
-    for (std::size_t index = 0; index < bytes.size() / 2 * 2; ++index) {
-      const unsigned shift = (index % 2 == 0) == is_big_endian ? 8 : 0;
-      units[index / 2] |= static_cast<char16_t>(static_cast<std::uint8_t>(bytes[index]) << shift);
-    }
+    std::u16string units(bytes.size() / sizeof(char16_t), 0);
+    std::memcpy(units.data(), bytes.data(), units.size() * sizeof(char16_t));
     input = ByteWindow(input.name(), boost::locale::conv::utf_to_utf<char>(units));
   }
   if (input.from(0).substr(0, telling_bytes).find('\0') != std::string_view::npos) {
@@ -68,8 +65,12 @@ std::string_view slurm_file_name(std::string_view text) {
 }
 
 Error unknown_input(std::string_view text, std::string_view file, const ReadOptions& options) {
+  if (!options.source.empty() && options.source != "csv") {
+    return Error(fmt::format("{} is not what --from {} reads", file, options.source),
+                 "check the file, or leave --from out to have its kind told from its content");
+  }
   if (const std::size_t json = std::min(text.find("\n["), text.find("\n{"));
-      json != std::string_view::npos) {
+      options.source.empty() && json != std::string_view::npos) {
     return Error(fmt::format("{}:1:1: other text comes before the JSON on line {}", file,
                              position_in(text, json + 1).line),
                  "save only the standard output of the command, with nothing else in the file");
@@ -103,24 +104,20 @@ std::optional<SlurmFile> Reader::read_text(std::string text, std::string_view fi
   }
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   const std::string_view start = std::string_view(text).substr(0, telling_bytes);
-  const auto is = [this](std::string_view source, const auto& looks_so) {
-    return options_.source.empty() ? looks_so() : options_.source == source;
-  };
-  if (is("ibnetdiscover", [start] { return is_ibnetdiscover(start); })) {
+  const std::string_view source = options_.source;
+  const auto may_be = [source](std::string_view kind) { return source.empty() || source == kind; };
+  if (may_be("ibnetdiscover") && is_ibnetdiscover(source.empty() ? start : text)) {
     fabric_.read(text, file);
     return std::nullopt;
   }
-  if (is("nvidia-smi", [start] { return is_nvidia_smi(start); })) {
+  if (source == "nvidia-smi" || (source.empty() && is_nvidia_smi(start))) {
     read_nvidia_smi(text, file, *inventory_, *notices_);
     return std::nullopt;
   }
-  if (options_.source == "slurm.conf") return SlurmFile{"slurm.conf", std::move(text)};
-  if (const std::string_view name = slurm_file_name(text);
-      !name.empty() && options_.source != "csv") {
+  if (source == "slurm.conf") return SlurmFile{"slurm.conf", std::move(text)};
+  if (const std::string_view name = may_be("topology") ? slurm_file_name(text) : ""; !name.empty())
     return SlurmFile{name, std::move(text)};
-  }
-  const auto layout =
-      options_.source == "topology" ? std::nullopt : find_table_layout(text, options_);
+  const auto layout = may_be("csv") ? find_table_layout(text, options_) : std::nullopt;
   if (!layout) throw unknown_input(start, file, options_);
   read_table(text, file, *layout, *inventory_);
   return std::nullopt;

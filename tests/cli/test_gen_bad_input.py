@@ -96,11 +96,10 @@ def test_any_domain_id_stays_in_its_comment_and_is_read_back(tmp_path, file):
     assert (tmp_path / file).read_text() == first.replace("=n0", "=m0").replace(": n0", ": m0")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("text", [TWO, table("n1,é", "n2,é")], ids=["json", "csv"])
 def test_files_from_windows_read_like_any_other(text, encoding):
-    mark = "\ufeff" if encoding.endswith("be") else ""
-    result = gen((mark + text.replace("\n", "\r\n")).encode(encoding))
+    result = gen(text.replace("\n", "\r\n").encode(encoding))
     assert (result.code, result.out) == (0, gen(text).out)
 
 

@@ -286,6 +286,11 @@ def test_a_table_with_unknown_headings_names_the_way_out():
     assert "--group-by" in refusal(gen(text, "--from=csv"))
 
 
+@pytest.mark.parametrize("source", ["ibnetdiscover", "topology"])
+def test_a_file_of_another_kind_than_the_named_one_is_refused(source):
+    assert f"is not what --from {source} reads" in refusal(gen(table("n1,a"), "--from", source))
+
+
 def test_slurm_conf_is_an_inventory(tmp_path):
     second = "NodeName=gpu-r2n[1-2] Features=rack_a,red"
     conf = slurm_conf("gpu-r1n[1-2] Features=gpu,rack_b", second)

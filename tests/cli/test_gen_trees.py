@@ -44,6 +44,14 @@ def test_slow_nodes_get_one_switch_each(tmp_path):
     assert gen_onto(tmp_path, {"topology.conf": first}, PATHS, *options).out == first
 
 
+def test_an_option_that_shapes_another_kind_is_named():
+    racks = table("n01,a", "n02,b")
+    assert "--alone has no effect" in gen(racks, "--alone=n01").err
+    assert "--block-sizes has no effect" in tree(racks, "--block-sizes=1").err
+    assert "only the format" in gen("BlockName=a Nodes=n1\n", "--block-sizes=1").err
+    assert "no effect" not in gen(racks, "--topology=block,tree", "--root=r", "--order=name").err
+
+
 def test_switch_names_are_unique_short_and_safe():
     long = "ocid1.block.oc1.." + "a" * 60
     rows = ["n1,h1,leaf", "n2,h2,leaf", f"n3,h2,{long}0123456789x", "n4,h2,a b", "n5,h2,a#b"]

@@ -280,4 +280,20 @@ gen::Options plan_options_of(const Invocation& invocation, const Site& site) {
   return options;
 }
 
+void warn_of_idle_options(const Invocation& invocation, std::span<const TopologyKind> generated,
+                          Notices& notices) {
+  const auto warn_unless = [&](TopologyKind kind, std::string_view options) {
+    if (std::ranges::count(generated, kind) > 0) return;
+    for (const std::string_view option : split(options, " ")) {
+      if (!invocation.has(option)) continue;
+      notices.warn(fmt::format("--{} has no effect here", option),
+                   generated.empty()
+                       ? "a conversion changes only the format"
+                       : fmt::format("it goes with --topology {}", to_string(kind)));
+    }
+  };
+  warn_unless(TopologyKind::block, "block-sizes block-name order skip-short");
+  warn_unless(TopologyKind::tree, "root alone alone-unlisted");
+}
+
 }  // namespace slurmtopo::commands

@@ -167,7 +167,8 @@ Generated generate(Inventory& inventory, const TopologyFile* deployed, const Con
   Generated result{starting_draft(deployed, context)};
   TopologyDraft& draft = result.draft;
   const Members members = select_members(inventory, context);
-  const auto kinds = options.kinds.empty() ? choose_kinds(draft, members) : options.kinds;
+  result.kinds = options.kinds.empty() ? choose_kinds(draft, members) : options.kinds;
+  const std::vector<TopologyKind>& kinds = result.kinds;
   const bool is_from_yaml = deployed != nullptr && deployed->format == TopologyFormat::yaml;
   result.format = choose_format(is_from_yaml, kinds.size(), options);
   if (!is_from_yaml) keep_only_kinds(draft, kinds, *context.notices);

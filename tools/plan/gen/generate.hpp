@@ -10,6 +10,8 @@ namespace slurmtopo::gen {
 struct Generated {
   TopologyDraft draft;
   TopologyFormat format = TopologyFormat::conf;
+  /// Of the topologies that were made from the inventory; none in a conversion.
+  std::vector<TopologyKind> kinds;
 };
 
 /// The deployed file, which may be null, brought up to date with the inventory.
