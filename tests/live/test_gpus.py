@@ -6,7 +6,7 @@ import pytest
 
 from tests.live.harness import Slurm
 from tests.live.slurmd import BASE, Layout, is_in_service, start_slurmd, without_cgroups
-from tests.support.gpus import HALF_AFFINITIES, findings, matrix, of_rule
+from tests.support.gpus import HALF_AFFINITIES, above_note, findings, fixed, matrix, of_rule
 from tests.support.paths import write_files
 from tests.support.program import slurmtopo
 
@@ -107,3 +107,70 @@ def test_slurmd_c_predicts_a_drained_node(install, tmp_path, claimed, more):
     found = findings(tmp_path, files | {"saved": saved}, "--slurmd-c", "saved")
     assert not of_rule(found, "unused-capture")
     assert works == (not of_rule(found, "node-hardware")) == (claimed == Layout(2, 4, 2))
+
+
+@pytest.mark.parametrize(
+    "cpu, job, strands",
+    [
+        ("", "-n1", True),
+        (" DefMemPerCPU=10 MaxCPUsPerNode=9", "-n9", True),
+        (" DefMemPerCPU=125 MaxCPUsPerNode=8", "-n8", True),
+        (" DefMemPerCPU=10 MaxCPUsPerNode=8", "-n8", False),
+    ],
+)
+def test_limits_that_lint_reports_strand_gpus(install, tmp_path, cpu, job, strands):
+    layout = Layout(1, 16, 1)
+    slurm_conf = config(layout, "RealMemory=1000", cpu, "DefMemPerCPU=10 DefMemPerGPU=10")
+    slurm_conf = slurm_conf.replace("CR_Core", "CR_Core_Memory")
+    files = generated(install, tmp_path, slurm_conf, matrix(["0-15"] * 8))
+    found = findings(tmp_path, files, release=install.version)
+    assert bool(of_rule(found, "gpu-stranded")) == strands
+    with Slurm(install, real_slurmd=True) as slurm:
+        run_node(slurm, files, layout.hardware)
+        assert slurm.allocate(f"-p cpu {job}")
+        assert all(slurm.allocate("--gpus=1") for _ in range(8)) != strands
+
+
+@pytest.mark.parametrize(
+    "gres, cores",
+    [
+        ("gpu:a100:2", ["0-7", "8-15"]),
+        ("gpu:a100:3", ["0-7", "8-15"]),
+        ("gpu:a100:1", ["0-7", "8-15"]),
+        ("gpu:a100:2", ["0-3", "8-11"]),
+    ],
+)
+def test_a_capture_predicts_what_autodetect_makes_of_a_node(install, tmp_path, gres, cores):
+    layout = Layout(2, 8, 1)
+    links = ["-1,12", "12,-1"]
+    files = {
+        "slurm.conf": config(layout).replace("gpu:a100:8", gres),
+        "gres.conf": "AutoDetect=nvml\n",
+        "fake_gpus.conf": "".join(
+            f"nvidia_a100|16|{cores[gpu]}|{links[gpu]}|/dev/nvidia{gpu}\n" for gpu in range(2)
+        ),
+        "topo.txt": matrix(cores),
+    }
+    found = findings(tmp_path, files, "--gpu-topo", "topo.txt", release=install.version)
+    with Slurm(install, real_slurmd=True) as slurm:
+        works = is_in_service(run_node(slurm, without_cgroups(install, files), layout.hardware))
+    assert works == all(level == "warning" for _, level in above_note(found))
+
+
+def test_after_the_weights_fix_a_job_takes_the_cheap_gpu(install, tmp_path):
+    """Slurm bills GPUs only with slurmdbd, so it runs without the lines that say so."""
+    billing = (
+        "AccountingStorageType=accounting_storage/slurmdbd\n"
+        "AccountingStorageTRES=gres/gpu,gres/gpu:h100,gres/gpu:t4\n"
+        "PartitionName=DEFAULT TRESBillingWeights=GRES/gpu:h100=100,GRES/gpu:t4=5\n"
+    )
+    before = (
+        f"{BASE}{billing}MessageTimeout=100\nGresTypes=gpu\nNodeName=costly Gres=gpu:h100:1\n"
+        "NodeName=cheap Gres=gpu:t4:1 Weight=10\nPartitionName=p Nodes=ALL Default=YES\n"
+    )
+    after = fixed(tmp_path, {"slurm.conf": before}, "slurm.conf", "--unsafe")
+    with Slurm(install) as slurm:
+        for slurm_conf, node in ((before, "costly"), (after, "cheap")):
+            slurm.reset({"slurm.conf": slurm_conf.replace(billing, "")})
+            slurm.start(idle=True)
+            assert slurm.allocate("--gpus=1") == node
