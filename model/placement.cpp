@@ -34,7 +34,8 @@ std::shared_ptr<const selection::Selector> topology_selector(const selection::Po
 bool selects_linearly(const Cluster& cluster) {
   const std::string_view plugin = cluster.setting_value("SelectType");
   if (!plugin.empty()) return plugin.ends_with("linear");
-  return cluster.slurm_conf && !cluster.release.has(behaviour::cons_tres_and_multifactor_by_default);
+  return cluster.slurm_conf &&
+         !cluster.release.has(behaviour::cons_tres_and_multifactor_by_default);
 }
 
 bool selects_least_loaded(const Cluster& cluster, const Partition* partition) {
@@ -89,6 +90,15 @@ std::uint32_t node_limit(const Partition& partition, Key key, std::uint32_t othe
       number_of(partition.entry.find(key)).value_or(otherwise), SizeRange().last));
 }
 
+bool has_broken_segment(JobShape job, TopologyKind kind, const Release& release) {
+  if (job.segment == 0 || job.nodes % job.segment == 0) return false;
+  const bool is_under_blocks = kind == TopologyKind::block;
+  if (job.segment > job.nodes) {
+    return is_under_blocks && !release.has(behaviour::segment_above_job_size_is_ignored);
+  }
+  return is_under_blocks || release.has(behaviour::segment_must_divide_any_job);
+}
+
 }  // namespace
 
 Placement::Placement(const Cluster& cluster, const Partition& partition, const NodeSet& unavailable)
@@ -106,7 +116,8 @@ Placement::Placement(const Cluster& cluster, const Topology& topology, const Nod
 
 void Placement::choose_selector(const Topology* topology, const Partition* partition) {
   const bool is_exclusive =
-      partition != nullptr && equal_ignoring_case(partition->entry.value("OverSubscribe"), "EXCLUSIVE");
+      partition != nullptr &&
+      equal_ignoring_case(partition->entry.value("OverSubscribe"), "EXCLUSIVE");
   const selection::Pool pool{cluster_, topology, nodes_, is_exclusive};
   if (topology != nullptr) kind_ = topology->kind();
   if (kind_ == TopologyKind::tree) why_passed_over_ = why_tree_is_passed_over(*cluster_, partition);
@@ -127,6 +138,9 @@ SizeRange Placement::allowed_sizes() const {
 std::string Placement::refusal(JobShape job) const {
   if (job.segment > 0 && !cluster_->release.has(behaviour::segment_option)) {
     return fmt::format("Slurm {} has no --segment", cluster_->release.name());
+  }
+  if (has_broken_segment(job, kind_, cluster_->release)) {
+    return fmt::format("{} is not a multiple of the segment size, {}", job.nodes, job.segment);
   }
   if (job.nodes < limits_.first) return fmt::format("the partition has MinNodes={}", limits_.first);
   if (job.nodes > limits_.last) return fmt::format("the partition has MaxNodes={}", limits_.last);
@@ -150,11 +164,11 @@ JobSizes Placement::sizes() const {
   return selector_ ? selector_->sizes(range) : JobSizes{.unknown = {range}};
 }
 
-std::optional<std::uint32_t> Placement::largest_job(std::uint32_t segment) const {
+std::optional<std::uint32_t> Placement::largest_job() const {
   const SizeRange range = allowed_sizes();
-  if (!refusal({.nodes = range.last, .segment = segment}).empty()) return 0;
+  if (range.first > range.last) return 0;
   if (!selector_) return std::nullopt;
-  return selector_->largest(range, segment);
+  return selector_->largest(range, 0);
 }
 
 std::uint32_t Placement::usable_nodes(std::uint32_t segment) const {

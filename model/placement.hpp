@@ -39,7 +39,7 @@ class Placement {
   /// What becomes of each job without segments, within the limits and the number of nodes.
   [[nodiscard]] JobSizes sizes() const;
   /// The largest that is known to start: 0 if none is, and nothing where it is not modelled.
-  [[nodiscard]] std::optional<std::uint32_t> largest_job(std::uint32_t segment = 0) const;
+  [[nodiscard]] std::optional<std::uint32_t> largest_job() const;
   /// Under blocks, how many nodes jobs with segments of this size can keep busy between them.
   [[nodiscard]] std::uint32_t usable_nodes(std::uint32_t segment) const;
 

@@ -9,6 +9,8 @@ inline constexpr Behaviour linear_select_follows_tree{.until = {24, 5}};
 inline constexpr Behaviour segment_option{.since = {24, 5}};
 inline constexpr Behaviour segment_may_exceed_block{.since = {25, 11}};
 inline constexpr Behaviour segment_above_job_size_is_ignored{.since = {26, 5}};
+/// salloc and its kin refuse other jobs, whatever the topology. Earlier, only blocks did.
+inline constexpr Behaviour segment_must_divide_any_job{.since = {26, 5}};
 /// After a failed search Slurm tries again without one node. Earlier, without all that it took.
 inline constexpr Behaviour search_sets_aside_one_node{.since = {24, 11, 4}};
 /// Earlier, that node is one that it took.

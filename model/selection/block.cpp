@@ -94,9 +94,6 @@ class BlockSelector final : public Selector {
       return fmt::format("Slurm {} allows no segment above the base block size, {}",
                          pool_.cluster->release.name(), layout_->base_size);
     }
-    if (job.segment > 0 && job.nodes % job.segment != 0) {
-      return fmt::format("{} is not a multiple of the segment size, {}", job.nodes, job.segment);
-    }
     return {};
   }
 

@@ -136,3 +136,11 @@ def test_bad_usage(misuse, complaint):
     result = capacity(RACKS, *misuse)
     assert (result.code, result.out) == (2, "")
     assert complaint in result.err
+
+
+@pytest.mark.parametrize(
+    "release, nodes, code", [("25.11", 3, 0), ("26.05", 3, 1), ("26.05", 4, 0), ("26.05", 1, 0)]
+)
+def test_segments_under_a_tree(release, nodes, code):
+    job = ("--slurm-version", release, "--nodes", str(nodes), "--segment=2")
+    assert capacity(ROOT / "examples/fabric", *job).code == code

@@ -102,3 +102,12 @@ def test_the_search_stops_at_an_empty_block(install):
         slurm.start(idle=True)
         assert slurm.allocate("-N40") is None and slurm.allocate("-N28")
         assert slurm.run("slurmtopo show capacity -N40").code == 1
+
+
+@pytest.mark.releases(since="24.05")
+def test_segments_without_blocks(install):
+    with Slurm(install, {"slurm.conf": f"{HEAD}NodeName=n[1-9]\n{PARTITION}"}) as slurm:
+        slurm.start(idle=True)
+        for job in ("-N4 --segment=2", "-N3 --segment=2", "-N2 --segment=4"):
+            fits = slurm.run(f"slurmtopo show capacity {job}").code == 0
+            assert fits == bool(slurm.allocate(job)), job
