@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lint/support/effective_settings.hpp"
+#include "model/gpu_model.hpp"
 #include "model/number.hpp"
 #include "parsers/gres_setups.hpp"
 #include "parsers/index_list.hpp"
@@ -12,6 +13,9 @@ namespace {
 
 bool looks_like_cpu_partition(const GpuPartitions::Item& item) {
   const auto& [entry, name, nodes] = *item.partition;
+  const std::string plain = plain_spelling(name.value);
+  if (contains_ignoring_case(plain, "nogpu") || contains_ignoring_case(plain, "nongpu"))
+    return true;
   if (contains_ignoring_case(name.value, "gpu")) return false;
   if (contains_ignoring_case(name.value, "cpu")) return true;
   const std::string_view model = item.shares.front().setup->supply("gpu")->wanted.front().type;
@@ -48,9 +52,12 @@ void mark_cpu_partitions(std::vector<GpuPartitions::Item>& items) {
     if (!looks_like_cpu_partition(item)) others.add(item.partition->nodes.defined);
   }
   const NodeSet in_others = others.result();
+  const auto is_shared = [&in_others](const GpuPartitions::Share& share) {
+    return !(share.nodes & in_others).empty();
+  };
   for (auto& item : items) {
     item.is_for_cpus =
-        looks_like_cpu_partition(item) && in_others.contains(item.shares.front().nodes.front());
+        looks_like_cpu_partition(item) && std::ranges::any_of(item.shares, is_shared);
   }
 }
 

@@ -54,6 +54,18 @@ def test_the_advice_for_a_shared_node(tmp_path, release, drops_limit):
     assert above_note(findings(tmp_path, followed, release=release)) == expected
 
 
+@pytest.mark.parametrize(
+    "name, gpu_nodes, is_for_cpus",
+    [("no-gpu", "ALL", True), ("batch", "n2", True), ("gpu-debug", "ALL", False)],
+)
+def test_which_partition_is_for_cpu_jobs(tmp_path, name, gpu_nodes, is_for_cpus):
+    files = config(
+        f"NodeName=n[1-2] CPUs=16 Gres=gpu:2\nPartitionName=gpu Nodes={gpu_nodes}\n"
+        f"PartitionName={name} Nodes=ALL MaxCPUsPerNode=8"
+    )
+    assert bool(of_rule(findings(tmp_path, files), "gpu-cores-shared")) == is_for_cpus
+
+
 def test_the_advice_before_restricted_cores(tmp_path):
     advice = sharing_advice(tmp_path, "23.11")["help"]
     assert f"CpuSpecList={FAR} for GPU jobs" in advice and "RestrictedCoresPerGPU" not in advice
