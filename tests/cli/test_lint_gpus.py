@@ -163,6 +163,16 @@ def test_features(tmp_path, first, second, rules):
     assert [rule for rule, _ in above_note(found)] == rules
 
 
+@pytest.mark.parametrize("others, level", [("b1", "warning"), ("b[1-3]", "note")])
+def test_a_feature_gap_across_spellings_names_the_nodes(tmp_path, others, level):
+    files = config(
+        "NodeName=a Gres=gpu:a100_40gb_pcie:1 Features=FP64_GPU\n"
+        f"NodeName={others} Gres=gpu:a100-pcie-40gb:1\n{ALL}"
+    )
+    [finding] = of_rule(findings(tmp_path, files), "gpu-feature-gap")
+    assert finding["level"] == level and finding["effect"].endswith(f"never get {others}")
+
+
 def test_weights_are_set_by_billing_and_split_only_where_they_must(tmp_path):
     before = f"""{ACCOUNTING}NodeName=DEFAULT Weight=50
 NodeName=h[1-4] NodeAddr=10.0.0.[1-4] Gres=gpu:h100:1 Weight=1 # new

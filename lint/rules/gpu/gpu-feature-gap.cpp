@@ -6,6 +6,7 @@
 
 #include "lint/rule.hpp"
 #include "model/gpu_model.hpp"
+#include "parsers/fold.hpp"
 #include "parsers/node_gres.hpp"
 
 namespace slurmtopo::lint::gpu_feature_gap {
@@ -13,8 +14,9 @@ namespace {
 
 using Features = std::unordered_set<std::string_view>;
 
-/// The nodes of one GPU type.
+/// The nodes of one GPU model, however their types spell it.
 struct Model {
+  std::string_view type;
   std::vector<const NodeKind*> kinds;
   std::uint32_t nodes = 0;
   /// How many of them have each feature.
@@ -52,12 +54,16 @@ std::vector<const NodeKind*> kinds_without(const Model& model, std::string_view 
   return lacking;
 }
 
-void check_model(const Model& model, std::string_view type, const Features& of_cpu_nodes,
+void check_model(const Cluster& cluster, const Model& model, const Features& of_cpu_nodes,
                  Report& report) {
+  constexpr std::uint32_t rarest = 10;
+  const std::string_view type = model.type;
   for (const auto& [feature, holders] : model.holders) {
     const bool is_usual =
         2 * holders >= model.nodes || plain_spelling(feature) == plain_spelling(type);
-    if (holders >= model.nodes || !is_usual || of_cpu_nodes.contains(feature)) continue;
+    if (holders >= model.nodes || of_cpu_nodes.contains(feature)) continue;
+    const bool is_about_gpu = speaks_of_gpu(feature, type);
+    if (!is_usual && (!is_about_gpu || rarest * holders < model.nodes)) continue;
     const auto lacking = kinds_without(model, type, feature);
     if (lacking.empty()) continue;
     NodeSetUnion nodes;
@@ -66,9 +72,10 @@ void check_model(const Model& model, std::string_view type, const Features& of_c
     report.add({.span = (own != nullptr ? *own : lacking.front()->entry.record->head()).span,
                 .message = fmt::format("only {} of the {} with GPU {} have feature {}", holders,
                                        counted(model.nodes, "node"), quote(type), quote(feature)),
-                .given_level = speaks_of_gpu(feature, type) ? Level::warning : Level::note,
+                .given_level = is_usual && is_about_gpu ? Level::warning : Level::note,
                 .nodes = nodes.result(),
-                .effect = "jobs that ask for the feature never get the others",
+                .effect = "jobs that ask for the feature never get " +
+                          fold_briefly(nodes.result(), cluster),
                 .help = "add it, if it describes the GPU"});
   }
 }
@@ -76,20 +83,25 @@ void check_model(const Model& model, std::string_view type, const Features& of_c
 void check(const Cluster& cluster, Report& report) {
   if (cluster.node_kinds.size() < 2 || cluster.setting("GresTypes") == nullptr) return;
   const auto& gres = cluster.derived<NodeGres>();
-  std::map<std::string_view, Model> models;
+  std::map<std::string, Model> models;
+  std::map<std::string_view, Model*> model_of;
   Features of_cpu_nodes;
   for (const NodeKind& kind : cluster.node_kinds) {
     if (gres.gpus(kind) == 0) of_cpu_nodes.insert(kind.features.begin(), kind.features.end());
     const auto types = gpu_types(gres.of(kind));
     // On a node with several models, nothing says which of them a feature describes.
     if (types.size() != 1 || kind.nodes.empty()) continue;
-    Model& model = models[types.front()];
+    const std::string_view type = types.front();
+    Model*& known = model_of[type];
+    if (known == nullptr)
+      known = &models.try_emplace(gpu_model_key(type), Model{type}).first->second;
+    Model& model = *known;
     model.kinds.push_back(&kind);
     model.nodes += kind.nodes.size();
     for (const std::string_view feature : kind.features)
       model.holders[feature] += kind.nodes.size();
   }
-  for (const auto& [type, model] : models) check_model(model, type, of_cpu_nodes, report);
+  for (const auto& [key, model] : models) check_model(cluster, model, of_cpu_nodes, report);
 }
 
 }  // namespace
