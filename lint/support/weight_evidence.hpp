@@ -1,9 +1,14 @@
 #pragma once
 
+#include <fmt/format.h>
+
+#include <string>
 #include <vector>
 
 #include "model/cluster.hpp"
 #include "model/job.hpp"
+#include "model/weights.hpp"
+#include "parsers/fold.hpp"
 
 namespace slurmtopo::lint {
 
@@ -18,6 +23,19 @@ inline NodeSet nodes_of(const std::vector<Share>& split) {
   NodeSetUnion nodes;
   for (const Share& share : split) nodes.add(share.nodes);
   return nodes.result();
+}
+
+/// Of at least one node.
+inline std::uint32_t lowest_weight(const Cluster& cluster, const NodeSet& nodes) {
+  return weight_of(cluster, lightest_of(cluster, nodes).front());
+}
+
+/// "-N 2 gets n[5-6]", after "with n[1-4] busy, " where any are.
+inline std::string what_job_gets(const Cluster& cluster, const NodeSet& taken,
+                                 const NodeSet& busy) {
+  return fmt::format("{}-N {} gets {}",
+                     busy.empty() ? "" : fmt::format("with {} busy, ", fold_briefly(busy, cluster)),
+                     taken.size(), fold_briefly(taken, cluster));
 }
 
 }  // namespace slurmtopo::lint

@@ -52,6 +52,22 @@ def test_weights_split_a_job_that_fits_one_leaf(install):
         assert slurm.allocate("-N4") == "n[1-2,5-6]"
 
 
+def test_mixed_leaves_show_once_a_lighter_leaf_is_busy(install):
+    tree = LEAVES + "SwitchName=s3 Nodes=n[9-12]\nSwitchName=top Switches=s[1-3]\n"
+    with started(install, tree, [2, 2, 9, 9] * 2 + [1] * 4) as slurm:
+        first, second = slurm.allocate("-N4"), slurm.allocate("-N3")
+        (effect,) = said(slurm)
+        assert effect.startswith(f"with {first} busy, -N 3 gets {second}, on 2 leaves")
+
+
+def test_a_job_spills_from_a_light_leaf_though_a_larger_one_would_hold_it(install):
+    tree = TREE.replace("n[5-8]", "n[5-12]")
+    with started(install, tree, [1] * 4 + [9] * 8) as slurm:
+        (effect,) = said(slurm)
+        assert effect.startswith(f"-N 5 gets {slurm.allocate('-N5')}, on 2 leaves")
+        assert "lighter than a larger one" in slurm.run("slurmtopo lint /etc/slurm").out
+
+
 def test_asking_for_one_switch_makes_such_a_job_wait(install):
     with started(install, TREE, MIXED) as slurm:
         assert slurm.allocate("-N4 --switches=1") is None

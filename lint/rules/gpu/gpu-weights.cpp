@@ -8,7 +8,6 @@
 #include "lint/rule.hpp"
 #include "lint/support/gpu_nodes.hpp"
 #include "lint/support/node_line_edits.hpp"
-
 #include "parsers/gpu_prices.hpp"
 
 namespace slurmtopo::lint::gpu_weights {

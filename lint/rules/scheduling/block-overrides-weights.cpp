@@ -23,20 +23,18 @@ struct Trial {
 /// A job of a whole block, once Slurm has filled the blocks that it prefers to any mixed one.
 std::optional<Trial> trial_of_mixed_block(const Cluster& cluster, const BlockPool& pool) {
   const auto racks = rack_index(cluster, *pool.topology).divide(pool.placement.nodes());
-  const auto lowest = [&](const UnitNodes& rack) {
-    return weight_of(cluster, lightest_of(cluster, rack.nodes).front());
-  };
   std::optional<std::pair<std::uint32_t, std::uint32_t>> first_mixed;
   for (const UnitNodes& rack : racks) {
     if (weigh_the_same(cluster, rack.nodes)) continue;
-    const std::pair rank(lowest(rack), rack.nodes.size());
+    const std::pair rank(lowest_weight(cluster, rack.nodes), rack.nodes.size());
     first_mixed = std::min(first_mixed.value_or(rank), rank);
   }
   if (!first_mixed) return std::nullopt;
   const auto [weight, nodes] = *first_mixed;
   NodeSetUnion busy;
   for (const UnitNodes& rack : racks) {
-    if (weigh_the_same(cluster, rack.nodes) && lowest(rack) < weight) busy.add(rack.nodes);
+    if (weigh_the_same(cluster, rack.nodes) && lowest_weight(cluster, rack.nodes) < weight)
+      busy.add(rack.nodes);
   }
   return Trial{std::min({nodes, pool.layout->base_size, pool.ceiling()}), busy.result()};
 }
@@ -45,17 +43,18 @@ std::optional<Trial> trial_of_mixed_block(const Cluster& cluster, const BlockPoo
 std::optional<Finding> try_job(const Cluster& cluster, const BlockPool& pool, const Trial& trial) {
   const Placement placement(cluster, pool.group->first(), trial.busy);
   const NodeSet taken = nodes_of(placement.fits({.nodes = trial.size}).split);
-  const NodeSet passed_over = lightest_of(cluster, (placement.nodes() & pool.layout->covered) - taken);
+  const NodeSet passed_over =
+      lightest_of(cluster, (placement.nodes() & pool.layout->covered) - taken);
   if (taken.empty() || passed_over.empty()) return std::nullopt;
   const NodeId heaviest = lightest_first(cluster, taken).back();
   if (weight_of(cluster, heaviest) <= weight_of(cluster, passed_over.front())) return std::nullopt;
   return Finding{
       .span = weight_span(cluster, heaviest),
       .nodes = taken,
-      .effect = fmt::format("{}-N {} gets {}, of weight up to {}, and leaves {} of weight {} idle",
-                            trial.busy.empty() ? "" : fmt::format("with {} busy, ", fold_briefly(trial.busy, cluster)),
-                            trial.size, fold_briefly(taken, cluster), weight_of(cluster, heaviest),
-                            fold_briefly(passed_over, cluster), weight_of(cluster, passed_over.front())),
+      .effect =
+          fmt::format("{}, of weight up to {}, and leaves {} of weight {} idle",
+                      what_job_gets(cluster, taken, trial.busy), weight_of(cluster, heaviest),
+                      fold_briefly(passed_over, cluster), weight_of(cluster, passed_over.front())),
   };
 }
 
@@ -63,8 +62,8 @@ std::optional<Finding> check_blocks(const Cluster& cluster, const BlockPool& poo
   const std::optional<Trial> trial = trial_of_mixed_block(cluster, pool);
   std::optional<Finding> finding = trial ? try_job(cluster, pool, *trial) : std::nullopt;
   if (!finding) return finding;
-  finding->message =
-      fmt::format("weights differ within a block in {}, where only the lightest counts", pool.name());
+  finding->message = fmt::format(
+      "weights differ within a block in {}, where only the lightest counts", pool.name());
   finding->help = "give the nodes of a block one weight; to keep jobs off a node, use a partition";
   return finding;
 }

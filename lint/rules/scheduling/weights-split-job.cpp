@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "lint/rule.hpp"
 #include "lint/support/topologies.hpp"
@@ -9,14 +10,14 @@
 #include "model/placement.hpp"
 #include "model/unit_index.hpp"
 #include "model/weights.hpp"
-#include "parsers/fold.hpp"
 
 namespace slurmtopo::lint::weights_split_job {
 namespace {
 
 /// The leaf with the most of the lightest nodes takes a job for as long as no node elsewhere is
 /// lighter than its next one. This is the first size past that.
-std::uint32_t first_split_size(const Cluster& cluster, const Topology& topology, const NodeSet& nodes) {
+std::uint32_t first_split_size(const Cluster& cluster, const Topology& topology,
+                               const NodeSet& nodes) {
   const UnitIndex& index = rack_index(cluster, topology);
   const std::vector<UnitNodes> light = index.divide(lightest_of(cluster, nodes));
   const auto size = [](const UnitNodes& leaf) { return leaf.nodes.size(); };
@@ -35,7 +36,7 @@ NodeSet first_fabric(const Cluster& cluster, const Topology& topology, const Nod
   std::uint32_t lowest = 0;
   for (auto& [root, part] : fabric_index(cluster, topology).divide(nodes)) {
     if (weigh_the_same(cluster, part)) continue;
-    const std::uint32_t weight = weight_of(cluster, lightest_of(cluster, part).front());
+    const std::uint32_t weight = lowest_weight(cluster, part);
     if (!first.empty() && weight > lowest) continue;
     first = std::move(part);
     lowest = weight;
@@ -43,34 +44,65 @@ NodeSet first_fabric(const Cluster& cluster, const Topology& topology, const Nod
   return first;
 }
 
-void check_group(const Cluster& cluster, const PartitionGroup& group, Report& report) {
+/// The leaves of one weight that Slurm fills no later than any mixed one. Nothing if none is mixed.
+std::optional<NodeSet> before_mixed_leaves(const Cluster& cluster, const PartitionGroup& group) {
+  const auto leaves = rack_index(cluster, *group.checked->topology).divide(group.nodes());
+  std::optional<std::uint32_t> lowest;
+  for (const UnitNodes& leaf : leaves) {
+    if (weigh_the_same(cluster, leaf.nodes)) continue;
+    const std::uint32_t weight = lowest_weight(cluster, leaf.nodes);
+    lowest = std::min(lowest.value_or(weight), weight);
+  }
+  if (!lowest) return std::nullopt;
+  NodeSetUnion nodes;
+  for (const UnitNodes& leaf : leaves) {
+    if (weigh_the_same(cluster, leaf.nodes) && weight_of(cluster, leaf.nodes.front()) <= *lowest) {
+      nodes.add(leaf.nodes);
+    }
+  }
+  return nodes.result();
+}
+
+std::optional<Finding> find_split(const Cluster& cluster, const PartitionGroup& group,
+                                  const NodeSet& busy) {
   const Topology& topology = *group.checked->topology;
-  const Placement placement(cluster, group.first());
-  if (placement.kind() != TopologyKind::tree) return;
-  const NodeSet fabric = first_fabric(cluster, topology, group.nodes());
-  if (fabric.empty()) return;
+  const Placement placement(cluster, group.first(), busy);
+  if (placement.kind() != TopologyKind::tree) return std::nullopt;
+  const NodeSet fabric = first_fabric(cluster, topology, group.nodes() - busy);
+  if (fabric.empty()) return std::nullopt;
   const UnitNodes roomy = std::ranges::max(rack_index(cluster, topology).divide(fabric), {},
                                            [](const UnitNodes& leaf) { return leaf.nodes.size(); });
   const std::uint32_t size =
       std::max(first_split_size(cluster, topology, fabric), placement.limits().first);
-  if (size > roomy.nodes.size()) return;
+  if (size > roomy.nodes.size()) return std::nullopt;
   const std::vector<Share> split = placement.fits({.nodes = size}).split;
-  if (split.size() < 2) return;
+  if (split.size() < 2) return std::nullopt;
 
   const NodeSet taken = nodes_of(split);
-  report.add({
+  return Finding{
       .span = weight_span(cluster, lightest_of(cluster, taken).front()),
       .message = fmt::format("weights split a job that fits on one leaf switch in {}",
                              name_partitions(group.partitions)),
       // Sites give weights so that jobs keep off a few special nodes, and accept this for it.
       .given_level = 2 * (size - 1) <= roomy.nodes.size() ? Level::warning : Level::note,
       .nodes = taken,
-      .effect = fmt::format("-N {} gets {}, on {} leaves, though {} has {} idle", size,
-                            fold_briefly(taken, cluster), split.size(),
-                            quote(group.checked->units[roomy.unit].name.value),
-                            roomy.nodes.size()),
-      .help = "give the nodes of a leaf one weight, or put each weight in a partition of its own",
-  });
+      .effect = fmt::format("{}, on {} leaves, though {} has {} idle",
+                            what_job_gets(cluster, taken, busy), split.size(),
+                            quote(group.checked->units[roomy.unit].name.value), roomy.nodes.size()),
+  };
+}
+
+void check_group(const Cluster& cluster, const PartitionGroup& group, Report& report) {
+  const std::optional<NodeSet> filled_first = before_mixed_leaves(cluster, group);
+  std::optional<Finding> finding = find_split(cluster, group, {});
+  if (!finding && filled_first && !filled_first->empty()) {
+    finding = find_split(cluster, group, *filled_first);
+  }
+  if (!finding) return;
+  finding->help = fmt::format("{}, or put each weight in a partition of its own",
+                              filled_first ? "give the nodes of a leaf one weight"
+                                           : "make no leaf lighter than a larger one");
+  report.add(std::move(*finding));
 }
 
 void check(const Cluster& cluster, Report& report) {
