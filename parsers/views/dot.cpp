@@ -20,11 +20,16 @@ std::string dot_text(std::string_view text) {
 
 }  // namespace
 
+std::string describe_size(const Unit& unit) {
+  std::string text = counted(unit.nodes.size(), "node");
+  if (unit.fill && unit.fill != Fill::full) text += fmt::format(", {}", to_string(*unit.fill));
+  return text;
+}
+
 std::string describe(const Bundle& bundle) {
   const Unit& unit = *bundle.unit;
   std::string text = bundle.count > 1 ? fmt::format("{} x ", bundle.count) : "";
-  text += counted(unit.nodes.size(), "node");
-  if (unit.fill && unit.fill != Fill::full) text += fmt::format(", {}", to_string(*unit.fill));
+  text += describe_size(unit);
   if (!unit.marked.empty()) text += fmt::format(", {} marked", unit.marked.size());
   return text;
 }

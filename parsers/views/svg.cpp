@@ -71,6 +71,7 @@ class Picture {
         columns_(is_detailed_ ? 8 : 64),
         tile_width_(width / columns_),
         tile_height_(is_detailed_ ? 58 : 20) {
+    if (is_detailed_ && overview.marked) tile_height_ += 16;
     for (const Bar& bar : arranged_.bars) levels_ = std::max<std::size_t>(levels_, bar.unit->level);
     levels_ = std::min(levels_, most_levels);
   }
@@ -119,14 +120,17 @@ class Picture {
     return top + (place / columns_ * (tile_height_ + (levels_ * bar_height()) + between));
   }
 
-  void add_box(const Unit& unit, std::size_t x, std::size_t y, std::size_t across, std::size_t down) {
+  void add_box(const Unit& unit, std::size_t x, std::size_t y, std::size_t across,
+               std::size_t down) {
     const bool is_marked = unit.fill && !unit.marked.empty();
-    std::string_view edge = unit.fill == Fill::empty ? R"( stroke="#c0392b" stroke-dasharray="3")" : "";
+    std::string_view edge =
+        unit.fill == Fill::empty ? R"( stroke="#c0392b" stroke-dasharray="3")" : "";
     if (is_marked) edge = R"( stroke="#000000" stroke-width="2")";
     body_ += fmt::format(
         R"(<rect x="{}" y="{}" width="{}" height="{}" fill="{}"{}><title>{}: {}</title></rect>)"
         "\n",
-        x, y, across - gap, down - gap, colour_of(unit), edge, xml_text(unit.name), describe({&unit}));
+        x, y, across - gap, down - gap, colour_of(unit), edge, xml_text(unit.name),
+        describe({&unit}));
   }
 
   /// Text that is too long for its room keeps its end, where names differ.
@@ -143,9 +147,10 @@ class Picture {
   void add_legend() {
     std::size_t x = margin;
     for (const Fill fill : {Fill::full, Fill::short_of_nodes, Fill::spare, Fill::empty}) {
-      body_ += fmt::format(R"(<rect x="{}" y="40" width="14" height="14" fill="{}" stroke="#707780"/>)"
-                           "\n",
-                           x, colour_of({.fill = fill}));
+      body_ +=
+          fmt::format(R"(<rect x="{}" y="40" width="14" height="14" fill="{}" stroke="#707780"/>)"
+                      "\n",
+                      x, colour_of({.fill = fill}));
       add_label(x + 20, 51, width, to_string(fill));
       x += 80;
     }
@@ -163,8 +168,10 @@ class Picture {
     if (is_detailed_) {
       const std::size_t room = tile_width_ - 6;
       add_label(x + 4, y + 16, room, rack.name);
-      add_label(x + 4, y + 32, room, describe({&rack}));
+      add_label(x + 4, y + 32, room, describe_size(rack));
       add_label(x + 4, y + 48, room, fold_briefly(rack.nodes, *overview_->cluster));
+      if (!rack.marked.empty())
+        add_label(x + 4, y + 64, room, fmt::format("{} marked", rack.marked.size()));
     } else if (rack.fill != Fill::full || overview_->usual_size == 0) {
       add_label(x + 2, y + 13, tile_width_, std::to_string(rack.nodes.size()));
     }
@@ -176,7 +183,8 @@ class Picture {
       const std::size_t y = y_of(begin) + tile_height_ + ((bar.unit->level - 1) * bar_height());
       const std::size_t across = (end - begin) * tile_width_;
       add_box(*bar.unit, x_of(begin), y, across, bar_height());
-      if (bar_height() > letter_width) add_label(x_of(begin) + 4, y + 11, across - 6, bar.unit->name);
+      if (bar_height() > letter_width)
+        add_label(x_of(begin) + 4, y + 11, across - 6, bar.unit->name);
       begin = end;
     }
   }

@@ -16,7 +16,9 @@ std::string draw_svg(const Overview& overview);
 std::string draw_dot(const Overview& overview);
 std::string topology_json(const Overview& overview);
 
-/// "18 nodes", "17 nodes, short", "32 x 18 nodes, 4 marked".
+/// "18 nodes", "17 nodes, short".
+std::string describe_size(const Unit& unit);
+/// The same, or "32 x 18 nodes, 4 marked".
 std::string describe(const Bundle& bundle);
 /// In SVG and Graphviz.
 std::string_view colour_of(const Unit& unit);

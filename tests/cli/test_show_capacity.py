@@ -144,3 +144,7 @@ def test_bad_usage(misuse, complaint):
 def test_segments_under_a_tree(release, nodes, code):
     job = ("--slurm-version", release, "--nodes", str(nodes), "--segment=2")
     assert capacity(ROOT / "examples/fabric", *job).code == code
+
+
+def test_a_partition_named_twice_is_listed_once():
+    assert len(capacity(RACKS, "--format=json", "-p", "batch,batch").json()["partitions"]) == 1

@@ -152,3 +152,13 @@ def test_dot_has_each_link():
 def test_options_of_other_subjects_are_refused(misuse):
     result = show(RACKS, *misuse)
     assert result.code == 2 and "'show topology' has no" in result.err
+
+
+def test_svg_has_room_for_a_short_rack_with_marked_nodes():
+    picture = ElementTree.fromstring(show(RACKS, "--format=svg", "n[019-026]").out)
+    assert {"17 nodes, short", "8 marked"} <= {text.text for text in picture.iter(f"{SVG}text")}
+
+
+def test_an_empty_hostlist_is_refused():
+    result = show(RACKS, "-", stdin="\n")
+    assert (result.code, result.out) == (2, "") and "hostlist is empty" in result.err

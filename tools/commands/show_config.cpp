@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "lint/engine.hpp"
 #include "parsers/fold.hpp"
@@ -30,7 +31,8 @@ void allow_only(const Invocation& invocation, std::initializer_list<std::string_
 }
 
 void warn_if_fatal(const Cluster& cluster, Console& console) {
-  const std::vector<lint::Finding> findings = lint::run_rules(cluster, {.least = lint::Level::fatal});
+  const std::vector<lint::Finding> findings =
+      lint::run_rules(cluster, {.least = lint::Level::fatal});
   const auto fatal = std::ranges::find(findings, lint::Level::fatal, &lint::Finding::level);
   if (fatal == findings.end()) return;
   console.warn(fmt::format("Slurm {} will not start with this config: {}", cluster.release.name(),
@@ -60,10 +62,13 @@ NodeSet typed_nodes(const Invocation& invocation, const Cluster& cluster,
 std::vector<const Partition*> named_partitions(const Invocation& invocation,
                                                const Cluster& cluster) {
   std::vector<const Partition*> named;
+  std::set<const Partition*> seen;
   for (const std::string& list : invocation.values("partition")) {
     for (const std::string_view name : split(list)) {
-      named.push_back(cluster.find_partition(name));
-      if (named.back() != nullptr) continue;
+      if (const Partition* found = cluster.find_partition(name)) {
+        if (seen.insert(found).second) named.push_back(found);
+        continue;
+      }
       std::vector<std::string_view> names;
       names.reserve(cluster.partitions.size());
       for (const Partition& partition : cluster.partitions) names.push_back(partition.name.value);

@@ -86,6 +86,9 @@ Exit show_topology(Invocation& invocation) {
     marked = typed_nodes(invocation, *cluster, words,
                          did_you_mean(words.front(), topology_names(cluster->loaded_topologies()),
                                       "give the name of a topology, or a hostlist, or both"));
+    if (marked->empty()) {
+      throw Error("the hostlist is empty", "a job has nodes only once it has started");
+    }
   }
   warn_if_fatal(*cluster, console);
   if (chosen == nullptr) explain_no_topology(*cluster, console);
