@@ -66,6 +66,12 @@ def test_which_partition_is_for_cpu_jobs(tmp_path, name, gpu_nodes, is_for_cpus)
     assert bool(of_rule(findings(tmp_path, files), "gpu-cores-shared")) == is_for_cpus
 
 
+def test_the_line_advised_for_missing_gpus_mends_the_node(tmp_path):
+    files = config(f"NodeName=n1 Gres=gpu:t4:8\n{ALL}") | {"gres.conf": ""}
+    [finding] = of_rule(findings(tmp_path, files), "gres-missing")
+    assert above_note(findings(tmp_path, files | {"gres.conf": finding["help"].split("'")[1]})) == []
+
+
 def test_the_advice_before_restricted_cores(tmp_path):
     advice = sharing_advice(tmp_path, "23.11")["help"]
     assert f"CpuSpecList={FAR} for GPU jobs" in advice and "RestrictedCoresPerGPU" not in advice

@@ -6,9 +6,14 @@
 namespace slurmtopo::lint::gres_missing {
 namespace {
 
-constexpr std::string_view help =
-    "add a line such as 'Name=gpu File=/dev/nvidia[0-3]', or AutoDetect=nvml; 'slurmtopo gen "
-    "--format gres' writes the lines";
+std::string help_for(const GresSetup& setup) {
+  const Gres& gpus = setup.supply("gpu")->wanted.front();
+  return fmt::format(
+      "add a line such as 'Name=gpu{}{} File=/dev/nvidia{}', or AutoDetect=nvml; 'slurmtopo gen "
+      "--format gres' writes the lines",
+      gpus.type.empty() ? "" : " Type=", printable(gpus.type),
+      gpus.count > 1 ? fmt::format("[0-{}]", gpus.count - 1) : "0");
+}
 
 void check_without_file(const Cluster& cluster, Report& report) {
   if (!cluster.slurm_conf || !cluster.slurm_conf->is_complete) return;
@@ -28,7 +33,7 @@ void check_without_file(const Cluster& cluster, Report& report) {
        .nodes = nodes.result(),
        .effect = fmt::format("{}{}", node_is_invalid,
                              is_shipped ? "" : ", unless they have a gres.conf of their own"),
-       .help = std::string(help)});
+       .help = help_for(*first)});
 }
 
 void check_setup(const Cluster& cluster, const GresSetup& setup, FoldingReport& report) {
@@ -38,7 +43,7 @@ void check_setup(const Cluster& cluster, const GresSetup& setup, FoldingReport& 
                              .message = fmt::format("no line of gres.conf gives the GPUs of {}",
                                                     fold_briefly(setup.nodes, cluster)),
                              .effect = std::string(node_is_invalid),
-                             .help = std::string(help)});
+                             .help = help_for(setup)});
   } else if (shortage == GpuShortage::no_file) {
     report.add(setup.nodes,
                {.span = setup.supply("gpu")->lines.front()->record->span,
