@@ -113,6 +113,41 @@ bool comes_before(const Group& left, const Group& right) {
   return std::tie(a.has_number, a.suffix) < std::tie(b.has_number, b.suffix);
 }
 
+/// Where the names of a cluster stop counting up one by one.
+struct Breaks {
+  explicit Breaks(const Cluster& cluster) {
+    Parts before;
+    for (NodeId node = 0; node < cluster.names.size(); ++node) {
+      const Parts parts = take_apart(cluster.names[node]);
+      const bool follows = parts.stem.has_number && parts.stem.suffix.empty() &&
+                           parts.stem == before.stem && continues(before.number, parts.number);
+      if (!follows) nodes.push_back(node);
+      before = parts;
+    }
+  }
+
+  std::vector<NodeId> nodes;
+};
+
+/// Whether a large set lies between two breaks, as those of nested switches mostly do.
+bool counts_up(const NodeSet& nodes, const Cluster& cluster) {
+  constexpr std::uint32_t fewest = 256;
+  if (nodes.size() < fewest || nodes.size() > most_in_bracket) return false;
+  const std::vector<NodeId>& breaks = cluster.derived<Breaks>().nodes;
+  const auto next = std::ranges::upper_bound(breaks, nodes.front());
+  return next == breaks.end() || *next >= nodes.runs().back().end;
+}
+
+/// For a set that counts up. It reads only the names at the ends of its runs.
+std::string fold_runs(const NodeSet& nodes, const NodeNames& names) {
+  std::string out(take_apart(names[nodes.front()]).stem.prefix);
+  for (const auto [begin, end] : nodes.runs()) {
+    append(out += begin == nodes.front() ? '[' : ',', take_apart(names[begin]).number);
+    if (end > begin + 1) append(out += '-', take_apart(names[end - 1]).number);
+  }
+  return out + ']';
+}
+
 }  // namespace folding
 
 struct Folder::Groups {
@@ -161,6 +196,7 @@ std::string fold(std::span<const std::string_view> names, const Release& release
 }
 
 std::string fold(const NodeSet& nodes, const Cluster& cluster) {
+  if (folding::counts_up(nodes, cluster)) return folding::fold_runs(nodes, cluster.names);
   return fold(cluster.names.of(nodes), cluster.release);
 }
 

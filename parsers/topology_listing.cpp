@@ -23,15 +23,24 @@ bool listed_before(std::string_view left, std::string_view right) {
   return std::pair(left.size(), left) < std::pair(right.size(), right);
 }
 
+/// Slurm and `fold` differ only over names with text after their last number.
+bool has_text_after_number(std::string_view name) {
+  return !name.empty() && !is_digit(name.back()) && std::ranges::any_of(name, is_digit);
+}
+
 struct NameOrder {
   explicit NameOrder(const Cluster& cluster)
-      : is_as_listed(std::ranges::is_sorted(cluster.names.all(), listed_before)) {}
+      : is_as_folded(std::ranges::none_of(cluster.names.all(), has_text_after_number)),
+        is_as_listed(!is_as_folded && std::ranges::is_sorted(cluster.names.all(), listed_before)) {}
+  bool is_as_folded;
   bool is_as_listed;
 };
 
 std::string listed(const NodeSet& nodes, const Cluster& cluster) {
+  const auto& order = cluster.derived<NameOrder>();
+  if (order.is_as_folded) return printable(fold(nodes, cluster));
   std::vector<std::string_view> names = cluster.names.of(nodes);
-  if (!cluster.derived<NameOrder>().is_as_listed) std::ranges::sort(names, listed_before);
+  if (!order.is_as_listed) std::ranges::sort(names, listed_before);
   return printable(fold_in_order(names));
 }
 

@@ -162,3 +162,18 @@ def test_svg_has_room_for_a_short_rack_with_marked_nodes():
 def test_an_empty_hostlist_is_refused():
     result = show(RACKS, "-", stdin="\n")
     assert (result.code, result.out) == (2, "") and "hostlist is empty" in result.err
+
+
+@pytest.mark.parametrize(
+    "defined, held",
+    [
+        ("n[1-1200]", "n[1-9,11,13-1100]"),
+        ("n[0001-1200]", "n[0099-1200]"),
+        ("n[1-300,302-600]", "n[1-300,302-600]"),
+        ("n[301-600],n[1-300]", "n[1-600]"),
+        ("m[1-300],n[301-600]", "m[1-300],n[301-600]"),
+    ],
+)
+def test_large_switches_are_folded_whole(tmp_path, defined, held):
+    site(tmp_path, "tree", defined, f"SwitchName=a Nodes={held}\nSwitchName=top Switches=a\n")
+    assert show(tmp_path).out.endswith(f" Nodes={held} Switches=a\n")
