@@ -1,14 +1,17 @@
 #include "parsers/topology_listing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <unordered_map>
 
 #include "model/error.hpp"
 #include "model/releases/listing.hpp"
+#include "model/topology_units.hpp"
 #include "parsers/fold.hpp"
 #include "parsers/hostlist.hpp"
+#include "parsers/torus_placements.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -119,16 +122,52 @@ std::string list_rings(const Cluster& cluster, const RingTopology& topology) {
   return text;
 }
 
+std::string list_toruses(const Cluster& cluster, const TorusTopology& topology) {
+  auto placements = read_torus_placements(cluster);
+  std::string text;
+  for (std::size_t index = 0; index < topology.toruses.size(); ++index) {
+    const NodeGroup& torus = topology.toruses[index];
+    const std::string name = printable(torus.name.value);
+    text += fmt::format("TorusName={} Dims={} Nodes={}\n", name,
+                        fmt::join(topology.grids[index].dims, "x"),
+                        listed(listed_nodes(cluster, torus.nodes), cluster));
+    for (const auto& [dims, size, anchors] : placements[torus.span.begin]) {
+      text += fmt::format("  TorusName={} PlacementDims={}({}) Anchors={}\n", name,
+                          fmt::join(dims, "x"), size, anchors);
+    }
+  }
+  return text;
+}
+
+/// Whether a `Topology=` on nodes adds to the members that the file gives, or may take from them.
+bool nodes_place_themselves(const Cluster& cluster, const Topology& topology) {
+  NodeSetUnion members;
+  for (const auto& [name, nodes] : units_of(topology)) members.add(nodes->defined);
+  const NodeSet written = members.result();
+  const std::string own = fmt::format("{}:", topology.name.value);
+  const auto is_own = [&own](std::string_view item) { return item.starts_with(own); };
+  return std::ranges::any_of(cluster.node_kinds, [&](const NodeKind& kind) {
+    const auto items = split(kind.entry.value("Topology"));
+    return !items.empty() &&
+           (std::ranges::any_of(items, is_own) || !(kind.nodes & written).empty());
+  });
+}
+
 }  // namespace
 
 std::string list_topology(const Cluster& cluster, const Topology& topology) {
+  const bool has_positions =
+      topology.kind() == TopologyKind::ring || topology.kind() == TopologyKind::torus3d;
+  if (has_positions && nodes_place_themselves(cluster, topology)) {
+    throw Error("slurmtopo does not follow the Topology= of nodes on a ring or a torus",
+                "--format map shows the members that the file gives");
+  }
   switch (topology.kind()) {
     case TopologyKind::block: return list_blocks(cluster, topology);
     case TopologyKind::tree: return list_switches(cluster, topology);
     case TopologyKind::ring: return list_rings(cluster, std::get<RingTopology>(topology.shape));
     case TopologyKind::torus3d:
-      throw Error("slurmtopo does not model the placements that scontrol lists for a torus",
-                  "--format map shows its members");
+      return list_toruses(cluster, std::get<TorusTopology>(topology.shape));
     default: return {};
   }
 }

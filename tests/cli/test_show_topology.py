@@ -177,3 +177,28 @@ def test_an_empty_hostlist_is_refused():
 def test_large_switches_are_folded_whole(tmp_path, defined, held):
     site(tmp_path, "tree", defined, f"SwitchName=a Nodes={held}\nSwitchName=top Switches=a\n")
     assert show(tmp_path).out.endswith(f" Nodes={held} Switches=a\n")
+
+
+def torus_site(directory, more=""):
+    torus = (
+        "- topology: t\n  cluster_default: true\n  torus3d:\n    toruses:\n    - name: cube\n"
+        "      dims: {x: 6, y: 2, z: 1}\n      nodes: n[1-12]\n      placements:\n"
+        "      - dims: {x: 4, y: 2, z: 1}\n      - dims: {x: 3, y: 1, z: 1}\n"
+    )
+    slurm_conf = f"{HEAD}NodeName=n[1-12] {more}\n"
+    return write_files(directory, {"slurm.conf": slurm_conf, "topology.yaml": torus})
+
+
+def test_a_torus_is_listed_with_its_placements(tmp_path):
+    assert show(torus_site(tmp_path), "--slurm-version=26.05").out.splitlines() == [
+        "TorusName=cube Dims=6x2x1 Nodes=n[1-12]",
+        "  TorusName=cube PlacementDims=3x1x1(3) Anchors=4",
+        "  TorusName=cube PlacementDims=4x2x1(8) Anchors=3",
+    ]
+    for form in ("map", "svg", "dot", "json"):
+        assert "cube" in show(tmp_path, "--slurm-version=26.05", "--format", form).out
+
+
+def test_a_torus_whose_nodes_place_themselves_is_not_listed_wrongly(tmp_path):
+    result = show(torus_site(tmp_path, "Topology=t:cube:0:0:0"), "--slurm-version=26.05")
+    assert (result.code, result.out) == (2, "") and "does not follow" in result.err

@@ -57,6 +57,34 @@ def test_listings_equal_those_of_scontrol(install):
             assert ours == slurm.check("scontrol show topology"), name
 
 
+@pytest.mark.releases(since="26.05")
+def test_the_listing_of_toruses_equals_that_of_scontrol(install):
+    toruses = """\
+- topology: t
+  cluster_default: true
+  torus3d:
+    toruses:
+    - name: cube
+      dims: {x: 6, y: 2, z: 2}
+      nodes: n[13-24],n[1-12]
+      placements:
+      - dims: {x: 4, y: 2, z: 1}
+      - dims: {x: 2, y: 2, z: 1}
+        anchor_spacing: {x: 1}
+      - dims: {x: 1, y: 2, z: 2}
+    - name: part
+      dims: {x: 2, y: 2, z: 2}
+      regions:
+      - {anchor: {x: 1}, dims: {x: 1, y: 2, z: 1}, nodes: "n25,gone"}
+    - name: bare
+      dims: {x: 1, y: 1, z: 2}
+"""
+    files = {"slurm.conf": f"{HEAD}NodeName=n[1-26]\n{PARTITION}", "topology.yaml": toruses}
+    with Slurm(install, files) as slurm:
+        slurm.start()
+        assert slurm.check("slurmtopo show topology") == slurm.check("scontrol show topology")
+
+
 def test_live_capacity_follows_the_states_of_the_controller(install):
     slurm_conf = f"{HEAD}TopologyPlugin=topology/tree\nNodeName=n[1-8]\n{PARTITION}"
     leaves = "SwitchName=a Nodes=n[1-4]\nSwitchName=b Nodes=n[5-8]\n"
