@@ -69,7 +69,8 @@ def test_which_partition_is_for_cpu_jobs(tmp_path, name, gpu_nodes, is_for_cpus)
 def test_the_line_advised_for_missing_gpus_mends_the_node(tmp_path):
     files = config(f"NodeName=n1 Gres=gpu:t4:8\n{ALL}") | {"gres.conf": ""}
     [finding] = of_rule(findings(tmp_path, files), "gres-missing")
-    assert above_note(findings(tmp_path, files | {"gres.conf": finding["help"].split("'")[1]})) == []
+    advised = finding["help"].split("'")[1]
+    assert above_note(findings(tmp_path, files | {"gres.conf": advised})) == []
 
 
 def test_the_advice_before_restricted_cores(tmp_path):
