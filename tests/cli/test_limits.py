@@ -79,6 +79,6 @@ def test_an_include_that_never_ends_is_a_finding(tmp_path, name, cause):
 
 
 def test_deep_yaml_is_a_finding(tmp_path):
-    write_files(tmp_path, {"topology.yaml": "[" * 1_000_000})
+    write_files(tmp_path, {"slurm.conf": HEAD, "topology.yaml": "[" * 1_000_000})
     code, said = capped(tmp_path, "lint")
     assert code == 1 and "more than 32 levels" in said
