@@ -24,7 +24,8 @@ echo '127.0.0.1 localhost' > /etc/hosts
 mkdir -p /run/munge /var/spool/slurmd; munged --force 2>/dev/null
 while read -r -d '' limit && read -r -d '' command; do
     rm -f /work/.out /work/.err
-    timeout --foreground "$limit" bash -c "$command" < /dev/null > /work/.out 2> /work/.err
+    timeout --foreground --kill-after=10 "$limit" bash -c "$command" \
+        < /dev/null > /work/.out 2> /work/.err
     echo $?
 done
 """
@@ -50,12 +51,13 @@ exit 1
 """
 # The sandbox has its own process ids: these are all processes that it started.
 # All are killed before any is waited for: a child's entry stays until its parent is gone.
+# A daemon of Debian's that has started itself anew for a reconfigure bears its real name, *-wlm.
 STOP = r"""
 while
     found=
     for process in /proc/[0-9]*; do
         read -r name < $process/comm || continue
-        [[ $name == @(slurmctld|slurmscriptd|slurmd|slurmstepd) ]] || continue
+        [[ $name == @(slurmctld|slurmscriptd|slurmd|slurmstepd)?(-wlm) ]] || continue
         kill -9 ${process#/proc/}
         found=yes
     done

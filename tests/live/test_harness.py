@@ -15,6 +15,7 @@ def test_the_harness_tells_a_working_config_from_a_broken_one(install):
         assert slurm.allocate("-N1") is None
         slurm.cancel_jobs()
         assert slurm.allocate("-N4") == "n[1-4]"
+        slurm.check("scontrol reconfigure && scontrol ping")
         slurm.stop()
         assert slurm.run("scontrol ping").code != 0
         slurm.start(daemon=True)
