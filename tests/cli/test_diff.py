@@ -29,6 +29,10 @@ def node(keys):
     return conf(SLURM_CONF.replace("CPUs=4", keys))
 
 
+def partition(keys):
+    return conf(SLURM_CONF.replace("Default=YES", "Default=YES " + keys))
+
+
 def yaml(text):
     return {"topology.conf": None, "topology.yaml": text}
 
@@ -70,6 +74,10 @@ SAME = {
     "ALL": ({}, conf(SLURM_CONF.replace("ALL", "n[01-16] State=UP"))),
     "implied values": ({}, node("Procs=4 Weight=1 NodeAddr=n[01-16]")),
     "features": (node("Feature=a,b"), node("Features=b,a")),
+    "times": (partition("MaxTime=1-12 DefaultTime=60"),
+              partition("MaxTime=36:00:00 DefaultTime=1:00:00")),
+    "booleans": (partition("Hidden=true LLN=0 RootOnly=false"), partition("Hidden=YES LLN=no")),
+    "numbers": (node("RealMemory=2k Weight=010"), node("RealMemory=2048 Weight=8")),
     "overridden key": (more("KillWait=5\n"), more("KillWait=9\nKillWait=5\n")),
     "switch order": (tree(TREE), tree(REVERSED_TREE)),
     "ring folding": (ring("n[01-16]"), ring("n01,n[02-16]")),
@@ -92,7 +100,10 @@ DIFFERENT = {
     "feature case": (node("Features=a"), node("Features=A")),
     "addresses": (node("NodeAddr=10.0.0.[1-16]"), node("NodeAddr=10.0.0.[2,1,3-16]")),
     "ports": (node("Port=[7001-7016]"), node("Port=7001")),
-    "partition key": ({}, conf(SLURM_CONF.replace("Default=YES", "Default=YES MaxTime=5"))),
+    "partition key": ({}, partition("MaxTime=5")),
+    "minutes and seconds": (partition("MaxTime=1:30"), partition("MaxTime=1:30:00")),
+    "octal number": (node("Weight=010"), node("Weight=10")),
+    "names like numbers": (partition("QOS=010"), partition("QOS=8")),
     "default partition": (more("PartitionName=b Nodes=ALL Default=YES\n"), conf(
         SLURM_CONF.replace(PARTITION, "PartitionName=b Nodes=ALL Default=YES\n" + PARTITION))),
     "ALL with dynamic nodes": (more("MaxNodeCount=99\n"),
@@ -194,6 +205,15 @@ def test_a_lost_rack_gives_the_largest_job_and_the_new_finding(tmp_path):
     assert diff["topologies"][0]["nodes_removed"] == "n[13-16]"
     assert diff["largest_jobs"] == [{"partition": "all", "before": 16, "after": 12}]
     assert [finding["rule"] for finding in diff["findings_added"]] == ["uncovered-node"]
+
+
+def test_a_lower_bound_is_not_given_as_the_largest_job(tmp_path):
+    fabrics = (
+        "SwitchName=low Nodes=n[05-16]\n"
+        "SwitchName=leaf Nodes=n[01-04]\nSwitchName=high Switches=leaf\n"
+    )
+    diff = compare(tmp_path, tree(TREE), tree(fabrics, "TopologyParam=Dragonfly\n"))
+    assert diff["largest_jobs"] == [{"partition": "all", "before": 16, "after": None}]
 
 
 def test_a_finding_that_only_shrinks_is_not_added(tmp_path):

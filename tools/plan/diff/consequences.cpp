@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "model/feature_index.hpp"
 #include "model/placement.hpp"
@@ -25,6 +24,14 @@ std::set<std::string> offered_gres(const Cluster& cluster) {
   return offered;
 }
 
+/// Nothing where a larger job might start as well.
+std::optional<std::uint32_t> sure_largest_job(const Placement& placement) {
+  const auto largest = placement.largest_job();
+  if (!largest || *largest == placement.nodes().size()) return largest;
+  const SizeRanges unknown = placement.sizes().unknown;
+  return unknown.empty() || unknown.back().last < *largest ? largest : std::nullopt;
+}
+
 using LargestJobs = std::map<std::string_view, std::optional<std::uint32_t>>;
 
 /// By partition; none for a config that does not start.
@@ -34,11 +41,11 @@ LargestJobs largest_jobs_of(const Config& config) {
   if (!cluster.slurm_conf) {
     const auto topologies = cluster.loaded_topologies();
     if (topologies.empty()) return {};
-    return {{"", Placement(cluster, *topologies.front()).largest_job()}};
+    return {{"", sure_largest_job(Placement(cluster, *topologies.front()))}};
   }
   LargestJobs jobs;
   for (const Partition& partition : cluster.partitions) {
-    jobs[partition.name.value] = Placement(cluster, partition).largest_job();
+    jobs[partition.name.value] = sure_largest_job(Placement(cluster, partition));
   }
   return jobs;
 }

@@ -7,6 +7,8 @@
 #include <array>
 #include <set>
 
+#include "model/key_table.hpp"
+#include "model/number.hpp"
 #include "parsers/fold.hpp"
 #include "parsers/hostlist.hpp"
 #include "parsers/secrets.hpp"
@@ -25,6 +27,9 @@ constexpr auto unordered_hostlists =
 constexpr auto ordered_hostlists = std::to_array<Key>({"File", "MultipleFiles"});
 constexpr auto values_of_any_case = std::to_array<Key>(
     {"ClusterName", "OverSubscribe", "PreemptMode", "SelectTypeParameters", "State"});
+constexpr auto time_keys =
+    std::to_array<Key>({"DefaultTime", "MaxTime", "PreemptExemptTime", "PriorityCalcPeriod",
+                        "PriorityDecayHalfLife", "PriorityMaxAge"});
 
 bool is_among(std::span<const Key> keys, Key key) {
   return std::ranges::find(keys, key) != keys.end();
@@ -33,6 +38,29 @@ bool is_among(std::span<const Key> keys, Key key) {
 Key without_alias(Key key) {
   if (key == "Feature") return "Features";
   return key == "Procs" ? Key("CPUs") : key;
+}
+
+ValueType declared_type(Key key, const Release& release) {
+  for (const Section section :
+       {Section::global, Section::node, Section::partition, Section::cgroup}) {
+    if (const KeySpec* spec = find_key(section, key, release)) return spec->type;
+  }
+  return ValueType::text;
+}
+
+/// A time, a boolean or a whole number as the number that Slurm reads.
+std::optional<std::uint64_t> quantity_of(Key key, std::string_view value, const Release& release) {
+  if (holds_time(key)) return parse_slurm_time(value);
+  const auto truth = parse_slurm_boolean(value);
+  const auto number = parse_slurm_number(value);
+  if (!truth && !number) return std::nullopt;
+  switch (declared_type(key, release)) {
+    case ValueType::boolean: return truth;
+    case ValueType::uint16:
+    case ValueType::uint32:
+    case ValueType::uint64: return number;
+    default: return std::nullopt;
+  }
 }
 
 /// Nothing for an expression that Slurm refuses or mangles.
@@ -60,6 +88,8 @@ std::optional<std::string> shown_lines(const std::vector<std::string>& lines) {
 
 }  // namespace
 
+bool holds_time(Key key) { return is_among(time_keys, key); }
+
 std::string refold_in_order(std::string_view hostlist, const Release& release) {
   const auto names = names_in(hostlist, release);
   return names ? fold_in_order(views_of(*names)) : std::string(hostlist);
@@ -76,6 +106,9 @@ std::string Values::meaning_of(Key key, std::string_view value) const {
     if (const auto names = names_in(value, *release_)) return fold(views_of(*names), *release_);
   }
   if (is_among(ordered_hostlists, key)) return refold_in_order(value, *release_);
+  // The mark keeps it apart from a value that Slurm cannot read.
+  if (const auto quantity = quantity_of(key, value, *release_))
+    return fmt::format("={}", *quantity);
   const std::string lower = to_lower(value);
   if (lower == "unlimited" || lower == "infinite") return "infinite";
   const bool has_any_case = lower == "yes" || lower == "no" || is_among(values_of_any_case, key);

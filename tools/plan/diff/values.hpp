@@ -45,6 +45,9 @@ class Values {
   std::map<Key, Value> values_;
 };
 
+/// Whether the value of this key of slurm.conf is a time, such as 90 or 1:30:00.
+bool holds_time(Key key);
+
 /// A hostlist whose order matters, the same however it was folded.
 std::string refold_in_order(std::string_view hostlist, const Release& release);
 
