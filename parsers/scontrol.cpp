@@ -49,6 +49,12 @@ LiveFields printed_fields(std::string_view line) {
   return fields;
 }
 
+/// `JobDefaults` lists the keys that slurm.conf gives one by one.
+void spread_job_defaults(LiveFields& fields) {
+  const std::string list(live_value(fields, "JobDefaults"));
+  for (const std::string_view item : split(list)) fields.merge(printed_fields(item));
+}
+
 TopologyKind kind_named(std::string_view name) {
   using enum TopologyKind;
   for (const auto kind : {tree, block, ring, torus3d}) {
@@ -118,6 +124,7 @@ LiveConfig parse_live_config(std::string_view output) {
     const auto [entry, is_new] = config.values.emplace(Key(name.substr(0, name.find('['))), value);
     if (!is_new && name.ends_with(']')) entry->second.append(",").append(value);
   }
+  spread_job_defaults(config.values);
   const auto version = parse_version(live_value(config.values, "SLURM_VERSION"));
   if (!version) throw unexpected_output("scontrol show config", output);
   config.version = *version;
@@ -158,6 +165,7 @@ std::vector<LivePartition> parse_live_partitions(std::string_view output) {
   for (const std::string_view line : split(output, "\n")) {
     if (!line.starts_with("PartitionName=")) continue;
     LiveFields values = printed_fields(line);
+    spread_job_defaults(values);
     partitions.push_back({values["PartitionName"], values["Nodes"], std::move(values)});
   }
   return partitions;

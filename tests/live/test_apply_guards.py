@@ -30,6 +30,8 @@ def test_a_partition_that_was_set_down_stays_down(install, daemon):
     [
         ("update partition=p maxtime=90", "MaxTime would go from '01:30:00'"),
         ("update partition=p nodes=n[01-08]", "Nodes would go from 'n[01-08]'"),
+        ("update partition=p defmempercpu=1", "DefMemPerCPU would go from '1' to none"),
+        ("update partition=p denyaccounts=x", "DenyAccounts would go from 'x' to none"),
         ("create partition=q nodes=n01", "partition 'q': would be removed"),
         ("update nodename=n[02-03] weight=7", "n[02-03]: Weight"),
         ("update nodename=n02 availablefeatures=x", "n02: Features"),
@@ -68,8 +70,11 @@ PriorityDecayHalfLife=14-0
 PriorityFavorSmall=true
 PriorityWeightAge=1000
 PrologFlags=DeferBatch
-PrivateData=users,jobs
+PrivateData=users,jobs,cloud
+PriorityFlags=FAIR_TREE,MAX_TRES
 DefMemPerCPU=100
+DefCpuPerGPU=1
+DebugFlags=NO_CONF_HASH,backfill
 OverTimeLimit=UNLIMITED
 AccountingStoragePass=hunter2
 Licenses=fluent:30,ansys:100
@@ -82,6 +87,12 @@ PartitionName=a Nodes=n[01-04] Shared=FORCE Priority=5 MaxNodes=INFINITE Hidden=
 PartitionName=b Nodes=n05,n06 State=INACTIVE AllowGroups=root,daemon MaxTime=INFINITE MinNodes=1
 PartitionName=c Nodes=n07 OverSubscribe=EXCLUSIVE DenyAccounts=x Default=YES AllocNodes=n01,n02
 PartitionName=e
+PartitionName=f DefMemPerCPU=0 MaxMemPerNode=UNLIMITED AllowAccounts=a DenyAccounts=b
+PartitionName=g DefMemPerNode=UNLIMITED MaxMemPerCPU=1k AllowAccounts="a b"
+PartitionName=DEFAULT DefMemPerCPU=10 MaxMemPerNode=900 OverTimeLimit=5 Alternate=a DefCpuPerGPU=2
+PartitionName=DEFAULT DefMemPerGPU=1k ExclusiveUser=yes TRESBillingWeights="CPU=1.0,Mem=0.25G"
+PartitionName=h
+PartitionName=i DefMemPerNode=20 MaxMemPerCPU=100 OverTimeLimit=UNLIMITED ExclusiveUser=yes
 """
 
 
@@ -94,9 +105,19 @@ def test_what_slurm_prints_otherwise_is_no_edit(install):
     files = with_tree(SPELLINGS, "Features=b,a Gres=gpu:h100:2 Weight=5 CPUs=4 RealMemory=4000")
     with running(install, files) as slurm:
         slurm.check("scontrol update nodename=n01 state=drain reason=fan")
-        assert_done(slurm.apply(NEW))
+        assert_done(slurm.apply(NEW, "--dry-run"))
         slurm.edit({"slurm.conf": "# a comment\n" + files["slurm.conf"]})
+        assert_done(slurm.apply(NEW))
+
+
+def test_a_value_that_slurm_has_adjusted_is_not_later_taken_for_an_edit(install):
+    with running(install, with_tree("MinJobAge=1\n")) as slurm:
         assert_done(slurm.apply(tree()))
+        slurm.edit(with_tree("MinJobAge=9\n"))
+        assert_refused(slurm.apply(NEW), "pending-edits", "MinJobAge")
+        slurm.edit(with_tree("MinJobAge=1 # the least\n"))
+        assert_done(slurm.apply(tree()))
+        assert_done(slurm.apply(NEW))
 
 
 @pytest.mark.parametrize(
@@ -106,6 +127,9 @@ def test_what_slurm_prints_otherwise_is_no_edit(install):
         ("KillWait=5", "", "KillWait would change"),
         ("KillWait=5", "KillWait=5\nEpilog=/bin/true", "Epilog would change"),
         ("KillWait=5", "KillWait=5\nDefMemPerCPU=1", "DefMemPerCPU would change"),
+        ("KillWait=5", "KillWait=5\nSlurmctldDebug=debug", "SlurmctldDebug would change"),
+        ("KillWait=5", "KillWait=5\nDefMemPerGPU=1", "DefMemPerGPU would change"),
+        ("Default=YES", "Default=YES TRESBillingWeights=CPU=2", "TRESBillingWeights would go"),
         ("Weight=2", "Weight=3", "n[01-40]: Weight"),
         ("Default=YES", "Default=YES MaxNodes=2", "MaxNodes"),
     ],
@@ -119,6 +143,14 @@ def test_pending_edits_are_not_loaded_in_passing(install, old, new, evidence):
         assert_refused(slurm.apply(NEW), "pending-edits", evidence)
         assert slurm.reconfigures == 0
         assert_done(slurm.apply(NEW, "--allow pending-edits"))
+
+
+@pytest.mark.releases(since="23.11")
+def test_a_log_level_that_was_raised_by_hand_holds_up_no_rack(install):
+    with running(install, with_tree("SlurmctldDebug=info\n")) as slurm:
+        slurm.check("scontrol setdebug verbose")
+        slurm.edit({"slurm.conf": slurm.files["slurm.conf"].replace("n[01-40]", "n[01-44]")})
+        assert_done(slurm.apply(tree(11)))
 
 
 def test_a_pending_state_directory_needs_its_own_allow(install):

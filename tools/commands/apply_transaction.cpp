@@ -149,7 +149,10 @@ Exit carry_out(ApplySession& session, Transaction transaction) {
 }
 
 void remember_agreement(ApplySession& session, const Cluster& files, const LiveState& live) {
-  session.state.remember({.awaited_nodes = plan::apply::awaited_nodes(files, live)});
+  session.state.remember({.awaited_nodes = plan::apply::awaited_nodes(files, live),
+                          .misprints = live.config.runs_deployed_slurm_conf
+                                           ? plan::apply::misprints(files, live)
+                                           : session.state.memory().misprints});
 }
 
 }  // namespace slurmtopo::commands

@@ -16,6 +16,8 @@ namespace slurmtopo::sys {
 struct ControllerMemory {
   /// Names in the topology that were no nodes at the last reconfigure.
   std::vector<std::string> awaited_nodes;
+  /// Digests of the values that scontrol printed otherwise than the loaded slurm.conf gave them.
+  std::vector<std::string> misprints;
   /// A digest of the files and of what the controller showed, when reconfiguring did not help.
   std::string stuck_at;
   std::uint32_t futile_reconfigures = 0;

@@ -12,7 +12,8 @@ std::span<const KeyDefault> setting_defaults() {
       {"AcctGatherProfileType", ""}, {"AuthAltParameters", ""}, {"AuthAltTypes", ""},
       {"AuthInfo", ""}, {"AuthType", "munge"}, {"BatchStartTimeout", "10"},
       {"BurstBufferType", ""}, {"CliFilterPlugins", ""}, {"CommunicationParameters", ""},
-      {"CompleteWait", "0"}, {"DefMemPerCPU", ""}, {"DefMemPerNode", ""},
+      {"CompleteWait", "0"}, {"DefCpuPerGPU", ""}, {"DefMemPerCPU", ""}, {"DefMemPerGPU", ""},
+      {"DefMemPerNode", ""},
       {"DependencyParameters", ""}, {"DisableRootJobs", "no"}, {"EnforcePartLimits", "no"},
       {"Epilog", ""}, {"EpilogSlurmctld", ""}, {"GresTypes", ""}, {"HealthCheckInterval", "0"},
       {"HealthCheckProgram", ""}, {"InactiveLimit", "0"}, {"JobAcctGatherParams", ""},
@@ -44,11 +45,15 @@ std::span<const KeyDefault> setting_defaults() {
 std::span<const KeyDefault> partition_defaults() {
   static constexpr auto defaults = std::to_array<KeyDefault>({
       {"AllocNodes", "ALL"}, {"AllowAccounts", "ALL"}, {"AllowGroups", "ALL"},
-      {"AllowQos", "ALL"}, {"Default", "NO"}, {"DefaultTime", "NONE"}, {"DenyAccounts", ""},
-      {"DenyQos", ""}, {"GraceTime", "0"}, {"Hidden", "NO"}, {"LLN", "NO"},
-      {"MaxCPUsPerNode", "UNLIMITED"}, {"MaxNodes", "UNLIMITED"}, {"MaxTime", "UNLIMITED"},
-      {"MinNodes", "0"}, {"OverSubscribe", "NO"}, {"PriorityJobFactor", "1"},
-      {"PriorityTier", "1"}, {"QoS", ""}, {"ReqResv", "NO"}, {"RootOnly", "NO"}, {"State", "UP"}});
+      {"AllowQos", "ALL"}, {"Alternate", ""}, {"Default", "NO"}, {"DefaultTime", "NONE"},
+      {"DefCpuPerGPU", ""}, {"DefMemPerCPU", ""}, {"DefMemPerGPU", ""}, {"DefMemPerNode", ""},
+      {"DenyAccounts", ""}, {"DenyQos", ""}, {"ExclusiveTopo", "NO"}, {"ExclusiveUser", "NO"},
+      {"GraceTime", "0"}, {"Hidden", "NO"}, {"LLN", "NO"}, {"MaxCPUsPerNode", "UNLIMITED"},
+      {"MaxCPUsPerSocket", "UNLIMITED"}, {"MaxMemPerCPU", ""}, {"MaxMemPerNode", ""},
+      {"MaxNodes", "UNLIMITED"}, {"MaxTime", "UNLIMITED"}, {"MinNodes", "0"},
+      {"OverSubscribe", "NO"}, {"OverTimeLimit", "NONE"}, {"PriorityJobFactor", "1"},
+      {"PriorityTier", "1"}, {"QoS", ""}, {"ReqResv", "NO"}, {"RootOnly", "NO"}, {"State", "UP"},
+      {"Topology", ""}, {"TRESBillingWeights", ""}});
   return defaults;
 }
 // clang-format on

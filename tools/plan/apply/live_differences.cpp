@@ -192,31 +192,22 @@ class Comparison {
     return members->second = defined.result();
   }
 
-  [[nodiscard]] static std::string_view partition_value(const Partition& partition,
-                                                        const KeyDefault& limit) {
-    const Key key(limit.name);
-    const Field* field = partition.entry.find(key);
-    if (field == nullptr && key == "OverSubscribe") field = partition.entry.find("Shared");
-    if (field == nullptr && limit.name.starts_with("Priority"))
-      field = partition.entry.find("Priority");
-    return field != nullptr ? field->value : limit.value;
-  }
-
   void compare_partition(const Partition& partition, const LivePartition& live, bool is_default) {
     const bool keeps_state = has_word(files_->setting_value("ReconfigFlags"), "KeepPartState");
     for (const KeyDefault& limit : partition_defaults()) {
       const Key key(limit.name);
-      const auto printed = live.values.find(key);
-      if (printed == live.values.end() || (key == "State" && keeps_state)) continue;
-      std::string_view written = partition_value(partition, limit);
+      if (!live.values.contains(key) && !is_printed_only_if_set(key)) continue;
+      const auto value = partition_value(partition.entry, limit);
+      if (!value || (key == "State" && keeps_state)) continue;
+      const std::string_view printed = live_value(live.values, key);
+      std::string_view written = *value;
       if (key == "Default") written = is_default ? "YES" : "NO";
-      if (is_printed_as(key, written, printed->second)) continue;
-      if (key == "AllocNodes" && names_in(written) == names_in(printed->second)) continue;
+      if (is_printed_as(key, written, printed)) continue;
+      if (key == "AllocNodes" && names_in(written) == names_in(printed)) continue;
       // Slurm drops a DefaultTime that is above MaxTime.
-      if (key == "DefaultTime" && printed->second == "NONE" && either_edit() == Cause::live_edit)
-        continue;
-      const bool is_closed = key == "State" && printed->second != "UP";
-      add(Subject::partition, live.name, limit.name, printed->second, written,
+      if (key == "DefaultTime" && printed == "NONE" && either_edit() == Cause::live_edit) continue;
+      const bool is_closed = key == "State" && printed != "UP";
+      add(Subject::partition, live.name, limit.name, printed, written,
           is_closed ? Cause::live_edit : either_edit());
     }
     // The nodes of block{b1} follow the topology.
@@ -275,8 +266,23 @@ std::vector<LiveDifference> live_differences(const Cluster& before, const Cluste
     }
     differences.push_back(std::move(difference));
   }
+  // Where the edit to slurm.conf is accounted for, logging was more likely tuned by hand.
+  if (before.plugin_kind() != live.config.plugin ||
+      std::ranges::count(differences, Cause::added_nodes, &LiveDifference::cause) > 0) {
+    std::erase_if(differences, [](const LiveDifference& each) {
+      return each.subject == Subject::setting && tunes_logging(Key(each.key));
+    });
+  }
   std::ranges::sort(differences);
   return differences;
+}
+
+std::vector<std::string> misprints(const Cluster& files, const LiveState& live) {
+  std::set<std::string> digests;
+  for (const LiveDifference& each : Comparison(files, live).found) {
+    if (each.cause == Cause::pending_edit && !each.key.empty()) digests.insert(value_digest(each));
+  }
+  return {digests.begin(), digests.end()};
 }
 
 bool keeps_live_partitions(const Cluster& cluster) {

@@ -43,6 +43,12 @@ struct LiveDifference {
 std::vector<LiveDifference> live_differences(const Cluster& before, const Cluster& after,
                                              const LiveState& live);
 
+/// What seems to differ from `files`, which the controller has loaded, because Slurm has adjusted
+/// a value or prints it in a form that is not known here. Sorted, as `value_digest` gives them.
+std::vector<std::string> misprints(const Cluster& files, const LiveState& live);
+/// Of the key and both values, none of which it gives away.
+std::string value_digest(const LiveDifference& difference);
+
 /// A line for each, with nodes folded. No value of a setting is shown, since it may be a secret.
 std::vector<std::string> describe(const std::vector<LiveDifference>& differences,
                                   const Release& release);

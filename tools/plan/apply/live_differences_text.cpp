@@ -18,6 +18,12 @@ std::string describe_values(const LiveDifference& difference) {
 
 }  // namespace
 
+std::string value_digest(const LiveDifference& difference) {
+  const std::string text =
+      fmt::format("{}\n{}\n{}", difference.key, difference.live, difference.written);
+  return fmt::format("{:016x}", Key(text).hash());
+}
+
 std::vector<std::string> describe(const std::vector<LiveDifference>& differences,
                                   const Release& release) {
   std::vector<std::string> lines;

@@ -30,6 +30,15 @@ bool only_rewords(const Request& request, const Diff& diff, std::span<const lint
          });
 }
 
+std::vector<LiveDifference> true_differences(const Request& request) {
+  auto differences = live_differences(request.before, request.after, *request.live);
+  std::erase_if(differences, [&request](const LiveDifference& each) {
+    return each.cause == LiveDifference::Cause::pending_edit &&
+           std::ranges::binary_search(request.circumstances.misprints, value_digest(each));
+  });
+  return differences;
+}
+
 /// A block prints the names that it is given, so the topology does not show whether they count.
 bool topology_awaits_nodes(const PlannedChange& change) {
   const NodeSet listed = names_in_topologies(change.after);
@@ -120,7 +129,7 @@ Plan make_plan(const Request& request) {
   std::ranges::copy_if(plan.diff.findings_added.findings, std::back_inserter(change.added_errors),
                        [](const lint::Finding& each) { return each.level == lint::Level::error; });
   if (request.live != nullptr) {
-    change.differences = live_differences(request.before, request.after, *request.live);
+    change.differences = true_differences(request);
     change.runs_deployed_topology = compare_with_controller(*request.live, request.before).empty();
     if (!change.runs_deployed_topology) {
       plan.catching_up = compare_with_controller(*request.live, request.after);
