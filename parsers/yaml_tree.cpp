@@ -8,14 +8,13 @@
 #include <new>
 #include <unordered_map>
 
-#include "model/limits.hpp"
 #include "model/text.hpp"
 
 namespace slurmtopo {
 namespace {
 
-/// Slurm counts each level of a file twice against its own limit.
-constexpr std::size_t deepest_yaml = limits::nesting / 2;
+/// Slurm's limit, not ours: it allows a depth of 64, and counts each level of a file twice.
+constexpr std::size_t deepest_yaml = 32;
 /// Of "flat: y". A file that a NUL ends sooner than this is in another encoding.
 constexpr std::size_t shortest_topology = 7;
 constexpr std::string_view utf8_help = "save the file as plain text in UTF-8";

@@ -31,7 +31,8 @@ bool shares_nodes_by_resource(const Cluster& cluster) {
 }
 
 bool has_multifactor_priority(const Cluster& cluster) {
-  if (const Field* type = cluster.setting("PriorityType")) return type->value.ends_with("multifactor");
+  if (const Field* type = cluster.setting("PriorityType"))
+    return type->value.ends_with("multifactor");
   return cluster.release.has(behaviour::cons_tres_and_multifactor_by_default);
 }
 
@@ -39,6 +40,10 @@ bool has_database(const Cluster& cluster) {
   // A misspelt name is a mistake of its own.
   const std::string_view type = cluster.setting_value("AccountingStorageType");
   return !type.empty() && !contains_ignoring_case(type, "none");
+}
+
+bool is_configless(const Cluster& cluster) {
+  return contains_ignoring_case(cluster.setting_value("SlurmctldParameters"), "enable_configless");
 }
 
 bool contains_jobs(const Cluster& cluster) {

@@ -20,6 +20,8 @@ std::string_view select_plugin(const Cluster& cluster);
 bool shares_nodes_by_resource(const Cluster& cluster);
 bool has_multifactor_priority(const Cluster& cluster);
 bool has_database(const Cluster& cluster);
+/// Whether the nodes get their files from the controller, and so have none of their own.
+bool is_configless(const Cluster& cluster);
 /// PrologFlags=Contain, or a flag that implies it.
 bool contains_jobs(const Cluster& cluster);
 

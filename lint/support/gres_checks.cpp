@@ -75,10 +75,6 @@ const std::vector<const GresSetup*>& loaded_setups(const Cluster& cluster) {
   return cluster.derived<LoadedSetups>().all;
 }
 
-bool is_configless(const Cluster& cluster) {
-  return contains_ignoring_case(cluster.setting_value("SlurmctldParameters"), "enable_configless");
-}
-
 Span span_of(const GresSetup& setup, const Gres& item) {
   // The item is a view into the first of all equal values, which may be another line's.
   const Field& field = *setup.find("Gres");

@@ -39,9 +39,6 @@ void check_loaded_setups(const Cluster& cluster, Report& report, SetupCheck chec
 /// The setups of defined nodes whose slurmd gets through reading and comparing its lines.
 const std::vector<const GresSetup*>& loaded_setups(const Cluster& cluster);
 
-/// Whether the nodes get their files from the controller, and so have no gres.conf of their own.
-bool is_configless(const Cluster& cluster);
-
 /// Where an item stands in the `Gres=` of the setup's first node.
 Span span_of(const GresSetup& setup, const Gres& item);
 

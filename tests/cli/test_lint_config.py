@@ -115,7 +115,7 @@ def test_an_unreadable_include_turns_off_the_checks_that_need_it(tmp_path):
 def test_an_include_of_a_pipe_or_a_device_is_not_opened(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     found = findings(tmp_path, SOUND + "Include pipe\nInclude /dev/zero\n")
-    assert levels(found) == [("unreadable-include", "warning")] * 2
+    assert levels(found) == [("unreadable-include", "error")] * 2
 
 
 @pytest.mark.parametrize(
@@ -149,6 +149,26 @@ def test_an_invisible_character_is_named_and_mended(tmp_path, old, new, name, le
     assert levels(found) == [("invisible-character", level)] and name in found[0]["message"]
     slurmtopo("lint", tmp_path, "--fix", *(["--unsafe"] if level != "fatal" else []))
     assert (tmp_path / "slurm.conf").read_text() == clean
+
+
+def test_an_invisible_character_on_many_lines_is_one_finding_with_one_fix(tmp_path):
+    lines = "".join(f"NodeName=x{number} CPUs=4 Weight={number}\n" for number in range(1, 301))
+    found = findings(tmp_path, SOUND + lines.replace(" Weight", "\u00a0Weight"))
+    assert levels(found) == [("invisible-character", "fatal")]
+    assert "300 times" in found[0]["message"]
+    slurmtopo("lint", tmp_path, "--fix")
+    assert (tmp_path / "slurm.conf").read_text() == SOUND + lines
+
+
+def test_a_mistake_in_an_unread_file_is_not_folded_with_a_fatal_one(tmp_path):
+    found = findings(
+        tmp_path,
+        SOUND,
+        gres_conf="\ufeffName=gpu File=/dev/nvidia0\n",
+        cgroup_conf="\ufeffConstrainCores=yes\n",
+    )
+    level_in = {os.path.basename(each["file"]): each["level"] for each in found}
+    assert level_in["cgroup.conf"] == "fatal" and level_in["gres.conf"] != "fatal"
 
 
 def test_utf16_is_one_finding(tmp_path):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lint/support/effective_settings.hpp"
 #include "lint/support/gres_checks.hpp"
 #include "parsers/node_gres.hpp"
 

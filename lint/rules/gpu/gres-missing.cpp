@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "lint/support/effective_settings.hpp"
 #include "lint/support/gres_checks.hpp"
 #include "parsers/fold.hpp"
 

@@ -1,14 +1,13 @@
 #include <fmt/format.h>
 
 #include "lint/rule.hpp"
+#include "lint/support/effective_settings.hpp"
 
 namespace slurmtopo::lint::configless_include {
 namespace {
 
 void check(const Cluster& cluster, Report& report) {
-  if (!contains_ignoring_case(cluster.setting_value("SlurmctldParameters"), "enable_configless")) {
-    return;
-  }
+  if (!is_configless(cluster)) return;
   for (const auto* conf :
        {&cluster.slurm_conf, &cluster.cgroup_conf, &cluster.gres_conf, &cluster.topology_lines}) {
     if (!conf->has_value()) continue;
@@ -34,13 +33,19 @@ extern constinit const Rule rule{
     .id = "configless-include",
     .level = Level::error,
     .summary = "In configless mode, an Include is not sent to the nodes.",
-    .why = "The controller sends only the Includes that are plain file names. A path with a '/' in it must be there on every node, and a relative one would have to be in slurmd's cache.",
+    .why =
+        "The controller sends only the Includes that are plain file names. A path with a '/' in it "
+        "must be there on every node, and a relative one would have to be in slurmd's cache.",
     .bad = {.slurm_conf = "SlurmctldParameters=enable_configless\n"
-"Include conf.d/nodes.conf\n", .other_name = "conf.d/nodes.conf", .other = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "Include conf.d/nodes.conf\n",
+            .other_name = "conf.d/nodes.conf",
+            .other = "NodeName=n[01-04]\n"
+                     "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "SlurmctldParameters=enable_configless\n"
-"Include nodes.conf\n", .other_name = "nodes.conf", .other = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "Include nodes.conf\n",
+             .other_name = "nodes.conf",
+             .other = "NodeName=n[01-04]\n"
+                      "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

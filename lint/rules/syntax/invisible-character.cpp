@@ -1,19 +1,22 @@
 #include "lint/rule.hpp"
+#include "lint/support/folded_findings.hpp"
 
 namespace slurmtopo::lint::invisible_character {
 namespace {
 
-/// `merge_consequences` raises the level to that of what the character does to its line.
+/// `merge_consequences` raises the level to that of what the character does to its lines.
 void check(const Cluster& cluster, Report& report) {
+  FoldedFindings findings;
   for (const Problem& problem : cluster.problems) {
     if (problem.kind != Problem::Kind::invisible_character || !problem.repair) continue;
-    report.add({.span = problem.span,
-                .message = problem.message,
-                .given_level = Level::error,
-                .effect = "Slurm reads the line otherwise than it looks",
-                .help = problem.help,
-                .fix = Fix{Fix::Safety::unsafe, {*problem.repair}}});
+    findings.add({.span = problem.span,
+                  .message = problem.message,
+                  .given_level = Level::error,
+                  .effect = "Slurm reads the line otherwise than it looks",
+                  .help = problem.help,
+                  .fix = Fix{Fix::Safety::unsafe, {*problem.repair}}});
   }
+  findings.move_to(report);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "lint/rule.hpp"
 #include "lint/support/misnamed_nodes.hpp"
 #include "lint/support/topologies.hpp"
+#include "model/gres_conf.hpp"
 #include "model/placement.hpp"
 #include "model/releases/scheduling.hpp"
 #include "model/releases/topology.hpp"
@@ -29,9 +30,8 @@ struct Outside {
 NodeSet nodes_placed_later(const Cluster& cluster) {
   NodeSetUnion nodes;
   for (const NodeKind& kind : cluster.node_kinds) {
-    const std::string_view state = kind.entry.value("State");
     const bool is_later =
-        starts_with_ignoring_case(state, "CLOUD") || starts_with_ignoring_case(state, "FUTURE");
+        is_cloud(kind.entry) || starts_with_ignoring_case(kind.entry.value("State"), "FUTURE");
     if (is_later && cluster.release.has(behaviour::named_topologies)) nodes.add(kind.nodes);
   }
   return nodes.result();

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "lint/rule.hpp"
+#include "lint/support/effective_settings.hpp"
 #include "lint/support/topologies.hpp"
 #include "model/releases/controller.hpp"
 #include "model/releases/topology.hpp"
@@ -9,13 +10,9 @@ namespace slurmtopo::lint::unshipped_topology_yaml {
 namespace {
 
 void check(const Cluster& cluster, Report& report) {
-  const Field* parameters = cluster.setting("SlurmctldParameters");
-  if (parameters == nullptr || !contains_ignoring_case(parameters->value, "enable_configless") ||
-      !loads_topology_yaml(cluster)) {
-    return;
-  }
+  if (!is_configless(cluster) || !loads_topology_yaml(cluster)) return;
   report.add({
-      .span = parameters->span,
+      .span = cluster.setting("SlurmctldParameters")->span,
       .message = "configless mode does not send topology.yaml to the nodes",
       .effect = "the nodes fall back on TopologyPlugin and topology.conf",
       .help = fmt::format("upgrade to {}, or use topology.conf",
