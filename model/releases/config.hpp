@@ -52,6 +52,9 @@ inline constexpr Behaviour step_manager{.since = {24, 5}};
 inline constexpr Behaviour cray_burst_buffer_tres_is_refused{.until = {24, 5}};
 /// QOS, AllowQos and DenyQos on a partition must name what the database holds.
 inline constexpr Behaviour partition_qos_must_exist{.since = {25, 11}};
+/// Without Fair Tree, priority/multifactor walks the tree of accounts, which only a database gives.
+inline constexpr Behaviour classic_fair_share_needs_database{.since = {23, 11, 6},
+                                                             .until = {25, 11}};
 
 // Nodes and partitions
 

@@ -171,6 +171,23 @@ def test_a_mistake_in_an_unread_file_is_not_folded_with_a_fatal_one(tmp_path):
     assert level_in["cgroup.conf"] == "fatal" and level_in["gres.conf"] != "fatal"
 
 
+@pytest.mark.parametrize("flags", ["NO_FAIR_TREE", "MAX_TRES,depth_oblivious"])
+@pytest.mark.parametrize(
+    "version, other_line, crashes",
+    [
+        ("23.11.5", "", False),
+        ("23.11.6", "", True),
+        ("25.05", "", True),
+        ("25.11", "", False),
+        ("24.11", "PriorityType=priority/basic\n", False),
+        ("24.11", "AccountingStorageType=accounting_storage/slurmdbd\n", False),
+    ],
+)
+def test_fair_share_without_fair_tree_or_a_database(tmp_path, flags, version, other_line, crashes):
+    found = findings(tmp_path, SOUND + f"PriorityFlags={flags}\n" + other_line, version)
+    assert levels(found) == ([("needs-database", "fatal")] if crashes else [])
+
+
 def test_utf16_is_one_finding(tmp_path):
     found = findings(tmp_path, SOUND.encode("utf-16").decode(errors="surrogateescape"))
     assert levels(found) == [("syntax", "fatal")] and "UTF-16" in found[0]["message"]

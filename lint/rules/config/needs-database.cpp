@@ -9,15 +9,35 @@
 namespace slurmtopo::lint::needs_database {
 namespace {
 
+constexpr std::string_view help =
+    "remove it, or set AccountingStorageType=accounting_storage/slurmdbd";
+
+void check_fair_share(const Cluster& cluster, Report& report) {
+  const Field* flags = cluster.setting("PriorityFlags");
+  if (flags == nullptr) return;
+  for (const std::string_view flag : {"DEPTH_OBLIVIOUS", "NO_FAIR_TREE"}) {
+    if (!contains_ignoring_case(flags->value, flag) || !has_multifactor_priority(cluster) ||
+        !cluster.release.has(behaviour::classic_fair_share_needs_database)) {
+      continue;
+    }
+    report.add({.span = flags->span,
+                .message = fmt::format("{} needs slurmdbd", flag),
+                .effect = "slurmctld crashes as it starts",
+                .help = std::string(help)});
+    return;
+  }
+}
+
 void check(const Cluster& cluster, Report& report) {
   if (has_database(cluster) || !cluster.derived<FieldFaults>().knows_all_settings) return;
+  check_fair_share(cluster, report);
   FoldedFindings findings;
   const auto add = [&findings](const Field& field, bool is_fatal) {
     findings.add({.span = field.name_span(),
                   .message = fmt::format("{} needs slurmdbd", quote(field.name)),
                   .given_level = is_fatal ? Level::fatal : Level::warning,
                   .effect = is_fatal ? "" : "it has no effect",
-                  .help = "remove it, or set AccountingStorageType=accounting_storage/slurmdbd"});
+                  .help = std::string(help)});
   };
   const Field* enforce = cluster.setting("AccountingStorageEnforce");
   if (enforce != nullptr && !enforce->value.empty()) add(*enforce, false);
@@ -26,7 +46,8 @@ void check(const Cluster& cluster, Report& report) {
       const Field* field = partition.entry.find(key);
       if (field == nullptr) continue;
       const bool names_none = field->value.empty() || equal_ignoring_case(field->value, "ALL");
-      if (key == "QOS" || !names_none) add(*field, cluster.release.has(behaviour::partition_qos_must_exist));
+      if (key == "QOS" || !names_none)
+        add(*field, cluster.release.has(behaviour::partition_qos_must_exist));
     }
   }
   findings.move_to(report);
@@ -38,11 +59,14 @@ extern constinit const Rule rule{
     .id = "needs-database",
     .level = Level::fatal,
     .summary = "A setting needs slurmdbd, and there is none.",
-    .why = "A QOS and the limits of accounts live in the accounting database. Without one they have no effect, and from 25.11 a partition that names a QOS stops the controller.",
+    .why =
+        "A QOS and the limits of accounts live in the accounting database. Without one they have "
+        "no effect, and from 25.11 a partition that names a QOS stops the controller. From 23.11.6 "
+        "to 25.05, so does a PriorityFlags that turns Fair Tree off.",
     .bad = {.slurm_conf = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES QOS=normal\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES QOS=normal\n"},
     .good = {.slurm_conf = "NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 
