@@ -124,8 +124,4 @@ std::string fingerprint(const Cluster& files, const LiveState& live) {
   return fmt::format("{:016x}", Key(text).hash());
 }
 
-bool has_fatal(std::span<const lint::Finding> findings) {
-  return std::ranges::find(findings, lint::Level::fatal, &lint::Finding::level) != findings.end();
-}
-
 }  // namespace slurmtopo::plan::apply

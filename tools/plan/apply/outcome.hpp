@@ -1,11 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "lint/finding.hpp"
 #include "model/cluster.hpp"
 #include "model/live.hpp"
 
@@ -36,7 +34,5 @@ std::vector<std::string> awaited_nodes(const Cluster& files, const LiveState& li
 
 /// The same as long as neither the files nor what the controller has loaded change.
 std::string fingerprint(const Cluster& files, const LiveState& live);
-
-bool has_fatal(std::span<const lint::Finding> findings);
 
 }  // namespace slurmtopo::plan::apply

@@ -37,7 +37,7 @@ using LargestJobs = std::map<std::string_view, std::optional<std::uint32_t>>;
 /// By partition; none for a config that does not start.
 LargestJobs largest_jobs_of(const Config& config) {
   const Cluster& cluster = *config.cluster;
-  if (std::ranges::count(config.findings, lint::Level::fatal, &lint::Finding::level) > 0) return {};
+  if (has_fatal(config.findings)) return {};
   if (!cluster.slurm_conf) {
     const auto topologies = cluster.loaded_topologies();
     if (topologies.empty()) return {};

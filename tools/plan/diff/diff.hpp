@@ -146,4 +146,6 @@ Diff compare_configs(const Config& before, const Config& after);
 /// passes over the nodes that place themselves, and over whatever scontrol does not print.
 Diff compare_with_controller(const LiveState& before, const Cluster& after);
 
+bool has_fatal(std::span<const lint::Finding> findings);
+
 }  // namespace slurmtopo::plan

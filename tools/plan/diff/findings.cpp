@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -52,6 +53,10 @@ FindingChanges findings_beyond(const Config& config, const Side& side, KnownFind
 }
 
 }  // namespace
+
+bool has_fatal(std::span<const lint::Finding> findings) {
+  return std::ranges::find(findings, lint::Level::fatal, &lint::Finding::level) != findings.end();
+}
 
 void compare_findings(const Config& before, const Side& side_before, const Config& after,
                       const Side& side_after, Diff& diff) {
