@@ -5,6 +5,7 @@
 /// How releases differ in loading a topology.
 namespace slurmtopo::behaviour {
 
+inline constexpr Behaviour hypercube_plugin{.until = {23, 11}};
 inline constexpr Behaviour block_plugin{.since = {23, 11}};
 inline constexpr Behaviour block_sizes_key{.since = {24, 5}};
 /// A block with fewer defined nodes than the base size, or none, stops the controller.

@@ -83,6 +83,7 @@ SOUND = {
 CONF, YAML = "topology.conf", "topology.yaml"
 MISTAKES = [
     ("22.05", with_conf("tree", None), "fatal missing-topology-file slurm.conf:5"),
+    ("22.05", with_conf("hypercube", None), "fatal missing-topology-file slurm.conf:5"),
     ("26.05", with_conf("torus3d", ""), "fatal missing-topology-file slurm.conf:5"),
     ("24.11", with_yaml(YAML_BLOCKS, "block"), "fatal missing-topology-file slurm.conf:5"),
     ("26.05", with_conf("tree", blocks()), f"fatal topology-plugin-mismatch {CONF}:1"),

@@ -2,21 +2,25 @@
 
 #include "lint/rule.hpp"
 #include "lint/support/topologies.hpp"
+#include "model/releases/topology.hpp"
 
 namespace slurmtopo::lint::missing_topology_file {
 namespace {
 
 void check(const Cluster& cluster, Report& report) {
   const TopologyKind kind = cluster.plugin_kind();
-  if (kind == TopologyKind::flat || !cluster.slurm_conf->is_complete) return;
+  // The model takes this old plugin for flat, but it too reads topology.conf.
+  const bool is_hypercube = cluster.setting_value("TopologyPlugin") == "topology/hypercube" &&
+                            cluster.release.has(behaviour::hypercube_plugin);
+  if ((kind == TopologyKind::flat && !is_hypercube) || !cluster.slurm_conf->is_complete) return;
   const bool needs_yaml = kind == TopologyKind::torus3d;
   if ((cluster.topology_conf && !needs_yaml) || loads_topology_yaml(cluster) ||
-      !has_topology_plugin(cluster.release, kind)) {
+      (!is_hypercube && !has_topology_plugin(cluster.release, kind))) {
     return;
   }
   report.add({
       .span = cluster.setting("TopologyPlugin")->span,
-      .message = fmt::format("topology/{} needs a {}, and there is none", to_string(kind),
+      .message = fmt::format("topology/{} needs a {}, and there is none", is_hypercube ? "hypercube" : to_string(kind),
                              file_name(needs_yaml ? TopologyFormat::yaml : TopologyFormat::conf)),
       .help = cluster.topology_yaml
                   ? "this release does not read topology.yaml: convert it with 'slurmtopo gen'"
