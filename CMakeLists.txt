@@ -36,6 +36,10 @@ target_compile_definitions(common INTERFACE SLURMTOPO_VERSION="${PROJECT_VERSION
 # Designated initializers leave members at their defaults on purpose.
 target_compile_options(common INTERFACE -Wall -Wextra -Wpedantic -Wshadow
                        -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees overlapping copies in its own std::string.
+  target_compile_options(common INTERFACE -Wno-restrict)
+endif()
 target_link_options(common INTERFACE -Wl,--gc-sections)
 target_link_libraries(common INTERFACE taocpp::pegtl nlohmann_json::nlohmann_json
                       $<IF:$<BOOL:${CMAKE_UNITY_BUILD}>,fmt::fmt-header-only,fmt::fmt>)

@@ -137,11 +137,11 @@ def compare_with_slurm(directory: Path) -> None:
         shutil.copytree(directory / "usual", slurm.work / "usual")
         shutil.copy(directory / "names.txt", slurm.work)
         scontrol = f"scontrol {slurm.install.release}"
-        parse = "SLURM_CONF=/work/usual/slurm.conf scontrol show hostnames a"
+        parse = "SLURM_CONF=/mnt/usual/slurm.conf scontrol show hostnames a"
         compare("lint", slurm.check, "lint usual", f"{scontrol}, only parsing", parse)
         hostnames = f"scontrol show hostnames {hostlist}"
         compare("expand", slurm.check, f"expand {hostlist}", scontrol, hostnames)
-        sort = "scontrol show hostlistsorted /work/names.txt"
+        sort = "scontrol show hostlistsorted /mnt/names.txt"
         compare("fold", slurm.check, "expand --fold - < names.txt", scontrol, sort)
 
 

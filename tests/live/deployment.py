@@ -11,8 +11,8 @@ from tests.support.small_cluster import config_files, slurm_conf, tree
 WRAPPER = """\
 #!/bin/bash
 PATH=${{PATH#*:}}
-echo "$*" >> /work/calls
-first_reconfigure() {{ [[ $(tail -1 /work/calls) == reconfigure ]] && mkdir /work/once 2>&-; }}
+echo "$*" >> /mnt/calls
+first_reconfigure() {{ [[ $(tail -1 /mnt/calls) == reconfigure ]] && mkdir /mnt/once 2>&-; }}
 {lines}
 exec scontrol "$@"
 """
@@ -32,7 +32,7 @@ class Deployment(Slurm):
         write_files(self.config, files)
 
     def slurmtopo(self, command: str):
-        return self.run(f"set -o pipefail; PATH=/work/bin:$PATH; {command}")
+        return self.run(f"set -o pipefail; PATH=/mnt/bin:$PATH; {command}")
 
     def apply(self, topology: str, options: str = ""):
         write_files(self.work, {"new": topology})

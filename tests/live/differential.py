@@ -26,12 +26,13 @@ while IFS= read -r line <&$log; do
     [[ $line == *'retrying in 1sec up to 60sec'* ]] && break
     [[ $line == *'Running as primary controller'* ]] || continue
     timeout 2 scontrol ping &> /dev/null
+    sleep "$patience"
     kill -0 $controller && status=0
     break
-done > /work/log
+done > /mnt/log
 kill -9 $controller
-timeout 0.2 cat <&$log >> /work/log
-grep -q 'fatal: ' /work/log && exit 1
+timeout 0.2 cat <&$log >> /mnt/log
+grep -q 'fatal: ' /mnt/log && exit 1
 exit $status
 """
 
@@ -60,13 +61,18 @@ def fatal_findings(slurm: Slurm) -> list[str]:
     return fatal_findings_in(slurm.config, slurm.install.version)
 
 
-def controller_starts(slurm: Slurm) -> bool:
-    return slurm.run(START_AND_STOP).code == 0
+def controller_starts(slurm: Slurm, patience: int = 0) -> bool:
+    return slurm.run(f"patience={patience}{START_AND_STOP}").code == 0
 
 
 def ask_both(slurm: Slurm, files: Files) -> Verdicts:
     slurm.reset(files)
-    return Verdicts(files, fatal_findings(slurm), controller_starts(slurm), slurm.complaints)
+    fatal, starts = fatal_findings(slurm), controller_starts(slurm)
+    if fatal and starts:
+        # A thread may load its plugin, and end the controller, only after the first answer.
+        slurm.reset(files)
+        starts = controller_starts(slurm, patience=3)
+    return Verdicts(files, fatal, starts, slurm.complaints)
 
 
 def mutants(

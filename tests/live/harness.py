@@ -23,29 +23,29 @@ rm -f /etc/resolv.conf; echo 'nameserver 127.0.0.1' > /etc/resolv.conf
 echo '127.0.0.1 localhost' > /etc/hosts
 mkdir -p /run/munge /var/spool/slurmd; munged --force 2>/dev/null
 while read -r -d '' limit && read -r -d '' command; do
-    rm -f /work/.out /work/.err
+    rm -f /mnt/.out /mnt/.err
     timeout --foreground --kill-after=10 "$limit" bash -c "$command" \
-        < /dev/null > /work/.out 2> /work/.err
+        < /dev/null > /mnt/.out 2> /mnt/.err
     echo $?
 done
 """
 START = r"""
-: > /work/log
-slurmctld {options} >> /work/log 2>&1 &
+: > /mnt/log
+slurmctld {options} >> /mnt/log 2>&1 &
 controller=$!
 while kill -0 $controller 2>/dev/null; do
-    if grep -q 'Running as primary controller' /work/log && scontrol ping; then exit 0; fi
+    if grep -q 'Running as primary controller' /mnt/log && scontrol ping; then exit 0; fi
     # Slurm waits a minute for a missing file before it gives up.
-    if grep -q 'retrying in 1sec up to 60sec' /work/log; then kill -9 $controller; exit 1; fi
+    if grep -q 'retrying in 1sec up to 60sec' /mnt/log; then kill -9 $controller; exit 1; fi
     sleep 0.01
 done
 wait $controller; status=$?
-((status > 128)) && echo "fatal: killed by signal $((status - 128))" >> /work/log
+((status > 128)) && echo "fatal: killed by signal $((status - 128))" >> /mnt/log
 exit 1
 """
 START_DAEMON = r"""
-: > /work/log
-slurmctld {options} -L /work/log || exit 1
+: > /mnt/log
+slurmctld {options} -L /mnt/log || exit 1
 for _ in {{1..500}}; do scontrol ping && exit 0; sleep 0.02; done
 exit 1
 """
@@ -107,7 +107,7 @@ def why_unavailable() -> str | None:
 
 
 class Slurm:
-    """One sandbox. `config` is its /etc/slurm, `work` its /work, and slurmtopo is on its PATH."""
+    """One sandbox. `config` is its /etc/slurm, `work` its /mnt, and slurmtopo is on its PATH."""
 
     def __init__(
         self,
@@ -132,9 +132,9 @@ class Slurm:
             *("bwrap", "--overlay-src", install.path if install.is_root else "/"),
             *("--tmp-overlay", "/", "--dev", "/dev", "--proc", "/proc", "--die-with-parent"),
             *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--hostname", hostname),
-            *("--bind", self.config, "/etc/slurm", "--bind", self.work, "/work"),
+            *("--bind", self.config, "/etc/slurm", "--bind", self.work, "/mnt"),
             *("--ro-bind-try", PROGRAM, "/usr/local/bin/slurmtopo"),
-            *("--clearenv", "--chdir", "/work", "--setenv", "SLURM_CONF", "/etc/slurm/slurm.conf"),
+            *("--clearenv", "--chdir", "/mnt", "--setenv", "SLURM_CONF", "/etc/slurm/slurm.conf"),
             *("--setenv", "PATH", prefix + "/usr/local/bin:/usr/sbin:/usr/bin"),
             *("--new-session", "bash", "-c", SERVE),
         ]

@@ -14,7 +14,7 @@ TaskPlugin=task/none
 CLOUD = "SuspendProgram=/bin/true\nResumeProgram=/bin/true\nSuspendTime=600\n"
 START = r"""
 for device in nvidia{0..15} nvidia-cap{0..15} nic{0..3}; do ln -sf /dev/null /dev/$device; done
-HWLOC_SYNTHETIC="%s" slurmd -D -N n1 > /work/slurmd.log 2>&1 &
+HWLOC_SYNTHETIC="%s" slurmd -D -N n1 > /mnt/slurmd.log 2>&1 &
 daemon=$!
 while kill -0 $daemon 2> /dev/null; do
     # 22.05 hides a cloud node until it has registered.

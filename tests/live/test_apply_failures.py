@@ -79,7 +79,7 @@ def test_a_frozen_controller_finds_the_old_files_when_it_wakes(slurm):
 
 
 def test_of_two_applies_at_once_one_is_refused(slurm):
-    second = "slurmtopo apply --yes /work/new 2> /work/second; echo $? >> /work/second"
+    second = "slurmtopo apply --yes /mnt/new 2> /mnt/second; echo $? >> /mnt/second"
     slurm.configure(distribute=["sh", "-c", second])
     assert_done(slurm.apply(NEW))
     assert "another apply" in (slurm.work / "second").read_text()
@@ -115,12 +115,12 @@ def test_a_read_only_directory_changes_nothing(slurm, can_mount):
 
 
 def test_after_a_kill_at_each_command_the_next_run_finishes(slurm):
-    slurm.configure(distribute=["/work/bin/scontrol", "-V"])
+    slurm.configure(distribute=["/mnt/bin/scontrol", "-V"])
     versions = itertools.cycle([(NEW, "n[01-03,05]"), (tree(), "n[01-04]")])
     for step, (topology, first_rack) in enumerate(versions, 1):
         slurm.wrap_scontrol(
-            "[[ -d /etc/slurm/.slurmtopo/journal ]] || : > /work/calls\n"
-            f"(($(wc -l < /work/calls) == {step})) && kill -9 $PPID && exit"
+            "[[ -d /etc/slurm/.slurmtopo/journal ]] || : > /mnt/calls\n"
+            f"(($(wc -l < /mnt/calls) == {step})) && kill -9 $PPID && exit"
         )
         if slurm.apply(topology).code == 0:
             break
@@ -151,7 +151,7 @@ def test_undoing_never_ends_a_job_that_has_started_on_a_new_node(slurm):
         "scontrol update nodename=n44 state=idle; salloc --no-shell -w n44; exit 1"
     )
     write_files(slurm.work, {"start-job": script})
-    slurm.wrap_scontrol("first_reconfigure && exec bash /work/start-job")
+    slurm.wrap_scontrol("first_reconfigure && exec bash /mnt/start-job")
     result = slurm.stage({"slurm.conf": slurm_conf(11, "tree"), "topology.conf": tree(11)})
     assert result.code == 4 and "would end 1 job" in result.err, result.err
     assert slurm.check("squeue -h -o %T") == "RUNNING\n"

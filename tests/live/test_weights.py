@@ -150,6 +150,6 @@ def test_slurmd_needs_the_topology_file_and_clients_do_not(install):
     slurm_conf += "SelectType=select/cons_tres\nNodeName=localhost\n"
     files = without_cgroups(install, {"slurm.conf": slurm_conf})
     with Slurm(install, files, real_slurmd=True) as slurm:
-        slurm.check("slurmd -D -L /work/log &")
-        slurm.check("until grep -q 'topology.conf' /work/log; do sleep 0.02; done")
+        slurm.check("slurmd -D -L /mnt/log &")
+        slurm.check("until grep -q 'topology.conf' /mnt/log; do sleep 0.02; done")
         assert "slurmd started" not in slurm.log

@@ -8,8 +8,7 @@ Command apply_command() {
   return {
       .name = "apply",
       .summary = "deploy a topology or a config, check the result, or undo it",
-      .synopses = {"NEW|- [--yes] [--dry-run] [--no-reconfigure] [--allow GUARD]",
-                   "--rollback [--yes]"},
+      .synopses = {"NEW|- [OPTION...]", "--rollback [OPTION...]"},
       .description =
           {"NEW is a topology.conf, a topology.yaml or a staged config directory. apply lints the "
            "config as it would be, shows the difference and asks. It then backs the files up, "

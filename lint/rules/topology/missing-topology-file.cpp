@@ -20,7 +20,8 @@ void check(const Cluster& cluster, Report& report) {
   }
   report.add({
       .span = cluster.setting("TopologyPlugin")->span,
-      .message = fmt::format("topology/{} needs a {}, and there is none", is_hypercube ? "hypercube" : to_string(kind),
+      .message = fmt::format("topology/{} needs a {}, and there is none",
+                             is_hypercube ? "hypercube" : to_string(kind),
                              file_name(needs_yaml ? TopologyFormat::yaml : TopologyFormat::conf)),
       .help = cluster.topology_yaml
                   ? "this release does not read topology.yaml: convert it with 'slurmtopo gen'"
