@@ -27,26 +27,26 @@ constexpr auto word_specs = std::to_array<WordSpec>({
 #include "model/releases/words.inc"
 });
 
-  struct LineOpening {
-    Section file{};
-    Key head;
-    Section rest{};
-  };
+struct LineOpening {
+  Section file{};
+  Key head;
+  Section rest{};
+};
 
 constexpr auto line_openings = std::to_array<LineOpening>({
-      {Section::global, "NodeName", Section::node},
-      {Section::global, "PartitionName", Section::partition},
-      {Section::global, "NodeSet", Section::node_set},
-      {Section::global, "DownNodes", Section::down_nodes},
-      {Section::global, "PowerAction", Section::power_action},
-      {Section::gres_file, "Name", Section::gres_line},
-      {Section::gres_file, "NodeName", Section::gres_line},
-      {Section::tree_file, "SwitchName", Section::tree_line},
-      {Section::block_file, "BlockName", Section::block_line},
-      {Section::ring_file, "RingName", Section::ring_line},
-      {Section::helpers_file, "Feature", Section::helpers_line},
-      {Section::helpers_file, "NodeName", Section::helpers_line},
-  });
+    {Section::global, "NodeName", Section::node},
+    {Section::global, "PartitionName", Section::partition},
+    {Section::global, "NodeSet", Section::node_set},
+    {Section::global, "DownNodes", Section::down_nodes},
+    {Section::global, "PowerAction", Section::power_action},
+    {Section::gres_file, "Name", Section::gres_line},
+    {Section::gres_file, "NodeName", Section::gres_line},
+    {Section::tree_file, "SwitchName", Section::tree_line},
+    {Section::block_file, "BlockName", Section::block_line},
+    {Section::ring_file, "RingName", Section::ring_line},
+    {Section::helpers_file, "Feature", Section::helpers_line},
+    {Section::helpers_file, "NodeName", Section::helpers_line},
+});
 
 std::span<const KeySpec* const> specs_named(Key key) {
   static const auto index = [] {

@@ -29,13 +29,16 @@ NodeSet BlockPool::stranded() const {
   const auto blocks = static_cast<std::uint32_t>(layout->members.size());
   if (blocks % top == 0 || ceiling() <= std::uint64_t{top} * layout->base_size) return {};
   const NodeSet last =
-      nodes_of({.first = blocks - (blocks % top), .count = blocks % top}, *layout) & placement.nodes();
+      nodes_of({.first = blocks - (blocks % top), .count = blocks % top}, *layout) &
+      placement.nodes();
   const NodeSet others = (placement.nodes() & layout->covered) - last;
   return others.size() < ceiling() ? last : NodeSet();
 }
 
-void for_each_block_pool(const Cluster& cluster, const std::function<void(const BlockPool&)>& visit) {
-  const auto offer = [&](const Topology& topology, const PartitionGroup* group, Placement placement) {
+void for_each_block_pool(const Cluster& cluster,
+                         const std::function<void(const BlockPool&)>& visit) {
+  const auto offer = [&](const Topology& topology, const PartitionGroup* group,
+                         Placement placement) {
     if (placement.kind() != TopologyKind::block || !placement.why_not_modelled().empty()) return;
     visit({&topology, &block_layout(cluster, topology), group, std::move(placement)});
   };
@@ -43,7 +46,8 @@ void for_each_block_pool(const Cluster& cluster, const std::function<void(const 
   for (const CheckedTopology& checked : checked_topologies(cluster)) {
     if (!loads_as_written(cluster, checked)) continue;
     sound.insert(&checked);
-    if (!cluster.slurm_conf) offer(*checked.topology, nullptr, Placement(cluster, *checked.topology));
+    if (!cluster.slurm_conf)
+      offer(*checked.topology, nullptr, Placement(cluster, *checked.topology));
   }
   if (sound.empty()) return;
   for (const PartitionGroup& group : partition_groups(cluster)) {

@@ -28,6 +28,7 @@ struct BlockPool {
 };
 
 /// Calls `visit` for each one whose blocks the controller loads as they are written.
-void for_each_block_pool(const Cluster& cluster, const std::function<void(const BlockPool&)>& visit);
+void for_each_block_pool(const Cluster& cluster,
+                         const std::function<void(const BlockPool&)>& visit);
 
 }  // namespace slurmtopo::lint

@@ -47,7 +47,7 @@ class OverlapSelector final : public Selector {
     const JobSizes generous = twice_->sizes(range);
     JobSizes sizes;
     for (std::uint32_t size = range.first; size <= range.last; ++size) {
-      const auto agree = [&](SizeRanges JobSizes::*list) {
+      const auto agree = [&](SizeRanges JobSizes::* list) {
         return holds(generous.*list, size) && (size <= base_size_ || holds(strict.*list, size));
       };
       Outcome outcome = agree(&JobSizes::possible) ? Outcome::starts : Outcome::unknown;

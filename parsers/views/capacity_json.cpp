@@ -41,7 +41,8 @@ Json partition_json(const Cluster& cluster, const Standing& standing) {
   item["recommended_segment"] = Json();
   item["segments"] = Json::array();
   for (const SegmentUse& use : segment_uses(cluster, *standing.partition, placement)) {
-    item["segments"].push_back({{"segment", use.segment}, {"usable", use.usable}, {"stranded", use.stranded}});
+    item["segments"].push_back(
+        {{"segment", use.segment}, {"usable", use.usable}, {"stranded", use.stranded}});
     if (use.is_recommended) item["recommended_segment"] = use.segment;
   }
   return item;

@@ -18,7 +18,8 @@ std::string fact(std::string_view label, std::string_view text) {
 
 std::string release_line(const Cluster& cluster, Palette palette) {
   return palette.paint(Tone::faint, fmt::format("Judged by Slurm {} ({}).", cluster.release.name(),
-                                                cluster.release.reason())) + "\n";
+                                                cluster.release.reason())) +
+         "\n";
 }
 
 std::string topology_phrase(const Cluster& cluster, const Partition& partition,
@@ -47,16 +48,19 @@ std::string size_facts(const Placement& placement, bool is_whole) {
   if (least > 1) text += fact("MinNodes", std::to_string(least));
   if (most < SizeRange().last) text += fact("MaxNodes", std::to_string(most));
   const auto largest = placement.largest_job();
-  if (!largest) return text + fact("Largest job", fmt::format("unknown: {}", placement.why_not_modelled()));
+  if (!largest)
+    return text + fact("Largest job", fmt::format("unknown: {}", placement.why_not_modelled()));
 
   constexpr std::size_t most_ranges = 24;
   const JobSizes sizes = placement.sizes();
   const bool may_be_larger = !sizes.unknown.empty() && sizes.unknown.back().last > *largest;
   text += fact("Largest job", counted(*largest, "node") + (may_be_larger ? " or more" : ""));
-  text += fact(is_whole ? "Can never start" : "Cannot start",
-               sizes.impossible.empty() ? "none" : "-N " + to_string(sizes.impossible, most_ranges));
+  text +=
+      fact(is_whole ? "Can never start" : "Cannot start",
+           sizes.impossible.empty() ? "none" : "-N " + to_string(sizes.impossible, most_ranges));
   if (!sizes.unknown.empty()) {
-    text += fact("Not worked out", fmt::format("-N {}: ask about one with --nodes", to_string(sizes.unknown)));
+    text += fact("Not worked out",
+                 fmt::format("-N {}: ask about one with --nodes", to_string(sizes.unknown)));
   }
   return text;
 }
@@ -94,7 +98,8 @@ std::string capacity_text(const Cluster& cluster, std::span<const Standing> part
     const Placement placement(cluster, partition, standing.unavailable);
     text += palette.paint(Tone::strong, "Partition " + printable(partition.name.value)) + "\n";
     if (!standing.closed_state.empty()) {
-      text += fact("State", printable(standing.closed_state) + ": what follows holds once it is UP");
+      text +=
+          fact("State", printable(standing.closed_state) + ": what follows holds once it is UP");
     }
     text += fact("Topology", topology_phrase(cluster, partition, placement));
     text += fact("Available", counted(placement.nodes().size(), "node"));
@@ -121,8 +126,10 @@ std::string answers_text(const Cluster& cluster, JobShape job, std::span<const A
   for (const auto& [standing, verdict] : answers) {
     std::string outcome = palette.paint(Tone::caution, "may or may not fit");
     if (verdict.outcome == Outcome::starts) outcome = palette.paint(Tone::good, "fits");
-    if (verdict.outcome == Outcome::cannot_start) outcome = palette.paint(Tone::bad, "does not fit");
-    text += fmt::format("{} {} in partition {}\n", options, outcome, quote(standing.partition->name.value));
+    if (verdict.outcome == Outcome::cannot_start)
+      outcome = palette.paint(Tone::bad, "does not fit");
+    text += fmt::format("{} {} in partition {}\n", options, outcome,
+                        quote(standing.partition->name.value));
     text += fact("Because", verdict.reason) + unavailable_fact(cluster, standing);
     if (!verdict.split.empty()) text += "\n" + split_table(cluster, verdict.split);
     text += '\n';

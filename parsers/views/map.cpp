@@ -53,13 +53,15 @@ std::string rack_rows(const Overview& overview, Palette palette) {
         fmt::format("{:>{}} {:5}", rack.nodes.size(), fmt::formatted_size("{}", longest),
                     rack.fill == Fill::full ? "" : to_string(rack.fill.value_or(Fill::full)));
     const std::string nodes = fold_briefly(rack.nodes, *overview.cluster);
-    const bool has_room = name_width + bar.size() + count.size() + nodes.size() + 5 <= terminal_width;
+    const bool has_room =
+        name_width + bar.size() + count.size() + nodes.size() + 5 <= terminal_width;
     const std::string row =
         fmt::format("{:{}}  {}  {} {}", printable(rack.name), name_width,
                     palette.paint(tone_of(rack), bar), count, has_room ? nodes : "");
     text.append(row, 0, row.find_last_not_of(' ') + 1) += '\n';
   }
-  return text + fmt::format("\n# node   . missing   + spare{}\n", overview.marked ? "   @ marked" : "");
+  return text +
+         fmt::format("\n# node   . missing   + spare{}\n", overview.marked ? "   @ marked" : "");
 }
 
 /// A row begins with the name of its first rack, or with its number where names are too long.
@@ -80,7 +82,8 @@ std::string rack_grid(const Overview& overview, Palette palette) {
     if (!rack.marked.empty()) {
       text += palette.paint(Tone::strong, "@");
     } else {
-      text += fill == 0 ? "." : palette.paint(tone_of(rack), std::string_view(".S+E").substr(fill, 1));
+      text +=
+          fill == 0 ? "." : palette.paint(tone_of(rack), std::string_view(".S+E").substr(fill, 1));
     }
   }
   return text + fmt::format("\n\n. full   S short   + spare   E empty{}\n",
@@ -135,7 +138,8 @@ class Outline {
     if (unit.fill && line.bundle->count == 1 && !unit.nodes.empty()) {
       detail += ": " + fold_briefly(unit.nodes, *overview_->cluster);
     }
-    const std::string row = wrap(line.lead, line.bundle->label + "  " + detail, line.lead.size() + 2);
+    const std::string row =
+        wrap(line.lead, line.bundle->label + "  " + detail, line.lead.size() + 2);
     const bool is_odd = unit.fill.value_or(Fill::full) != Fill::full;
     text_ += is_odd ? palette_.paint(tone_of(unit), row.substr(0, row.size() - 1)) + "\n" : row;
 
@@ -147,13 +151,15 @@ class Outline {
       if (bundles_[bundle.unit->parents.front()].unit != &unit) {
         drawn_elsewhere.push_back(bundle.unit->name);
       } else if (bundle.count > 0 && is_drawn_.insert(*child).second) {
-        pending_.push_back({&bundle, lead + (is_last ? "`- " : "|- "), lead + (is_last ? "   " : "|  ")});
+        pending_.push_back(
+            {&bundle, lead + (is_last ? "`- " : "|- "), lead + (is_last ? "   " : "|  ")});
         is_last = false;
       }
     }
     if (drawn_elsewhere.empty()) return;
-    text_ += wrap(lead + (is_last ? "`- " : "|- "),
-                  "also " + fold_briefly(drawn_elsewhere, overview_->cluster->release), lead.size() + 3);
+    text_ +=
+        wrap(lead + (is_last ? "`- " : "|- "),
+             "also " + fold_briefly(drawn_elsewhere, overview_->cluster->release), lead.size() + 3);
   }
 
   const Overview* overview_;
@@ -168,7 +174,10 @@ std::string levels_line(const Overview& overview) {
   if (overview.topology->blocks() == nullptr) return {};
   const BlockLayout& layout = block_layout(*overview.cluster, *overview.topology);
   if (layout.levels.size() == 1) return {};
-  return wrap("", fmt::format("in aggregates of {} blocks", fmt::join(std::span(layout.levels).subspan(1), ", ")), 0);
+  return wrap("",
+              fmt::format("in aggregates of {} blocks",
+                          fmt::join(std::span(layout.levels).subspan(1), ", ")),
+              0);
 }
 
 std::string outside_line(const Overview& overview, const NodeSet& nodes) {
@@ -202,14 +211,16 @@ std::string draw_spread(const Overview& overview) {
     if (rack.marked.empty()) continue;
     ++racks;
     rows += fmt::format("  {:{}}  {:>3} of {:<3} {}\n", printable(rack.name), name_width,
-                        rack.marked.size(), rack.nodes.size(), printable(fold(rack.marked, *overview.cluster)));
+                        rack.marked.size(), rack.nodes.size(),
+                        printable(fold(rack.marked, *overview.cluster)));
   }
   const NodeSet outside = marked & overview.outside;
   std::string headline = fmt::format("{} in {}", counted(marked.size() - outside.size(), "node"),
                                      overview.count_racks(racks));
   const bool is_tree = overview.topology->tree() != nullptr;
   if (const Unit* around = overview.around_marked(); racks > 1 && around != nullptr) {
-    headline += fmt::format(", {} {}", is_tree ? "below switch" : "within aggregate", quote(around->name));
+    headline +=
+        fmt::format(", {} {}", is_tree ? "below switch" : "within aggregate", quote(around->name));
   } else if (racks > 1 && is_tree && outside.empty()) {
     headline += ", with no switch in common";
   }

@@ -24,14 +24,10 @@ Json unit_json(const Overview& overview, const Unit& unit) {
 
 const char* list_name(TopologyKind kind, const Unit& unit) {
   switch (kind) {
-    case TopologyKind::block:
-      return unit.fill ? "blocks" : "aggregates";
-    case TopologyKind::tree:
-      return "switches";
-    case TopologyKind::ring:
-      return "rings";
-    default:
-      return "toruses";
+    case TopologyKind::block: return unit.fill ? "blocks" : "aggregates";
+    case TopologyKind::tree: return "switches";
+    case TopologyKind::ring: return "rings";
+    default: return "toruses";
   }
 }
 

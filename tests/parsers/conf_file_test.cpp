@@ -12,7 +12,9 @@ namespace conf_file_test {
 using Strings = std::vector<std::string>;
 using testing::cluster_of;
 
-std::unique_ptr<Cluster> conf_of(const std::string& text) { return cluster_of({{"slurm.conf", text}}); }
+std::unique_ptr<Cluster> conf_of(const std::string& text) {
+  return cluster_of({{"slurm.conf", text}});
+}
 
 /// Each line as "key<value> key<value>".
 Strings lines_of(const Cluster& cluster) {
@@ -21,7 +23,8 @@ Strings lines_of(const Cluster& cluster) {
   for (const Record& record : cluster.slurm_conf->records) {
     std::string& line = lines.emplace_back();
     for (const Field& field : record.fields) {
-      line.append(line.empty() ? "" : " ").append(field.name).append("<").append(field.value) += '>';
+      line.append(line.empty() ? "" : " ").append(field.name).append("<").append(field.value) +=
+          '>';
     }
   }
   return lines;
@@ -126,7 +129,8 @@ TEST_CASE("DEFAULT lines add up, and hold for the lines below them") {
       "NodeName=default Weight=7\nNodeName=c\nNodeName=d Weight=2\n");
   std::vector<std::uint64_t> numbers;
   for (const NodeId node : cluster->all_nodes()) {
-    numbers.insert(numbers.end(), {cluster->kind_of(node).weight, cluster->kind_of(node).real_memory});
+    numbers.insert(numbers.end(),
+                   {cluster->kind_of(node).weight, cluster->kind_of(node).real_memory});
   }
   CHECK(numbers == std::vector<std::uint64_t>{1, 1, 5, 9, 7, 9, 2, 9});
 }

@@ -287,9 +287,8 @@ void warn_of_idle_options(const Invocation& invocation, std::span<const Topology
     for (const std::string_view option : split(options, " ")) {
       if (!invocation.has(option)) continue;
       notices.warn(fmt::format("--{} has no effect here", option),
-                   generated.empty()
-                       ? "a conversion changes only the format"
-                       : fmt::format("it goes with --topology {}", to_string(kind)));
+                   generated.empty() ? "a conversion changes only the format"
+                                     : fmt::format("it goes with --topology {}", to_string(kind)));
     }
   };
   warn_unless(TopologyKind::block, "block-sizes block-name order skip-short");

@@ -60,11 +60,13 @@ extern constinit const Rule rule{
     .id = "bad-value",
     .level = Level::fatal,
     .summary = "A value is not one that its key takes.",
-    .why = "Slurm refuses a whole file for one bad number, time or word. Memory is a plain number of megabytes, and a number with a leading zero is octal.",
+    .why =
+        "Slurm refuses a whole file for one bad number, time or word. Memory is a plain number of "
+        "megabytes, and a number with a leading zero is octal.",
     .bad = {.slurm_conf = "NodeName=n[01-04] RealMemory=64G\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[01-04] RealMemory=65536\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

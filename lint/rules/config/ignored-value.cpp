@@ -10,10 +10,11 @@ namespace {
 
 void add_ignored(FoldedFindings& findings, const Field* loser, const Field* winner) {
   if (loser == nullptr || winner == nullptr) return;
-  findings.add({.span = loser->name_span(),
-                .message = fmt::format("{} is ignored, because {} is set", loser->name, winner->name),
-                .related = {{winner->name_span(), "this one counts"}},
-                .help = "remove one of them"});
+  findings.add(
+      {.span = loser->name_span(),
+       .message = fmt::format("{} is ignored, because {} is set", loser->name, winner->name),
+       .related = {{winner->name_span(), "this one counts"}},
+       .help = "remove one of them"});
 }
 
 template <class Find>
@@ -72,14 +73,16 @@ extern constinit const Rule rule{
     .id = "ignored-value",
     .level = Level::warning,
     .summary = "Slurm logs a value and goes on without it.",
-    .why = "Some values are out of range, or lose against another key. The controller starts, and only its log says that it uses something else.",
+    .why =
+        "Some values are out of range, or lose against another key. The controller starts, and "
+        "only its log says that it uses something else.",
     .bad = {.slurm_conf = "DefMemPerCPU=2000\n"
-"DefMemPerNode=8000\n"
-"NodeName=n[01-04] RealMemory=64000\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "DefMemPerNode=8000\n"
+                          "NodeName=n[01-04] RealMemory=64000\n"
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "DefMemPerCPU=2000\n"
-"NodeName=n[01-04] RealMemory=64000\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "NodeName=n[01-04] RealMemory=64000\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

@@ -25,12 +25,14 @@ void check_distinct(const std::vector<const Field*>& hosts, Report& report) {
 void check_old_keys(const Cluster& cluster, const Field& machine, Report& report) {
   const Field* backup = cluster.setting("BackupController");
   if (backup != nullptr) check_distinct({&machine, backup}, report);
-  if (machine.value.find(',') != std::string_view::npos && cluster.setting("ControlAddr") == nullptr) {
+  if (machine.value.find(',') != std::string_view::npos &&
+      cluster.setting("ControlAddr") == nullptr) {
     report.add({.span = machine.span,
                 .message = "ControlMachine names several hosts, which needs ControlAddr",
                 .help = "set ControlAddr, or write a SlurmctldHost line for each controller"});
   }
-  if (const Field* address = cluster.setting("BackupAddr"); address != nullptr && backup == nullptr) {
+  if (const Field* address = cluster.setting("BackupAddr");
+      address != nullptr && backup == nullptr) {
     report.add({.span = address->name_span(),
                 .message = "BackupAddr needs BackupController",
                 .help = "set BackupController, or remove BackupAddr"});
@@ -55,13 +57,15 @@ extern constinit const Rule rule{
     .id = "invalid-controller",
     .level = Level::fatal,
     .summary = "The controllers are named in a way that Slurm refuses.",
-    .why = "Each controller takes one SlurmctldHost line, the primary first. With the old keys, several names in ControlMachine need ControlAddr, and BackupAddr needs BackupController.",
+    .why =
+        "Each controller takes one SlurmctldHost line, the primary first. With the old keys, "
+        "several names in ControlMachine need ControlAddr, and BackupAddr needs BackupController.",
     .bad = {.slurm_conf = "SlurmctldHost=head\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "NodeName=n[01-04]\n"
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "SlurmctldHost=backup\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "NodeName=n[01-04]\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

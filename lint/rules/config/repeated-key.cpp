@@ -14,14 +14,13 @@ void check(const Cluster& cluster, Report& report) {
     if (fault.kind != FieldFault::Kind::repeated_key) continue;
     const Field& field = *fault.field;
     const bool is_same = field.value == fault.later->value;
-    Finding finding{
-        .span = field.name_span(),
-        .message = fmt::format("{} is set again, to {} value", fault.spec->name,
-                               is_same ? "the same" : "another"),
-        .given_level = is_same ? Level::note : Level::warning,
-        .related = {{fault.later->name_span(), "this one counts"}},
-        .effect = is_same ? "slurmctld logs an error" : "the earlier value is dropped",
-        .help = is_same ? "remove one" : "remove one, or join them if they are lists"};
+    Finding finding{.span = field.name_span(),
+                    .message = fmt::format("{} is set again, to {} value", fault.spec->name,
+                                           is_same ? "the same" : "another"),
+                    .given_level = is_same ? Level::note : Level::warning,
+                    .related = {{fault.later->name_span(), "this one counts"}},
+                    .effect = is_same ? "slurmctld logs an error" : "the earlier value is dropped",
+                    .help = is_same ? "remove one" : "remove one, or join them if they are lists"};
     // A file that is included twice repeats its own lines; and a %c may need the earlier name.
     if (field.span != fault.later->span && field.key != "ClusterName") {
       finding.fix = Fix{is_same ? Fix::Safety::safe : Fix::Safety::unsafe,
@@ -38,14 +37,16 @@ extern constinit const Rule rule{
     .id = "repeated-key",
     .level = Level::warning,
     .summary = "A key is set twice.",
-    .why = "Slurm logs an error and takes the last value. Lists do not add up: a second SchedulerParameters or GresTypes line replaces the first.",
+    .why =
+        "Slurm logs an error and takes the last value. Lists do not add up: a second "
+        "SchedulerParameters or GresTypes line replaces the first.",
     .bad = {.slurm_conf = "SchedulerParameters=bf_continue\n"
-"SchedulerParameters=bf_window=2880\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "SchedulerParameters=bf_window=2880\n"
+                          "NodeName=n[01-04]\n"
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "SchedulerParameters=bf_continue,bf_window=2880\n"
-"NodeName=n[01-04]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "NodeName=n[01-04]\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

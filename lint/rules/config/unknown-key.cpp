@@ -37,10 +37,10 @@ std::optional<std::string> help_for_misplaced(const FieldFault& fault, const Rel
 
 Finding unknown(const FieldFault& fault, const Release& release, bool may_guess) {
   const Field& field = *fault.field;
-  Finding finding{.span = field.name_span(),
-                  .message = fmt::format("{} is not a key of {}", quote(field.name),
-                                         to_string(fault.section)),
-                  .help = "remove it, or correct its name"};
+  Finding finding{
+      .span = field.name_span(),
+      .message = fmt::format("{} is not a key of {}", quote(field.name), to_string(fault.section)),
+      .help = "remove it, or correct its name"};
   if (const auto releases = releases_with_key(fault.section, field.key)) {
     finding.message = fmt::format("{} is newer than this release", quote(field.name));
     finding.help = fmt::format("remove it: it is for other releases ({})", to_string(*releases));
@@ -93,11 +93,13 @@ extern constinit const Rule rule{
     .id = "unknown-key",
     .level = Level::fatal,
     .summary = "A key is misspelt, misplaced, or newer than this release.",
-    .why = "Slurm refuses a whole file for one key that it does not expect there. Each global key needs a line of its own, and the keys of a node or partition must stay on its line.",
+    .why =
+        "Slurm refuses a whole file for one key that it does not expect there. Each global key "
+        "needs a line of its own, and the keys of a node or partition must stay on its line.",
     .bad = {.slurm_conf = "NodeName=n[01-04] RealMemroy=64000\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[01-04] RealMemory=64000\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

@@ -23,7 +23,8 @@ HostlistSummary summarise(std::string_view list, const Release& release) {
   return check_hostlist(list, release);
 }
 
-bool is_count_right(const Entry& entry, Key key, std::uint64_t count, std::uint64_t nodes, const Release& release) {
+bool is_count_right(const Entry& entry, Key key, std::uint64_t count, std::uint64_t nodes,
+                    const Release& release) {
   if (count == nodes) return true;
   if (count == 0 && (key == "BcastAddr" || key == "Port")) return true;
   if (key != "Port" && release.has(behaviour::needs_an_address_for_each_node)) return count > nodes;
@@ -41,18 +42,23 @@ class Checker {
     const HostlistSummary summary = summarise(list, *release_);
     const HostlistSummary nodes = summarise(entry.record->head().value, *release_);
     if (summary.fault && !summary.has_names()) {
-      findings.add({.span = field.span, .message = summary.fault->message, .help = summary.fault->help});
-    } else if (nodes.has_names() && !is_count_right(entry, field.key, summary.count, nodes.count, *release_)) {
-      findings.add({.span = field.span,
-                    .message = fmt::format("{} has {} for {}", field.name, counted(summary.count, "value"),
-                                           counted(nodes.count, "node")),
-                    .help = "give one for each node of the line"});
+      findings.add(
+          {.span = field.span, .message = summary.fault->message, .help = summary.fault->help});
+    } else if (nodes.has_names() &&
+               !is_count_right(entry, field.key, summary.count, nodes.count, *release_)) {
+      findings.add(
+          {.span = field.span,
+           .message = fmt::format("{} has {} for {}", field.name, counted(summary.count, "value"),
+                                  counted(nodes.count, "node")),
+           .help = "give one for each node of the line"});
     }
   }
 
   void check_ports(const Entry& entry, const Field& field) {
-    const bool needs_brackets = !field.value.starts_with('[') && field.value.find_first_of("-,") != std::string_view::npos;
-    const std::string list = needs_brackets ? fmt::format("[{}]", field.value) : std::string(field.value);
+    const bool needs_brackets =
+        !field.value.starts_with('[') && field.value.find_first_of("-,") != std::string_view::npos;
+    const std::string list =
+        needs_brackets ? fmt::format("[{}]", field.value) : std::string(field.value);
     bool is_valid = true;
     expand_hostlist(list, *release_, [&is_valid](std::string_view port) {
       const auto number = static_cast<std::int32_t>(leading_integer(port));
@@ -94,7 +100,8 @@ void check(const Cluster& cluster, Report& report) {
     for (const std::uint32_t line : kind.lines) {
       const Entry& entry = cluster.node_lines[line].entry;
       for (const Key key : address_keys) {
-        if (const Field* field = entry.record->find(key)) checker.check_list(entry, *field, field->value);
+        if (const Field* field = entry.record->find(key))
+          checker.check_list(entry, *field, field->value);
       }
       if (const Field* ports = entry.find("Port")) checker.check_ports(entry, *ports);
     }
@@ -108,11 +115,13 @@ extern constinit const Rule rule{
     .id = "node-addresses",
     .level = Level::fatal,
     .summary = "A line's addresses, host names or ports do not match its nodes.",
-    .why = "NodeAddr, NodeHostname, BcastAddr and Port are lists that pair up with the names of the line. They belong on the line itself; only Port may stand on a DEFAULT line.",
+    .why =
+        "NodeAddr, NodeHostname, BcastAddr and Port are lists that pair up with the names of the "
+        "line. They belong on the line itself; only Port may stand on a DEFAULT line.",
     .bad = {.slurm_conf = "NodeName=n[01-04] NodeAddr=127.0.0.[1-3]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[01-04] NodeAddr=127.0.0.[1-4]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

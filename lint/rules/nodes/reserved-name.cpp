@@ -39,13 +39,15 @@ extern constinit const Rule rule{
     .id = "reserved-name",
     .level = Level::fatal,
     .summary = "A node or NodeSet has a name that is not free.",
-    .why = "No node may be called ALL, or nothing. A NodeSet with the name of a node hides that node, and from 24.11 stops the controller.",
+    .why =
+        "No node may be called ALL, or nothing. A NodeSet with the name of a node hides that node, "
+        "and from 24.11 stops the controller.",
     .bad = {.slurm_conf = "NodeName=n[01-04]\n"
-"NodeSet=n01 Nodes=n[01-02]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "NodeSet=n01 Nodes=n[01-02]\n"
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[01-04]\n"
-"NodeSet=small Nodes=n[01-02]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "NodeSet=small Nodes=n[01-02]\n"
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

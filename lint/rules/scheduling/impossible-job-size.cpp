@@ -46,7 +46,8 @@ void check(const Cluster& cluster, Report& report) {
     const std::uint32_t example = lost.front().first;
     report.add({
         .span = place_of(pool),
-        .message = fmt::format("jobs of {} nodes can never start in {}", to_string(lost), pool.name()),
+        .message =
+            fmt::format("jobs of {} nodes can never start in {}", to_string(lost), pool.name()),
         .given_level = has_partial_block(cluster, pool) ? Level::note : Level::warning,
         .effect = fmt::format("-N {} does not start on idle nodes: {}", example,
                               pool.placement.fits({.nodes = example}).reason),

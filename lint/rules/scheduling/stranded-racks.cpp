@@ -25,10 +25,12 @@ void add_help(const Cluster& cluster, const BlockPool& pool, Finding& finding) {
     finding.help = fmt::format("set the block sizes, and end them with {}", size);
     return;
   }
-  finding.help = fmt::format("add {} to the block sizes, so that the top level spans all blocks", size);
+  finding.help =
+      fmt::format("add {} to the block sizes, so that the top level spans all blocks", size);
   if (loads_topology_yaml(cluster)) return;
   const Span last = written.sizes.back().span;
-  finding.fix = Fix{Fix::Safety::unsafe, {{{last.file, last.end, last.end}, fmt::format(",{}", size)}}};
+  finding.fix =
+      Fix{Fix::Safety::unsafe, {{{last.file, last.end, last.end}, fmt::format(",{}", size)}}};
 }
 
 Finding finding_for(const Cluster& cluster, const BlockPool& pool, NodeSet stranded) {
@@ -37,14 +39,15 @@ Finding finding_for(const Cluster& cluster, const BlockPool& pool, NodeSet stran
   const auto blocks = static_cast<std::uint32_t>(written.blocks.size());
   const Aggregate last{.first = blocks - (blocks % top), .count = blocks % top};
   Finding finding{
-      .span = written.sizes.empty() ? written.blocks[last.first].name.span : written.sizes.back().span,
+      .span =
+          written.sizes.empty() ? written.blocks[last.first].name.span : written.sizes.back().span,
       .message = fmt::format("the top level joins {} blocks, which leaves {} over: {}", top,
                              last.count, quote(name_of(last, written))),
       .nodes = std::move(stranded),
       .effect = fmt::format("they add no room for a job above {}; without --segment, the largest "
                             "job in {} has {} of its {}",
-                            counted(std::uint64_t{top} * pool.layout->base_size, "node"), pool.name(),
-                            pool.placement.largest_job().value_or(0),
+                            counted(std::uint64_t{top} * pool.layout->base_size, "node"),
+                            pool.name(), pool.placement.largest_job().value_or(0),
                             counted(pool.placement.nodes().size(), "node")),
   };
   add_help(cluster, pool, finding);

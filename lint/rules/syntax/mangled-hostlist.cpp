@@ -13,11 +13,13 @@ extern constinit const Rule rule{
     .id = "mangled-hostlist",
     .level = Level::error,
     .summary = "Slurm reads other names from a hostlist than it seems to hold.",
-    .why = "A space inside brackets pads the next number, a range with no end is one name, and a number past 2^64 is cut down. Slurm logs nothing.",
+    .why =
+        "A space inside brackets pads the next number, a range with no end is one name, and a "
+        "number past 2^64 is cut down. Slurm logs nothing.",
     .bad = {.slurm_conf = "NodeName=\"n[1, 3]\"\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                          "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "NodeName=n[1,3]\n"
-"PartitionName=batch Nodes=ALL Default=YES\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

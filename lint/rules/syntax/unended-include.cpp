@@ -70,11 +70,18 @@ extern constinit const Rule rule{
     .id = "unended-include",
     .level = Level::fatal,
     .summary = "No white space follows the file name of an Include.",
-    .why = "Slurm looks for the end of the name until it meets white space, past a '#' and past the end of the file, where its buffer still holds earlier lines. Whatever follows that white space is a syntax error.",
+    .why =
+        "Slurm looks for the end of the name until it meets white space, past a '#' and past the "
+        "end of the file, where its buffer still holds earlier lines. Whatever follows that white "
+        "space is a syntax error.",
     .bad = {.slurm_conf = "PartitionName=batch Nodes=ALL Default=YES\n"
-"Include nodes.conf#the first rack\n", .other_name = "nodes.conf", .other = "NodeName=n[01-04]\n"},
+                          "Include nodes.conf#the first rack\n",
+            .other_name = "nodes.conf",
+            .other = "NodeName=n[01-04]\n"},
     .good = {.slurm_conf = "PartitionName=batch Nodes=ALL Default=YES\n"
-"Include nodes.conf # the first rack\n", .other_name = "nodes.conf", .other = "NodeName=n[01-04]\n"},
+                           "Include nodes.conf # the first rack\n",
+             .other_name = "nodes.conf",
+             .other = "NodeName=n[01-04]\n"},
     .check = check,
 };
 
