@@ -7,7 +7,7 @@
 namespace slurmtopo::testing {
 namespace {
 
-TEST_CASE("what the fuzzer once found does no harm") {
+TEST_CASE("the saved inputs of the fuzz targets do no harm") {
   for (const auto& target : std::filesystem::directory_iterator("tests/data/fuzz")) {
     for (const auto& input : std::filesystem::directory_iterator(target)) {
       INFO(input.path());
