@@ -32,9 +32,9 @@ bool ConstraintMatch::admits(std::uint32_t node_count) const {
     const auto some = std::span(quotas).subspan(index, std::min(stretch, quotas.size() - index));
     if (!can_fill(some, {}, 0)) return false;
   }
-  return std::ranges::any_of(pools, [&](const NodeSet& pool) {
-    return pool.size() >= std::max<std::uint64_t>({node_count, counted, 1});
-  });
+  const std::uint64_t asked = std::max(node_count, 1U);
+  const std::uint64_t size = std::max(asked, counted);
+  return std::ranges::any_of(pools, [size](const NodeSet& pool) { return pool.size() >= size; });
 }
 
 ConstraintMatch match_constraint(const Constraint& constraint, const FeatureLookup& nodes_with,
