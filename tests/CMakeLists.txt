@@ -2,14 +2,14 @@ find_package(Catch2 REQUIRED)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 add_library(fuzz_targets STATIC fuzz/targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC lint)
+target_link_libraries(fuzz_targets PUBLIC output)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(unit_tests ${sources})
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(support/catch_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             SKIP_PRECOMPILE_HEADERS ON)
-target_link_libraries(unit_tests PRIVATE commands fuzz_targets
+target_link_libraries(unit_tests PRIVATE cli fuzz_targets
                       $<IF:$<VERSION_LESS:${Catch2_VERSION},3>,Catch2::Catch2,Catch2::Catch2WithMain>)
 # The code under test is optimised; optimising the tests would only cost build time.
 target_compile_options(unit_tests PRIVATE -O0)

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/commands/help.hpp"
-#include "tools/commands/invocation.hpp"
+#include "tools/cli/help.hpp"
+#include "tools/cli/invocation.hpp"
 #include "tools/system/heap.hpp"
 
 namespace {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "model/release.hpp"
+#include "model/releases/release.hpp"
 
-/// How releases differ in what they make of slurm.conf, beyond the names in model/key_table.hpp.
+/// How releases differ in what they make of slurm.conf, beyond the names in
+/// model/schema/key_table.hpp.
 namespace slurmtopo::behaviour {
 
 inline constexpr Behaviour always{};

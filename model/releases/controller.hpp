@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/release.hpp"
+#include "model/releases/release.hpp"
 
 /// How running controllers differ in what they report, and in what a reconfigure can change.
 namespace slurmtopo::behaviour {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/release.hpp"
+#include "model/releases/release.hpp"
 
 /// How releases differ in reading gres.conf and in sharing GPU nodes.
 namespace slurmtopo::behaviour {

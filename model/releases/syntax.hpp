@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/release.hpp"
+#include "model/releases/release.hpp"
 
 /// How releases differ in reading files and hostlists.
 namespace slurmtopo::behaviour {

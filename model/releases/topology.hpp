@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/release.hpp"
+#include "model/releases/release.hpp"
 
 /// How releases differ in loading a topology.
 namespace slurmtopo::behaviour {

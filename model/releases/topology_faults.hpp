@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/release.hpp"
+#include "model/releases/release.hpp"
 
 /// Faults that Slurm's changelog lists as fixed. Each counts from the first version of the release
 /// that got the fix.

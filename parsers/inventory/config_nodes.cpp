@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "model/error.hpp"
-#include "model/name_part.hpp"
+#include "model/base/error.hpp"
+#include "model/inventory/name_part.hpp"
 
 namespace slurmtopo::inventory {
 namespace {

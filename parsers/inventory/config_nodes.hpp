@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "model/cluster.hpp"
-#include "model/inventory.hpp"
+#include "model/cluster/cluster.hpp"
+#include "model/inventory/inventory.hpp"
 #include "parsers/inventory/options.hpp"
 
 namespace slurmtopo::inventory {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tao/pegtl.hpp>
 
-#include "model/text.hpp"
+#include "model/base/text.hpp"
 
 namespace slurmtopo::inventory {
 namespace {

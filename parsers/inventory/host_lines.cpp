@@ -1,6 +1,6 @@
 #include "parsers/inventory/host_lines.hpp"
 
-#include "model/text.hpp"
+#include "model/base/text.hpp"
 #include "parsers/inventory/text_lines.hpp"
 
 namespace slurmtopo::inventory {

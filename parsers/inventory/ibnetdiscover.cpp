@@ -6,9 +6,9 @@
 #include <array>
 #include <tao/pegtl.hpp>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "parsers/hostlist.hpp"
+#include "model/base/error.hpp"
+#include "model/base/text.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 #include "parsers/inventory/text_lines.hpp"
 
 namespace slurmtopo::inventory {

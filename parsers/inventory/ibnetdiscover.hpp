@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "model/fabric.hpp"
-#include "model/notice.hpp"
+#include "model/base/notice.hpp"
+#include "model/inventory/fabric.hpp"
 
 namespace slurmtopo::inventory {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "model/error.hpp"
-#include "model/limits.hpp"
-#include "model/text.hpp"
+#include "model/base/error.hpp"
+#include "model/base/limits.hpp"
+#include "model/base/text.hpp"
 #include "parsers/inventory/json_scan.hpp"
 #include "parsers/inventory/json_sources.hpp"
 

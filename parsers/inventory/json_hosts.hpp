@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/inventory.hpp"
+#include "model/inventory/inventory.hpp"
 #include "parsers/inventory/byte_window.hpp"
 #include "parsers/inventory/options.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <tao/pegtl.hpp>
 
-#include "model/source.hpp"
+#include "model/base/source.hpp"
 #include "parsers/inventory/byte_window.hpp"
 
 namespace slurmtopo::inventory {

@@ -7,9 +7,9 @@
 #include <tao/pegtl/contrib/json.hpp>
 #include <tao/pegtl/contrib/limit_depth.hpp>
 
-#include "model/error.hpp"
-#include "model/limits.hpp"
-#include "model/text.hpp"
+#include "model/base/error.hpp"
+#include "model/base/limits.hpp"
+#include "model/base/text.hpp"
 #include "parsers/inventory/json_input.hpp"
 
 namespace slurmtopo::inventory {

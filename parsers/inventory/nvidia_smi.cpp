@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <tao/pegtl.hpp>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "parsers/fold.hpp"
-#include "parsers/hostlist.hpp"
+#include "model/base/error.hpp"
+#include "model/base/text.hpp"
+#include "parsers/hostlist/fold.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 #include "parsers/inventory/host_lines.hpp"
 
 namespace slurmtopo::inventory {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "model/inventory.hpp"
-#include "model/notice.hpp"
+#include "model/base/notice.hpp"
+#include "model/inventory/inventory.hpp"
 
 namespace slurmtopo::inventory {
 

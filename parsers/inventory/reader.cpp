@@ -6,9 +6,9 @@
 #include <boost/locale/encoding_utf.hpp>
 #include <cstring>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "parsers/cluster_reader.hpp"
+#include "model/base/error.hpp"
+#include "model/base/text.hpp"
+#include "parsers/conf/cluster_reader.hpp"
 #include "parsers/inventory/json_hosts.hpp"
 #include "parsers/inventory/json_sources.hpp"
 #include "parsers/inventory/nvidia_smi.hpp"

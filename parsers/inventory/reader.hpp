@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "model/inventory.hpp"
-#include "model/notice.hpp"
+#include "model/base/notice.hpp"
+#include "model/inventory/inventory.hpp"
 #include "parsers/inventory/byte_window.hpp"
 #include "parsers/inventory/ibnetdiscover.hpp"
 #include "parsers/inventory/options.hpp"

@@ -6,9 +6,9 @@
 #include <map>
 #include <unordered_set>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "parsers/hostlist.hpp"
+#include "model/base/error.hpp"
+#include "model/base/text.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 #include "parsers/inventory/csv.hpp"
 
 namespace slurmtopo::inventory {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "model/inventory.hpp"
+#include "model/inventory/inventory.hpp"
 #include "parsers/inventory/table_layout.hpp"
 
 namespace slurmtopo::inventory {

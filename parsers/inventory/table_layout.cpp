@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/text.hpp"
+#include "model/base/text.hpp"
 #include "parsers/inventory/csv.hpp"
 
 namespace slurmtopo::inventory {

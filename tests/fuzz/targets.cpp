@@ -3,19 +3,19 @@
 #include <map>
 #include <set>
 
-#include "lint/engine.hpp"
-#include "lint/reports/text.hpp"
-#include "model/error.hpp"
-#include "parsers/cluster_reader.hpp"
-#include "parsers/conf_lines.hpp"
-#include "parsers/constraint.hpp"
-#include "parsers/fold.hpp"
-#include "parsers/hardware.hpp"
-#include "parsers/hostlist.hpp"
+#include "lint/engine/engine.hpp"
+#include "model/base/error.hpp"
+#include "parsers/conf/cluster_reader.hpp"
+#include "parsers/conf/lines.hpp"
+#include "parsers/hardware/hardware.hpp"
+#include "parsers/hostlist/fold.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 #include "parsers/inventory/reader.hpp"
-#include "parsers/scontrol.hpp"
-#include "parsers/topology_draft_reader.hpp"
-#include "parsers/topology_writer.hpp"
+#include "parsers/jobs/constraint.hpp"
+#include "parsers/scontrol/scontrol.hpp"
+#include "parsers/topology/draft_reader.hpp"
+#include "parsers/topology/writer.hpp"
+#include "tools/output/reports/text.hpp"
 
 namespace slurmtopo::testing {
 namespace {

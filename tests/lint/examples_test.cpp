@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <set>
 
-#include "lint/engine.hpp"
-#include "lint/example.hpp"
-#include "lint/fixes.hpp"
-#include "lint/support/example_facts.hpp"
-#include "parsers/cluster_reader.hpp"
+#include "lint/engine/engine.hpp"
+#include "lint/engine/example.hpp"
+#include "lint/engine/example_facts.hpp"
+#include "lint/engine/fixes.hpp"
+#include "parsers/conf/cluster_reader.hpp"
 #include "tests/support/catch.hpp"
 
 namespace slurmtopo::lint {

@@ -1,6 +1,6 @@
 #include "tests/support/clusters.hpp"
 
-#include "parsers/cluster_reader.hpp"
+#include "parsers/conf/cluster_reader.hpp"
 
 namespace slurmtopo::testing {
 

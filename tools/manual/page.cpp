@@ -5,8 +5,8 @@
 #include <cctype>
 #include <utility>
 
-#include "model/text.hpp"
-#include "parsers/wrap.hpp"
+#include "model/base/text.hpp"
+#include "tools/output/wrap.hpp"
 
 namespace slurmtopo::manual {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "lint/example.hpp"
-#include "tools/commands/help.hpp"
+#include "lint/engine/example.hpp"
+#include "tools/cli/help.hpp"
 
 namespace slurmtopo::manual {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/commands/command.hpp"
+#include "tools/cli/command.hpp"
 #include "tools/manual/page.hpp"
 
 namespace slurmtopo::manual {

@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "model/limits.hpp"
-#include "model/text.hpp"
+#include "model/base/limits.hpp"
+#include "model/base/text.hpp"
 #include "tools/system/descriptor.hpp"
 
 namespace slurmtopo::sys {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "model/error.hpp"
+#include "model/base/error.hpp"
 
 namespace slurmtopo::sys {
 

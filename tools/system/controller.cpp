@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 
+#include "model/base/text.hpp"
 #include "model/releases/topology.hpp"
-#include "model/text.hpp"
-#include "parsers/scontrol.hpp"
-#include "parsers/secrets.hpp"
+#include "parsers/conf/secrets.hpp"
+#include "parsers/scontrol/scontrol.hpp"
 #include "tools/system/descriptor.hpp"
 #include "tools/system/process.hpp"
 

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/cluster.hpp"
-#include "model/error.hpp"
-#include "model/live.hpp"
+#include "model/base/error.hpp"
+#include "model/cluster/cluster.hpp"
+#include "model/live/live.hpp"
 
 namespace slurmtopo::sys {
 

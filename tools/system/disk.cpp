@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "model/error.hpp"
-#include "model/limits.hpp"
-#include "model/text.hpp"
+#include "model/base/error.hpp"
+#include "model/base/limits.hpp"
+#include "model/base/text.hpp"
 #include "tools/system/descriptor.hpp"
 
 namespace slurmtopo::sys {

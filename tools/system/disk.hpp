@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "parsers/files.hpp"
+#include "parsers/conf/files.hpp"
 
 namespace slurmtopo::sys {
 

@@ -7,7 +7,7 @@
 #include <iterator>
 #include <memory>
 
-#include "model/limits.hpp"
+#include "model/base/limits.hpp"
 
 namespace slurmtopo::sys {
 

@@ -11,7 +11,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "model/text.hpp"
+#include "model/base/text.hpp"
 #include "tools/system/descriptor.hpp"
 
 namespace slurmtopo::sys {

@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <memory>
 
-#include "model/error.hpp"
-#include "model/limits.hpp"
+#include "model/base/error.hpp"
+#include "model/base/limits.hpp"
 #include "tools/system/descriptor.hpp"
 #include "tools/system/disk.hpp"
 

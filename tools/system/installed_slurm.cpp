@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-#include "model/text.hpp"
+#include "model/base/text.hpp"
 #include "tools/system/descriptor.hpp"
 #include "tools/system/process.hpp"
 

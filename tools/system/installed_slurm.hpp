@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/release.hpp"
+#include "model/releases/release.hpp"
 
 namespace slurmtopo::sys {
 

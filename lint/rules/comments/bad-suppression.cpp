@@ -1,8 +1,8 @@
-#include "lint/rule.hpp"
+#include "lint/engine/rule.hpp"
 
 namespace slurmtopo::lint::bad_suppression {
 
-// lint/suppressions.cpp makes its findings.
+// lint/engine/suppressions.cpp makes its findings.
 extern constinit const Rule rule{
     .id = "bad-suppression",
     .level = Level::warning,

@@ -1,8 +1,8 @@
-#include "lint/rule.hpp"
+#include "lint/engine/rule.hpp"
 
 namespace slurmtopo::lint::unused_suppression {
 
-// lint/suppressions.cpp makes its findings, once every other rule has run.
+// lint/engine/suppressions.cpp makes its findings, once every other rule has run.
 extern constinit const Rule rule{
     .id = "unused-suppression",
     .level = Level::warning,

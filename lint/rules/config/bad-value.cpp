@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/field_faults.hpp"
-#include "lint/support/folded_findings.hpp"
-#include "lint/support/value_faults.hpp"
-#include "model/number.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/field_faults.hpp"
+#include "lint/rules/config/shared/value_faults.hpp"
+#include "model/base/number.hpp"
 
 namespace slurmtopo::lint::bad_value {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/field_faults.hpp"
-#include "lint/support/plugin_keys.hpp"
-#include "lint/support/value_syntax.hpp"
-#include "model/number.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/field_faults.hpp"
+#include "model/base/number.hpp"
+#include "model/cluster/effective_settings.hpp"
 #include "model/releases/config.hpp"
+#include "model/schema/plugin_keys.hpp"
+#include "model/schema/value_syntax.hpp"
 
 namespace slurmtopo::lint::conflicting_settings {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/field_faults.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/field_faults.hpp"
+#include "model/cluster/effective_settings.hpp"
 
 namespace slurmtopo::lint::invalid_controller {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/field_faults.hpp"
-#include "lint/support/folded_findings.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/field_faults.hpp"
+#include "model/cluster/effective_settings.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::needs_database {

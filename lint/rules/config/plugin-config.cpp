@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/field_faults.hpp"
-#include "lint/support/folded_findings.hpp"
-#include "lint/support/plugin_keys.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/field_faults.hpp"
+#include "model/cluster/effective_settings.hpp"
 #include "model/releases/config.hpp"
+#include "model/schema/plugin_keys.hpp"
 
 namespace slurmtopo::lint::plugin_config {
 namespace {

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/field_edits.hpp"
-#include "lint/support/field_faults.hpp"
-#include "lint/support/folded_findings.hpp"
-#include "lint/support/retired_options.hpp"
-#include "model/number.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/field_faults.hpp"
+#include "model/base/number.hpp"
+#include "model/cluster/effective_settings.hpp"
+#include "model/schema/retired_options.hpp"
+#include "parsers/edit/field_edits.hpp"
 
 namespace slurmtopo::lint::removed_option {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/field_edits.hpp"
-#include "lint/support/field_faults.hpp"
-#include "lint/support/folded_findings.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/field_faults.hpp"
+#include "parsers/edit/field_edits.hpp"
 
 namespace slurmtopo::lint::repeated_key {
 namespace {

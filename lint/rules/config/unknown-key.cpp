@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "lint/rule.hpp"
-#include "lint/support/field_faults.hpp"
-#include "lint/support/folded_findings.hpp"
-#include "lint/support/value_faults.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/field_faults.hpp"
+#include "lint/rules/config/shared/value_faults.hpp"
 
 namespace slurmtopo::lint::unknown_key {
 namespace {

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <array>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/plugin_keys.hpp"
-#include "lint/support/value_faults.hpp"
-#include "model/key_table.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/config/shared/value_faults.hpp"
+#include "model/cluster/effective_settings.hpp"
 #include "model/releases/config.hpp"
+#include "model/schema/key_table.hpp"
+#include "model/schema/plugin_keys.hpp"
 
 namespace slurmtopo::lint::unknown_plugin {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <unordered_map>
 
-#include "lint/rule.hpp"
-#include "model/feature_index.hpp"
-#include "model/gpu_model.hpp"
-#include "parsers/fold.hpp"
+#include "lint/engine/rule.hpp"
+#include "model/cluster/feature_index.hpp"
+#include "model/gpu/gpu_model.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::feature_spelling {
 namespace {

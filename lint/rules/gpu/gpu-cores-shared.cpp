@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "lint/support/gpu_nodes.hpp"
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gpu_nodes.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 #include "model/releases/gres.hpp"
-#include "parsers/fold.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::gpu_cores_shared {
 namespace {

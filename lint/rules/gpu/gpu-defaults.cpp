@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "lint/support/gpu_nodes.hpp"
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gpu_nodes.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 
 namespace slurmtopo::lint::gpu_defaults {
 namespace {

@@ -4,10 +4,10 @@
 #include <map>
 #include <unordered_set>
 
-#include "lint/rule.hpp"
-#include "model/gpu_model.hpp"
-#include "parsers/fold.hpp"
-#include "parsers/node_gres.hpp"
+#include "lint/engine/rule.hpp"
+#include "model/gpu/gpu_model.hpp"
+#include "parsers/gres/node_gres.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::gpu_feature_gap {
 namespace {

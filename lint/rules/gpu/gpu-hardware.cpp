@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "lint/support/gres_checks.hpp"
-#include "model/gpu_model.hpp"
-#include "parsers/node_captures.hpp"
-#include "parsers/node_gres.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/gpu/gpu_model.hpp"
+#include "parsers/gres/node_gres.hpp"
+#include "parsers/hardware/node_captures.hpp"
 
 namespace slurmtopo::lint::gpu_hardware {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <set>
 
-#include "lint/rule.hpp"
-#include "lint/support/node_line_edits.hpp"
-#include "model/feature_index.hpp"
-#include "parsers/node_gres.hpp"
+#include "lint/engine/rule.hpp"
+#include "model/cluster/feature_index.hpp"
+#include "parsers/edit/node_line_edits.hpp"
+#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gpu_model_feature {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 
 namespace slurmtopo::lint::gpu_pairs {
 namespace {

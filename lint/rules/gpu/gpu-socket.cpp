@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "lint/support/gpu_sockets.hpp"
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gpu_sockets.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 #include "model/releases/gres.hpp"
 
 namespace slurmtopo::lint::gpu_socket {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "lint/support/gres_checks.hpp"
-#include "model/gpu_model.hpp"
-#include "parsers/fold.hpp"
-#include "parsers/gres_setups.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/gpu/gpu_model.hpp"
+#include "parsers/gres/gres_setups.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::gpu_spelling {
 namespace {

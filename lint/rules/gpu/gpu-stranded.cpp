@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "lint/support/gpu_nodes.hpp"
-#include "lint/support/gres_checks.hpp"
-#include "model/number.hpp"
+#include "lint/rules/gpu/shared/gpu_nodes.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/base/number.hpp"
 
 namespace slurmtopo::lint::gpu_stranded {
 namespace {

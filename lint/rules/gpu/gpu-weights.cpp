@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
-#include "lint/rule.hpp"
-#include "lint/support/gpu_nodes.hpp"
-#include "lint/support/node_line_edits.hpp"
-#include "parsers/gpu_prices.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/gpu/shared/gpu_nodes.hpp"
+#include "parsers/edit/node_line_edits.hpp"
+#include "parsers/gres/gpu_prices.hpp"
 
 namespace slurmtopo::lint::gpu_weights {
 namespace {

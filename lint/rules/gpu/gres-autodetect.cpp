@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 #include "model/releases/gres.hpp"
-#include "parsers/gres_conf.hpp"
-#include "parsers/gres_line.hpp"
+#include "parsers/gres/gres_conf.hpp"
+#include "parsers/gres/gres_line.hpp"
 
 namespace slurmtopo::lint::gres_autodetect {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "lint/support/gres_checks.hpp"
-#include "lint/support/gres_conflicts.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gres_conflicts.hpp"
 
 namespace slurmtopo::lint::gres_conflict {
 namespace {

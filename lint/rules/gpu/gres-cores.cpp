@@ -6,10 +6,10 @@
 #include <map>
 #include <utility>
 
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 #include "model/releases/gres.hpp"
-#include "parsers/index_list.hpp"
-#include "parsers/node_gres.hpp"
+#include "parsers/gres/node_gres.hpp"
+#include "parsers/hardware/index_list.hpp"
 
 namespace slurmtopo::lint::gres_cores {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/gres_checks.hpp"
-#include "parsers/node_gres.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/cluster/effective_settings.hpp"
+#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_count {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "parsers/gres_conf.hpp"
+#include "lint/engine/rule.hpp"
+#include "parsers/gres/gres_conf.hpp"
 
 namespace slurmtopo::lint::gres_cpus_key {
 namespace {

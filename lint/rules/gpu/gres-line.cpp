@@ -1,4 +1,4 @@
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 
 namespace slurmtopo::lint::gres_line {
 namespace {

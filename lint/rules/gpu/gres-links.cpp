@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 
 namespace slurmtopo::lint::gres_links {
 namespace {

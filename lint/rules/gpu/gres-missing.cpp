@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/gres_checks.hpp"
-#include "parsers/fold.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/cluster/effective_settings.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::gres_missing {
 namespace {

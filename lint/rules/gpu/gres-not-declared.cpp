@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "lint/support/gres_checks.hpp"
-#include "model/number.hpp"
-#include "parsers/gres_setups.hpp"
-#include "parsers/node_gres.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/base/number.hpp"
+#include "parsers/gres/gres_setups.hpp"
+#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_not_declared {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 
 namespace slurmtopo::lint::gres_shares {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "lint/support/gres_checks.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
 #include "model/releases/gres.hpp"
-#include "parsers/node_gres.hpp"
+#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_type {
 namespace {

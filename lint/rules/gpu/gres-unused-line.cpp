@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "lint/rule.hpp"
-#include "parsers/gres_conf.hpp"
-#include "parsers/node_gres.hpp"
+#include "lint/engine/rule.hpp"
+#include "parsers/gres/gres_conf.hpp"
+#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_unused_line {
 namespace {

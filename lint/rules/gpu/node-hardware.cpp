@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/gres_checks.hpp"
-#include "parsers/fold.hpp"
-#include "parsers/node_captures.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/cluster/effective_settings.hpp"
+#include "parsers/hardware/node_captures.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::node_hardware {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "lint/support/gpu_nodes.hpp"
-#include "lint/support/gres_checks.hpp"
-#include "model/number.hpp"
+#include "lint/rules/gpu/shared/gpu_nodes.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/base/number.hpp"
 #include "model/releases/gres.hpp"
-#include "parsers/node_gres.hpp"
+#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::restricted_cores {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "lint/support/gres_checks.hpp"
-#include "parsers/node_captures.hpp"
+#include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "parsers/hardware/node_captures.hpp"
 
 namespace slurmtopo::lint::unused_capture {
 namespace {

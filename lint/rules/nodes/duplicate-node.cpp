@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "parsers/fold.hpp"
-#include "parsers/hostlist.hpp"
+#include "lint/engine/rule.hpp"
+#include "parsers/hostlist/fold.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo::lint::duplicate_node {
 namespace {

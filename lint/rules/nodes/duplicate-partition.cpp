@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "lint/rule.hpp"
-#include "lint/support/folded_findings.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
 
 namespace slurmtopo::lint::duplicate_partition {
 namespace {

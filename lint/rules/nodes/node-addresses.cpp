@@ -4,12 +4,12 @@
 #include <array>
 #include <limits>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/folded_findings.hpp"
-#include "model/number.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "model/base/number.hpp"
+#include "model/cluster/effective_settings.hpp"
 #include "model/releases/config.hpp"
-#include "parsers/hostlist.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo::lint::node_addresses {
 namespace {

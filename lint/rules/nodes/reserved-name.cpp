@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
+#include "lint/engine/rule.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::reserved_name {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "lint/rule.hpp"
-#include "model/number.hpp"
+#include "lint/engine/rule.hpp"
+#include "model/base/number.hpp"
 #include "model/releases/config.hpp"
-#include "parsers/fold.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::too_many_nodes {
 namespace {

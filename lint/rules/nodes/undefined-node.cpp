@@ -2,12 +2,12 @@
 
 #include <set>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/folded_findings.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "model/cluster/effective_settings.hpp"
 #include "model/releases/syntax.hpp"
-#include "parsers/fold.hpp"
-#include "parsers/node_list.hpp"
+#include "parsers/hostlist/fold.hpp"
+#include "parsers/hostlist/node_list.hpp"
 
 namespace slurmtopo::lint::undefined_node {
 namespace {

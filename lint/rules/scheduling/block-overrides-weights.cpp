@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <optional>
 
-#include "lint/rule.hpp"
-#include "lint/support/block_pools.hpp"
-#include "lint/support/weight_evidence.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/scheduling/shared/block_pools.hpp"
+#include "lint/rules/scheduling/shared/weight_evidence.hpp"
+#include "model/cluster/weights.hpp"
 #include "model/releases/topology.hpp"
-#include "model/unit_index.hpp"
-#include "model/weights.hpp"
-#include "parsers/fold.hpp"
+#include "model/topology/unit_index.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::block_overrides_weights {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/block_pools.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/scheduling/shared/block_pools.hpp"
 #include "model/releases/topology.hpp"
-#include "model/unit_index.hpp"
+#include "model/topology/unit_index.hpp"
 
 namespace slurmtopo::lint::impossible_job_size {
 namespace {

@@ -3,11 +3,11 @@
 #include <bit>
 #include <unordered_set>
 
-#include "lint/rule.hpp"
-#include "lint/support/block_pools.hpp"
-#include "lint/support/block_sizes.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/scheduling/shared/block_pools.hpp"
+#include "lint/rules/topology/shared/block_sizes.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/topology_listing.hpp"
+#include "parsers/topology/listing.hpp"
 
 namespace slurmtopo::lint::stranded_racks {
 namespace {

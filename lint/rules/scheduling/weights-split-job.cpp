@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <optional>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "lint/support/weight_evidence.hpp"
-#include "model/layout.hpp"
-#include "model/placement.hpp"
-#include "model/unit_index.hpp"
-#include "model/weights.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/scheduling/shared/weight_evidence.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
+#include "model/cluster/weights.hpp"
+#include "model/jobs/placement.hpp"
+#include "model/topology/layout.hpp"
+#include "model/topology/unit_index.hpp"
 
 namespace slurmtopo::lint::weights_split_job {
 namespace {

@@ -2,10 +2,10 @@
 #include <map>
 #include <set>
 
-#include "lint/rule.hpp"
-#include "lint/support/folded_findings.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
 #include "model/releases/config.hpp"
-#include "parsers/hostlist.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo::lint::bad_hostlist {
 namespace {

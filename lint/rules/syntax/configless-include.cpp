@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
+#include "lint/engine/rule.hpp"
+#include "model/cluster/effective_settings.hpp"
 
 namespace slurmtopo::lint::configless_include {
 namespace {

@@ -1,5 +1,5 @@
-#include "lint/rule.hpp"
-#include "lint/support/folded_findings.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
 
 namespace slurmtopo::lint::invisible_character {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "lint/rule.hpp"
+#include "lint/engine/rule.hpp"
 
 namespace slurmtopo::lint::unended_include {
 namespace {

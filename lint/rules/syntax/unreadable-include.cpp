@@ -1,4 +1,4 @@
-#include "lint/rule.hpp"
+#include "lint/engine/rule.hpp"
 
 namespace slurmtopo::lint::unreadable_include {
 namespace {

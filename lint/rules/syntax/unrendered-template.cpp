@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "lint/rule.hpp"
+#include "lint/engine/rule.hpp"
 
 namespace slurmtopo::lint::unrendered_template {
 namespace {

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/fold.hpp"
+#include "model/topology/layout.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::disconnected_route_tree {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
-#include "parsers/fold.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
+#include "model/topology/layout.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::doubly_placed_node {
 namespace {

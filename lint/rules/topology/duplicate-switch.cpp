@@ -1,5 +1,5 @@
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 
 namespace slurmtopo::lint::duplicate_switch {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/block_sizes.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/block_sizes.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/node_list.hpp"
+#include "parsers/hostlist/node_list.hpp"
 
 namespace slurmtopo::lint::empty_topology {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo::lint::hidden_topology {

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/block_sizes.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/block_sizes.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
+#include "model/topology/layout.hpp"
 
 namespace slurmtopo::lint::inferred_block_size {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/hostlist.hpp"
+#include "model/topology/layout.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo::lint::invalid_block_name {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/block_sizes.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/block_sizes.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo::lint::invalid_block_sizes {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/folded_findings.hpp"
-#include "lint/support/self_placements.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/folded_findings.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/self_placements.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/fold.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::invalid_node_topology {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/hostlist.hpp"
+#include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo::lint::invalid_switch {
 namespace {

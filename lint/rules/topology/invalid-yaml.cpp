@@ -1,4 +1,4 @@
-#include "lint/rule.hpp"
+#include "lint/engine/rule.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo::lint::invalid_yaml {

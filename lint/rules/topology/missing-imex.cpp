@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/node_gres.hpp"
+#include "model/topology/layout.hpp"
+#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::missing_imex {
 namespace {

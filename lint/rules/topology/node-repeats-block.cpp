@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/field_edits.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/fold.hpp"
+#include "model/topology/layout.hpp"
+#include "parsers/edit/field_edits.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::node_repeats_block {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology_faults.hpp"
 
 namespace slurmtopo::lint::page_sized_yaml {

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
-#include "model/placement.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
+#include "model/jobs/placement.hpp"
 #include "model/releases/topology.hpp"
-#include "model/unit_index.hpp"
-#include "parsers/fold.hpp"
+#include "model/topology/layout.hpp"
+#include "model/topology/unit_index.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::partition_cuts_block {
 namespace {

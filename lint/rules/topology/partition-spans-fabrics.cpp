@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
-#include "model/placement.hpp"
-#include "model/unit_index.hpp"
-#include "parsers/fold.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
+#include "model/jobs/placement.hpp"
+#include "model/topology/layout.hpp"
+#include "model/topology/unit_index.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::partition_spans_fabrics {
 namespace {

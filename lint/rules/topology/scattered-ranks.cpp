@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
+#include "model/topology/layout.hpp"
 
 namespace slurmtopo::lint::scattered_ranks {
 namespace {

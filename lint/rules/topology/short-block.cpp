@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/block_sizes.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/block_sizes.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/fold.hpp"
+#include "model/topology/layout.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::short_block {
 namespace {

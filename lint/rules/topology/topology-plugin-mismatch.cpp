@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 
 namespace slurmtopo::lint::topology_plugin_mismatch {
 namespace {

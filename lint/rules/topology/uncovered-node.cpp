@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <map>
 
-#include "lint/rule.hpp"
-#include "lint/support/misnamed_nodes.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/gres_conf.hpp"
-#include "model/placement.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/misnamed_nodes.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
+#include "model/gpu/gres_conf.hpp"
+#include "model/jobs/placement.hpp"
 #include "model/releases/scheduling.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/fold.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::uncovered_node {
 namespace {

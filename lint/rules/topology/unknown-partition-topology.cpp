@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo::lint::unknown_partition_topology {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
-#include "model/layout.hpp"
-#include "parsers/fold.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
+#include "model/topology/layout.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::unknown_switch {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "lint/rule.hpp"
-#include "lint/support/block_sizes.hpp"
-#include "lint/support/misnamed_nodes.hpp"
-#include "lint/support/topologies.hpp"
-#include "parsers/fold.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/block_sizes.hpp"
+#include "lint/rules/topology/shared/misnamed_nodes.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::unknown_topology_node {
 namespace {

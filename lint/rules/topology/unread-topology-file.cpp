@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "lint/rule.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo::lint::unread_topology_file {

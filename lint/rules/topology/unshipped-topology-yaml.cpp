@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "lint/rule.hpp"
-#include "lint/support/effective_settings.hpp"
-#include "lint/support/topologies.hpp"
+#include "lint/engine/rule.hpp"
+#include "lint/rules/topology/shared/topologies.hpp"
+#include "model/cluster/effective_settings.hpp"
 #include "model/releases/controller.hpp"
 #include "model/releases/topology.hpp"
 

@@ -1,0 +1,38 @@
+#include "lint/engine/consequences.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "lint/engine/rule.hpp"
+
+namespace slurmtopo::lint {
+
+void merge_consequences(const Cluster& cluster, std::vector<Finding>& findings) {
+  const Rule* invisible_character = find_rule("invisible-character");
+  const auto line_of = [&cluster](Span span) {
+    return std::pair(span.file, cluster.sources.position(span.file, span.begin).line);
+  };
+  std::map<std::pair<FileId, std::uint32_t>, Finding*> causes;
+  for (Finding& finding : findings) {
+    if (finding.rule != invisible_character || !finding.fix) continue;
+    // The finding stands for every line that its fix mends.
+    for (const Edit& edit : finding.fix->edits) causes.emplace(line_of(edit.span), &finding);
+  }
+  if (causes.empty()) return;
+  for (Finding& finding : findings) {
+    if (finding.rule == invisible_character || !finding.span.known()) continue;
+    const auto found = causes.find(line_of(finding.span));
+    if (found == causes.end()) continue;
+    Finding& cause = *found->second;
+    if (finding.level > cause.level) {
+      cause.level = finding.level;
+      cause.effect = std::move(finding.effect);
+    }
+    // A config that does not load schedules nothing that the fix could change.
+    if (cause.level == Level::fatal && cause.fix) cause.fix->safety = Fix::Safety::safe;
+    finding.rule = nullptr;
+  }
+  std::erase_if(findings, [](const Finding& finding) { return finding.rule == nullptr; });
+}
+
+}  // namespace slurmtopo::lint

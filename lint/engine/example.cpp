@@ -1,0 +1,23 @@
+#include "lint/engine/example.hpp"
+
+namespace slurmtopo::lint {
+
+std::vector<ExampleFile> example_parts(const Example& example) {
+  std::vector<ExampleFile> parts{
+      {"slurm.conf", example.slurm_conf},       {"topology.conf", example.topology_conf},
+      {"topology.yaml", example.topology_yaml}, {"gres.conf", example.gres_conf},
+      {"cgroup.conf", example.cgroup_conf},     {example.other_name, example.other}};
+  std::erase_if(parts, [](const ExampleFile& part) { return part.content.empty(); });
+  return parts;
+}
+
+Overlay example_files(const Example& example) {
+  Overlay files;
+  for (const auto& [name, content] : example_parts(example)) {
+    std::string head = name == "slurm.conf" ? "ClusterName=example\nSlurmctldHost=head\n" : "";
+    files.write(name, head.append(content));
+  }
+  return files;
+}
+
+}  // namespace slurmtopo::lint

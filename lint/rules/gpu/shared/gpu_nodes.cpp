@@ -1,0 +1,176 @@
+#include "lint/rules/gpu/shared/gpu_nodes.hpp"
+
+#include <algorithm>
+
+#include "model/base/number.hpp"
+#include "model/cluster/effective_settings.hpp"
+#include "model/gpu/gpu_model.hpp"
+#include "parsers/gres/gres_setups.hpp"
+#include "parsers/hardware/index_list.hpp"
+
+namespace slurmtopo::lint {
+namespace {
+
+bool looks_like_cpu_partition(const GpuPartitions::Item& item) {
+  const auto& [entry, name, nodes] = *item.partition;
+  const std::string plain = plain_spelling(name.value);
+  if (contains_ignoring_case(plain, "nogpu") || contains_ignoring_case(plain, "nongpu"))
+    return true;
+  if (contains_ignoring_case(name.value, "gpu")) return false;
+  if (contains_ignoring_case(name.value, "cpu")) return true;
+  const std::string_view model = item.shares.front().setup->supply("gpu")->wanted.front().type;
+  return entry.find("MaxCPUsPerNode") != nullptr && entry.record->find("DefCpuPerGPU") == nullptr &&
+         entry.record->find("DefMemPerGPU") == nullptr &&
+         (model.empty() || !contains_ignoring_case(name.value, model));
+}
+
+std::vector<GpuPartitions::Share> gpu_shares(const Cluster& cluster, const NodeSet& nodes,
+                                             std::span<const GresSetup* const> setup_of) {
+  std::map<const GresSetup*, GpuPartitions::Share> by_setup;
+  GpuPartitions::Share* share = nullptr;
+  const NodeKind* kind = nullptr;
+  for (const NodeId node : nodes) {
+    if (setup_of[node] == nullptr) continue;
+    if (share == nullptr || share->setup != setup_of[node] || kind != &cluster.kind_of(node)) {
+      kind = &cluster.kind_of(node);
+      share = &by_setup[setup_of[node]];
+      share->setup = setup_of[node];
+      share->least_memory = std::min(share->least_memory, job_memory(*kind));
+    }
+    share->nodes.add(node);
+  }
+  std::vector<GpuPartitions::Share> shares;
+  shares.reserve(by_setup.size());
+  for (auto& [setup, each] : by_setup) shares.push_back(std::move(each));
+  return shares;
+}
+
+void mark_cpu_partitions(std::vector<GpuPartitions::Item>& items) {
+  if (std::ranges::none_of(items, looks_like_cpu_partition)) return;
+  NodeSetUnion others;
+  for (const auto& item : items) {
+    if (!looks_like_cpu_partition(item)) others.add(item.partition->nodes.defined);
+  }
+  const NodeSet in_others = others.result();
+  const auto is_shared = [&in_others](const GpuPartitions::Share& share) {
+    return !(share.nodes & in_others).empty();
+  };
+  for (auto& item : items) {
+    item.is_for_cpus =
+        looks_like_cpu_partition(item) && std::ranges::any_of(item.shares, is_shared);
+  }
+}
+
+}  // namespace
+
+std::vector<GpuGroup> configured_gpu_groups(const GresSetup& setup) {
+  std::vector<GpuGroup> groups;
+  if (const GresSupply* gpus = setup.supply("gpu")) {
+    for (const auto& [line, count] : gpus->used) {
+      if (line->cores_field != nullptr && lies_below(line->cores, setup.layout.cores())) {
+        groups.push_back({line->cores, count});
+      }
+    }
+  }
+  return groups.empty() && setup.detector != nullptr ? captured_gpu_groups(setup) : groups;
+}
+
+std::vector<GpuGroup> captured_gpu_groups(const GresSetup& setup) {
+  std::vector<GpuGroup> groups;
+  if (setup.affinity.cores.size() != setup.gpus()) return groups;
+  for (const CoreSet& cores : setup.affinity.cores) groups.push_back({cores});
+  return groups;
+}
+
+CoreSet system_cores(const Cluster& cluster, const GresSetup& setup) {
+  const CpuLayout& layout = setup.layout;
+  NodeSetUnion cores;
+  if (const Field* list = setup.find("CpuSpecList")) {
+    for (const std::uint32_t cpu : parse_index_list(list->value).value_or(CpuSet{})) {
+      cores.add(cpu / cpus_per_core(layout));
+    }
+    return cores.result() & all_cores(layout);
+  }
+  // They are taken from the sockets in turn, from the last core back.
+  const std::uint64_t asked = number_of(setup.find("CoreSpecCount")).value_or(0);
+  const auto count =
+      std::ranges::min(std::array<std::uint64_t, 3>{asked, layout.cores(), most_cpus});
+  const bool from_first =
+      contains_ignoring_case(cluster.setting_value("SchedulerParameters"), "spec_cores_first");
+  for (std::uint32_t turn = 0; turn < count; ++turn) {
+    const std::uint32_t core =
+        turn % layout.sockets * layout.cores_per_socket + turn / layout.sockets;
+    cores.add(from_first ? core : layout.cores() - 1 - core);
+  }
+  return cores.result();
+}
+
+std::optional<CoreSet> cores_set_aside(std::span<const GpuGroup> groups, const CoreSet& taken,
+                                       std::uint64_t per_gpu) {
+  CoreSet restricted;
+  for (const GpuGroup& group : groups) {
+    const CoreSet free = group.cores - taken - restricted;
+    if (per_gpu > free.size() / group.gpus) return std::nullopt;
+    auto needed = static_cast<std::uint32_t>(per_gpu * group.gpus);
+    for (const auto [begin, end] : free.runs()) {
+      const std::uint32_t size = std::min(needed, end - begin);
+      restricted.add(CoreSet::Run{begin, begin + size});
+      needed -= size;
+    }
+  }
+  return restricted;
+}
+
+std::uint64_t most_cores_per_gpu(std::span<const GpuGroup> groups, const CoreSet& taken,
+                                 std::uint64_t limit) {
+  for (const GpuGroup& group : groups) limit = std::min(limit, group.cores.size() / group.gpus);
+  while (limit > 0 && !cores_set_aside(groups, taken, limit)) --limit;
+  return limit;
+}
+
+std::uint32_t cpus_per_core(const CpuLayout& layout) {
+  return std::max<std::uint32_t>(layout.cpus / std::max(layout.cores(), 1U), 1);
+}
+
+std::uint64_t job_cpus(const Cluster& cluster, const GresSetup& setup) {
+  const std::uint32_t kept = system_cores(cluster, setup).size() * cpus_per_core(setup.layout);
+  return setup.layout.cpus - std::min(kept, setup.layout.cpus);
+}
+
+std::uint64_t job_memory(const NodeKind& kind) {
+  const std::uint64_t kept = number_of(kind.entry.find("MemSpecLimit")).value_or(0);
+  return kind.real_memory - std::min(kept, kind.real_memory);
+}
+
+bool tracks_memory(const Cluster& cluster) {
+  const std::string_view parameters = cluster.setting_value("SelectTypeParameters");
+  return shares_nodes_by_resource(cluster) &&
+         (parameters.empty() || contains_ignoring_case(parameters, "_Memory"));
+}
+
+GpuPartitions::GpuPartitions(const Cluster& cluster) {
+  std::vector<const GresSetup*> setup_of;
+  for (const GresSetup& setup : cluster.derived<GresSetups>().all) {
+    if (setup.gpus() == 0) continue;
+    setup_of.resize(cluster.node_count());
+    for (const NodeId node : setup.nodes) setup_of[node] = &setup;
+  }
+  if (setup_of.empty()) return;
+  for (const Partition& partition : cluster.partitions) {
+    const auto [known, is_new] = shares_.try_emplace(partition.nodes.defined);
+    if (is_new) known->second = gpu_shares(cluster, known->first, setup_of);
+    if (!known->second.empty()) all.push_back({&partition, known->second});
+  }
+  mark_cpu_partitions(all);
+}
+
+std::optional<Located<std::uint64_t>> partition_limit(const Cluster& cluster,
+                                                      const Partition& partition, Key key) {
+  const Field* own = partition.entry.find(key);
+  const Field* field = own != nullptr ? own : cluster.setting(key);
+  const std::uint64_t value = number_of(field).value_or(0);
+  if (value == 0 || value == unlimited) return std::nullopt;
+  return Located<std::uint64_t>{value, field->span};
+}
+
+}  // namespace slurmtopo::lint

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "model/base/source.hpp"
+
+namespace slurmtopo {
+
+/// What a reader met and read past. A lint rule gives each kind its level.
+struct Problem {
+  enum class Kind : std::uint8_t {
+    syntax,
+    /// A byte-order mark, a no-break space and their kin.
+    invisible_character,
+    /// Missing, a glob or a cycle: Slurm cannot read it either.
+    broken_include,
+    /// It may well be readable on the controller.
+    unreadable_include,
+    /// A FIFO, device or directory, which Slurm takes for an empty file.
+    special_include,
+    /// Slurm refuses the expression.
+    bad_hostlist,
+    /// Slurm reads other names than were meant.
+    mangled_hostlist,
+    /// topology.yaml that Slurm cannot load.
+    bad_yaml,
+    /// topology.yaml that Slurm loads, passing over a part.
+    ignored_yaml,
+  };
+
+  Kind kind = Kind::syntax;
+  Span span;
+  std::string message;
+  std::string help;
+  /// An edit that leaves no doubt about what was meant.
+  std::optional<Edit> repair;
+};
+
+}  // namespace slurmtopo

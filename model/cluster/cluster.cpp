@@ -1,0 +1,73 @@
+#include "model/cluster/cluster.hpp"
+
+#include <algorithm>
+
+#include "model/base/number.hpp"
+#include "model/releases/topology.hpp"
+
+namespace slurmtopo {
+
+const Field* Cluster::setting(Key key) const {
+  const auto found = settings.find(key);
+  return found == settings.end() ? nullptr : found->second;
+}
+
+std::string_view Cluster::setting_value(Key key) const {
+  const Field* field = setting(key);
+  return field != nullptr ? field->value : std::string_view{};
+}
+
+std::optional<NodeId> Cluster::find_node(std::string_view name) const {
+  const auto node = names.find(name);
+  return node && is_defined(*node) ? node : std::nullopt;
+}
+
+const Partition* Cluster::find_partition(std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      partitions, [name](const Partition& partition) { return partition.name.value == name; });
+  return found == partitions.end() ? nullptr : &*found;
+}
+
+bool Cluster::has_dynamic_nodes() const {
+  return number_of(setting("MaxNodeCount")).value_or(0) > node_count();
+}
+
+TopologyKind Cluster::plugin_kind() const {
+  std::string_view plugin = setting_value("TopologyPlugin");
+  constexpr std::string_view prefix = "topology/";
+  if (plugin.starts_with(prefix)) plugin.remove_prefix(prefix.size());
+  for (const auto kind :
+       {TopologyKind::tree, TopologyKind::block, TopologyKind::ring, TopologyKind::torus3d}) {
+    if (plugin == to_string(kind)) return kind;
+  }
+  return TopologyKind::flat;
+}
+
+const TopologyFile* Cluster::loaded_topology_file() const {
+  if (topology_yaml && release.has(behaviour::topology_yaml)) return &*topology_yaml;
+  if (!topology_conf || (slurm_conf && plugin_kind() == TopologyKind::flat)) return nullptr;
+  return &*topology_conf;
+}
+
+std::vector<const Topology*> Cluster::loaded_topologies() const {
+  std::vector<const Topology*> loaded;
+  const TopologyFile* file = loaded_topology_file();
+  if (file == nullptr) return loaded;
+  const bool plugin_decides = file->format == TopologyFormat::conf && slurm_conf;
+  for (const Topology& topology : file->topologies) {
+    if (!plugin_decides || topology.kind() == plugin_kind()) loaded.push_back(&topology);
+  }
+  std::ranges::stable_partition(
+      loaded, [](const Topology* topology) { return topology->is_default.value; });
+  return loaded;
+}
+
+const Topology* Cluster::topology_of(const Partition& partition) const {
+  const Field* wanted = partition.entry.find("Topology");
+  for (const Topology* topology : loaded_topologies()) {
+    if (wanted == nullptr || topology->name.value == wanted->value) return topology;
+  }
+  return nullptr;
+}
+
+}  // namespace slurmtopo

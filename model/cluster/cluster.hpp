@@ -1,0 +1,119 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <typeindex>
+#include <unordered_map>
+#include <vector>
+
+#include "model/base/node_names.hpp"
+#include "model/base/problem.hpp"
+#include "model/base/source.hpp"
+#include "model/cluster/conf.hpp"
+#include "model/cluster/nodes.hpp"
+#include "model/releases/release.hpp"
+#include "model/topology/topology.hpp"
+
+namespace slurmtopo {
+
+struct Hardware;
+
+/// What the admin told slurmtopo about the site, beyond Slurm's own files.
+struct SiteFacts {
+  /// Plugins that Slurm does not ship, such as "job_submit/mine".
+  std::vector<std::string> plugins;
+  /// Saved output of commands on the nodes, or null.
+  std::shared_ptr<const Hardware> hardware;
+};
+
+/// A config directory as one release of Slurm understands it. Any file may be absent or broken:
+/// the model holds what could be read. Its parts point into each other, so it never moves.
+class Cluster {
+ public:
+  Cluster(std::filesystem::path config_directory, Release judged_by)
+      : directory(std::move(config_directory)), release(std::move(judged_by)) {}
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  Cluster(Cluster&&) = delete;
+  Cluster& operator=(Cluster&&) = delete;
+  ~Cluster() = default;
+
+  std::filesystem::path directory;
+  Release release;
+  SiteFacts site;
+  Sources sources;
+  std::vector<Problem> problems;
+
+  std::optional<ConfFile> slurm_conf;
+  std::optional<ConfFile> cgroup_conf;
+  std::optional<ConfFile> gres_conf;
+  /// acct_gather.conf, helpers.conf and burst_buffer.conf, by name, where the controller reads
+  /// them.
+  std::map<std::string_view, ConfFile> plugin_confs;
+  /// The lines of topology.conf; `topology_conf` holds their meaning.
+  std::optional<ConfFile> topology_lines;
+  std::optional<TopologyFile> topology_conf;
+  std::optional<TopologyFile> topology_yaml;
+
+  /// The nodes that slurm.conf defines come first, in its order; then any other name in the config.
+  NodeNames names;
+  std::vector<NodeLine> node_lines;
+  std::vector<NodeKind> node_kinds;
+  /// For each defined node, an index into `node_lines`.
+  std::vector<std::uint32_t> line_of_node;
+  std::vector<RepeatedNode> repeated_nodes;
+  /// False without slurm.conf, or if a part that may define nodes could not be read.
+  bool knows_all_nodes = false;
+
+  std::vector<NamedNodeSet> node_sets;
+  std::vector<Partition> partitions;
+  /// The last line of each key in slurm.conf.
+  std::unordered_map<Key, const Field*> settings;
+  /// What `Entry::inherited` points into.
+  std::deque<std::vector<const Field*>> defaults;
+
+  /// A global key of slurm.conf, or null.
+  [[nodiscard]] const Field* setting(Key key) const;
+  /// Empty where the key is not set.
+  [[nodiscard]] std::string_view setting_value(Key key) const;
+
+  [[nodiscard]] NodeId node_count() const { return static_cast<NodeId>(line_of_node.size()); }
+  [[nodiscard]] bool is_defined(NodeId node) const { return node < node_count(); }
+  [[nodiscard]] NodeSet all_nodes() const { return NodeSet(NodeSet::Run{0, node_count()}); }
+  [[nodiscard]] std::optional<NodeId> find_node(std::string_view name) const;
+  [[nodiscard]] const NodeLine& line_of(NodeId node) const {
+    return node_lines[line_of_node[node]];
+  }
+  [[nodiscard]] const NodeKind& kind_of(NodeId node) const {
+    return node_kinds[line_of(node).kind];
+  }
+  [[nodiscard]] const Partition* find_partition(std::string_view name) const;
+  /// Whether `MaxNodeCount` leaves room for nodes that slurm.conf does not define.
+  [[nodiscard]] bool has_dynamic_nodes() const;
+
+  /// The kind that `TopologyPlugin` names: flat where it is unset or unknown.
+  [[nodiscard]] TopologyKind plugin_kind() const;
+  /// The file that this release loads, or null. Without slurm.conf, the plugin is taken to match.
+  [[nodiscard]] const TopologyFile* loaded_topology_file() const;
+  /// The topologies that this release loads, the cluster's default first.
+  [[nodiscard]] std::vector<const Topology*> loaded_topologies() const;
+  /// Null where no topology is loaded, or the partition names an unknown one.
+  [[nodiscard]] const Topology* topology_of(const Partition& partition) const;
+
+  /// A view of the cluster that several checks share: `View(cluster)`, built on first use.
+  template <class View>
+  [[nodiscard]] const View& derived() const {
+    std::shared_ptr<const void>& view = views_[typeid(View)];
+    if (!view) view = std::make_shared<const View>(*this);
+    return *static_cast<const View*>(view.get());
+  }
+
+ private:
+  mutable std::unordered_map<std::type_index, std::shared_ptr<const void>> views_;
+};
+
+}  // namespace slurmtopo

@@ -1,0 +1,50 @@
+#include "model/cluster/conf.hpp"
+
+#include <algorithm>
+
+namespace slurmtopo {
+
+Span Field::whole_span(const Sources& sources) const {
+  const std::string& content = sources[span.file].content;
+  const bool is_quoted = content[span.begin - 1] == '"' && content[span.end] == '"';
+  return {span.file, name_begin, span.end + (is_quoted ? 1U : 0U)};
+}
+
+Span Field::span_of(std::string_view part) const {
+  if (value.size() != span.end - span.begin) return span;
+  const auto begin = span.begin + static_cast<std::uint32_t>(part.data() - value.data());
+  return {span.file, begin, begin + static_cast<std::uint32_t>(part.size())};
+}
+
+const Field* Record::find(Key key) const {
+  const auto last = std::ranges::find(fields.rbegin(), fields.rend(), key, &Field::key);
+  return last == fields.rend() ? nullptr : &*last;
+}
+
+Entry::Entry(const Record* line, std::span<const Field* const> defaults)
+    : record(line), inherited(defaults) {
+  for (const Field& field : line->fields) key_bits_ |= field.key.bit();
+  for (const Field* field : defaults) key_bits_ |= field->key.bit();
+}
+
+const Field* Entry::search(Key key) const {
+  if (const Field* own = record->find(key)) return own;
+  const auto found = std::ranges::find(inherited, key, &Field::key);
+  return found == inherited.end() ? nullptr : *found;
+}
+
+std::string_view Entry::value(Key key) const {
+  const Field* field = find(key);
+  return field != nullptr ? field->value : std::string_view{};
+}
+
+bool ConfFile::holds(FileId id) const {
+  return id == file || std::ranges::find(includes, id, &Include::file) != includes.end();
+}
+
+bool has_word(std::string_view list, std::string_view word) {
+  return std::ranges::any_of(
+      split(list), [word](std::string_view item) { return equal_ignoring_case(trim(item), word); });
+}
+
+}  // namespace slurmtopo

@@ -1,0 +1,179 @@
+#include "model/jobs/placement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/base/number.hpp"
+#include "model/jobs/selection/selector.hpp"
+#include "model/releases/config.hpp"
+#include "model/releases/scheduling.hpp"
+#include "model/topology/layout.hpp"
+
+namespace slurmtopo {
+namespace {
+
+/// Thousands of partitions may have the same nodes. Few are kept, as each may be large.
+struct RecentSelectors {
+  static constexpr std::size_t most = 32;
+  explicit RecentSelectors(const Cluster& /*cluster*/) {}
+  mutable std::map<selection::Pool, std::shared_ptr<const selection::Selector>> by_pool;
+};
+
+std::shared_ptr<const selection::Selector> topology_selector(const selection::Pool& pool) {
+  auto& recent = pool.cluster->derived<RecentSelectors>().by_pool;
+  if (recent.size() > RecentSelectors::most) recent.clear();
+  std::shared_ptr<const selection::Selector>& selector = recent[pool];
+  if (!selector) {
+    selector = pool.topology->tree() != nullptr ? tree_selector(pool) : block_selector(pool);
+  }
+  return selector;
+}
+
+bool selects_linearly(const Cluster& cluster) {
+  const std::string_view plugin = cluster.setting_value("SelectType");
+  if (!plugin.empty()) return plugin.ends_with("linear");
+  return cluster.slurm_conf &&
+         !cluster.release.has(behaviour::cons_tres_and_multifactor_by_default);
+}
+
+bool selects_least_loaded(const Cluster& cluster, const Partition* partition) {
+  return has_word(cluster.setting_value("SelectTypeParameters"), "CR_LLN") ||
+         (partition != nullptr && parse_slurm_boolean(partition->entry.value("LLN")) == true);
+}
+
+std::string_view why_tree_is_passed_over(const Cluster& cluster, const Partition* partition) {
+  if (contains_ignoring_case(cluster.setting_value("TopologyParam"), "TopoOptional")) {
+    return "with TopoOptional, only jobs with --switches follow the tree";
+  }
+  if (selects_linearly(cluster)) {
+    return cluster.release.has(behaviour::linear_select_follows_tree)
+               ? ""
+               : "select/linear does not follow the tree";
+  }
+  return selects_least_loaded(cluster, partition)
+             ? "with LLN, jobs take the least loaded nodes and do not follow the tree"
+             : "";
+}
+
+std::string_view why_blocks_are_passed_over(const selection::Pool& pool) {
+  if (selects_linearly(*pool.cluster)) return "select/linear does not follow blocks";
+  const BlockLayout& layout = block_layout(*pool.cluster, *pool.topology);
+  const NodeSet covered = pool.nodes & layout.covered;
+  if (covered.empty()) return "none of its available nodes is in a block";
+  return (covered - layout.placed_twice).empty()
+             ? "the Topology= of each of its nodes repeats the block that the file gives it"
+             : "";
+}
+
+std::string_view why_topology_is_not_modelled(const Cluster& cluster, const Topology& topology) {
+  switch (topology.kind()) {
+    case TopologyKind::ring: return "slurmtopo does not model how jobs are placed on a ring";
+    case TopologyKind::torus3d: return "slurmtopo does not model how jobs are placed on a torus";
+    case TopologyKind::tree:
+      return tree_layout(cluster, topology).unresolved.empty() ? "" : "the switches form a cycle";
+    case TopologyKind::block:
+      return block_layout(cluster, topology).base_size > 0 ? "" : "the blocks have no base size";
+    default: return "";
+  }
+}
+
+NodeSet nodes_in(const Cluster& cluster, const Topology& topology) {
+  if (topology.blocks() != nullptr) return block_layout(cluster, topology).covered;
+  if (topology.tree() != nullptr) return tree_layout(cluster, topology).covered;
+  return cluster.all_nodes();
+}
+
+std::uint32_t node_limit(const Partition& partition, Key key, std::uint32_t otherwise) {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(
+      number_of(partition.entry.find(key)).value_or(otherwise), SizeRange().last));
+}
+
+bool has_broken_segment(JobShape job, TopologyKind kind, const Release& release) {
+  if (job.segment == 0 || job.nodes % job.segment == 0) return false;
+  const bool is_under_blocks = kind == TopologyKind::block;
+  if (job.segment > job.nodes) {
+    return is_under_blocks && !release.has(behaviour::segment_above_job_size_is_ignored);
+  }
+  return is_under_blocks || release.has(behaviour::segment_must_divide_any_job);
+}
+
+}  // namespace
+
+Placement::Placement(const Cluster& cluster, const Partition& partition, const NodeSet& unavailable)
+    : cluster_(&cluster),
+      nodes_(listed_nodes(cluster, partition.nodes) - unavailable),
+      limits_{std::max(1U, node_limit(partition, "MinNodes", 1)),
+              node_limit(partition, "MaxNodes", SizeRange().last)} {
+  choose_selector(cluster.topology_of(partition), &partition);
+}
+
+Placement::Placement(const Cluster& cluster, const Topology& topology, const NodeSet& unavailable)
+    : cluster_(&cluster), nodes_(nodes_in(cluster, topology) - unavailable) {
+  choose_selector(&topology, nullptr);
+}
+
+void Placement::choose_selector(const Topology* topology, const Partition* partition) {
+  const bool is_exclusive =
+      partition != nullptr &&
+      equal_ignoring_case(partition->entry.value("OverSubscribe"), "EXCLUSIVE");
+  const selection::Pool pool{cluster_, topology, nodes_, is_exclusive};
+  if (topology != nullptr) kind_ = topology->kind();
+  if (kind_ == TopologyKind::tree) why_passed_over_ = why_tree_is_passed_over(*cluster_, partition);
+  if (kind_ == TopologyKind::block) why_passed_over_ = why_blocks_are_passed_over(pool);
+  if (!why_passed_over_.empty()) kind_ = TopologyKind::flat;
+  if (kind_ == TopologyKind::flat) {
+    selector_ = flat_selector(pool);
+    return;
+  }
+  why_not_modelled_ = why_topology_is_not_modelled(*cluster_, *topology);
+  if (why_not_modelled_.empty()) selector_ = topology_selector(pool);
+}
+
+SizeRange Placement::allowed_sizes() const {
+  return {limits_.first, std::min(limits_.last, nodes_.size())};
+}
+
+std::string Placement::refusal(JobShape job) const {
+  if (job.segment > 0 && !cluster_->release.has(behaviour::segment_option)) {
+    return fmt::format("Slurm {} has no --segment", cluster_->release.name());
+  }
+  if (has_broken_segment(job, kind_, cluster_->release)) {
+    return fmt::format("{} is not a multiple of the segment size, {}", job.nodes, job.segment);
+  }
+  if (job.nodes < limits_.first) return fmt::format("the partition has MinNodes={}", limits_.first);
+  if (job.nodes > limits_.last) return fmt::format("the partition has MaxNodes={}", limits_.last);
+  if (job.nodes > nodes_.size()) {
+    return fmt::format("the partition has {}", counted(nodes_.size(), "available node"));
+  }
+  return {};
+}
+
+Verdict Placement::fits(JobShape job) const {
+  if (std::string reason = refusal(job); !reason.empty()) {
+    return {.outcome = Outcome::cannot_start, .reason = std::move(reason)};
+  }
+  if (!selector_) return {.reason = std::string(why_not_modelled_)};
+  return selector_->place(job);
+}
+
+JobSizes Placement::sizes() const {
+  const SizeRange range = allowed_sizes();
+  if (range.first > range.last) return {};
+  return selector_ ? selector_->sizes(range) : JobSizes{.unknown = {range}};
+}
+
+std::optional<std::uint32_t> Placement::largest_job() const {
+  const SizeRange range = allowed_sizes();
+  if (range.first > range.last) return 0;
+  if (!selector_) return std::nullopt;
+  return selector_->largest(range, 0);
+}
+
+std::uint32_t Placement::usable_nodes(std::uint32_t segment) const {
+  if (!selector_ || nodes_.empty()) return 0;
+  return selector_->largest({1, nodes_.size()}, segment);
+}
+
+}  // namespace slurmtopo

@@ -1,0 +1,176 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "model/jobs/selection/block_room.hpp"
+#include "model/jobs/selection/block_search.hpp"
+#include "model/jobs/selection/selector.hpp"
+#include "model/releases/scheduling.hpp"
+
+namespace slurmtopo::selection {
+namespace {
+
+/// In nodes looked at: about a second.
+constexpr std::int64_t effort_for_a_job = 40'000'000;
+
+/// The sizes of all partitions together have to be instant. A large one could settle only a few
+/// of its own in that time, so it gets enough for the largest.
+std::int64_t effort_for_sizes(const Pool& pool) {
+  constexpr std::int64_t for_all = 3'000'000;
+  constexpr std::uint32_t large = 2'000;
+  const std::int64_t for_a_few = 4 * std::int64_t{pool.nodes.size()};
+  if (pool.nodes.size() > large) return for_a_few;
+  return for_a_few + (for_all / (1 + std::ssize(pool.cluster->partitions)));
+}
+
+std::string_view cause_of(Failure failure) {
+  switch (failure) {
+    case Failure::light_nodes_scattered:
+      return "Slurm takes the lightest nodes first, which are spread wider";
+    case Failure::groups_used_up:
+      return "Slurm begins with the blocks of the lightest nodes, which hold too few";
+    default: return "Slurm's search stops at a block that has no node to offer";
+  }
+}
+
+class BlockSelector final : public Selector {
+ public:
+  BlockSelector(Pool pool, std::vector<UnitNodes> racks)
+      : pool_(std::move(pool)),
+        layout_(&block_layout(*pool_.cluster, *pool_.topology)),
+        racks_(std::move(racks)) {}
+
+  [[nodiscard]] Verdict place(JobShape job) const override {
+    if (job.segment > job.nodes && has(behaviour::segment_above_job_size_is_ignored))
+      job.segment = 0;
+    if (std::string reason = refusal(job); !reason.empty()) {
+      return {.outcome = Outcome::cannot_start, .reason = std::move(reason)};
+    }
+    const std::uint32_t segment = job.segment == 0 ? job.nodes : job.segment;
+    const BlockSearch::Result found =
+        BlockSearch(pool_, racks_, effort_for_a_job).place(segment, job.nodes / segment);
+    Verdict verdict{.outcome = found.outcome, .reason = explain(job, found)};
+    for (const auto& [unit, nodes] : found.split) {
+      verdict.split.push_back({pool_.topology->blocks()->blocks[unit].name.value, nodes});
+    }
+    return verdict;
+  }
+
+  [[nodiscard]] JobSizes sizes(SizeRange range) const override {
+    JobSizes sizes;
+    std::optional<BlockSearch> search;
+    for (std::uint32_t size = range.first; size <= range.last;) {
+      const Reach reach(*layout_, size);
+      const auto [most, sure] = room(reach);
+      const std::uint32_t last = std::min(reach.last_size, range.last);
+      append(sizes.possible, {size, std::min(sure, last)});
+      for (size = std::max(size, sure + 1); size <= std::min(most, last); ++size) {
+        if (!search) search.emplace(pool_, racks_, effort_for_sizes(pool_));
+        append(sizes.with(search->place(size, 1).outcome), {size, size});
+      }
+      append(sizes.impossible, {size, last});
+      size = last + 1;
+    }
+    return sizes;
+  }
+
+  [[nodiscard]] std::uint32_t largest(SizeRange range, std::uint32_t segment) const override {
+    const std::uint32_t size = segment == 0
+                                   ? largest_whole(range)
+                                   : segment * most_segments(segment, range.last / segment);
+    return size < range.first ? 0 : size;
+  }
+
+ private:
+  [[nodiscard]] bool has(const Behaviour& behaviour) const {
+    return pool_.cluster->release.has(behaviour);
+  }
+
+  [[nodiscard]] std::string refusal(JobShape job) const {
+    if (job.segment > layout_->base_size && !has(behaviour::segment_may_exceed_block)) {
+      return fmt::format("Slurm {} allows no segment above the base block size, {}",
+                         pool_.cluster->release.name(), layout_->base_size);
+    }
+    return {};
+  }
+
+  [[nodiscard]] Room room(const Reach& reach) const {
+    std::vector<Room>& rooms = rooms_[{reach.window, reach.group, reach.is_above_top}];
+    if (rooms.empty()) rooms = room_by_groups(*pool_.cluster, *layout_, racks_, reach);
+    Room room = rooms[std::min<std::size_t>(reach.most_groups, rooms.size() - 1)];
+    if (!reach.limits_groups()) room.sure = room.most;
+    return room;
+  }
+
+  [[nodiscard]] std::uint32_t largest_whole(SizeRange range) const {
+    std::optional<BlockSearch> search;
+    for (std::uint32_t size = range.last; size >= range.first;) {
+      const Room found = room(Reach(*layout_, size));
+      if (size <= found.sure) return size;
+      if (size <= found.most) {
+        if (!search) search.emplace(pool_, racks_, effort_for_sizes(pool_));
+        if (search->place(size, 1).outcome == Outcome::starts) return size;
+      }
+      --size;
+    }
+    return 0;
+  }
+
+  [[nodiscard]] std::uint32_t most_segments(std::uint32_t segment, std::uint32_t most) const {
+    if (!refusal({.nodes = segment, .segment = segment}).empty()) return 0;
+    const Reach reach(*layout_, segment);
+    std::uint32_t count = 0;
+    if (reach.limits_groups()) {
+      BlockSearch search(pool_, racks_, effort_for_a_job);
+      count = search.count_segments(segment, most);
+      while (count < most && search.place(segment, count + 1).outcome == Outcome::starts) ++count;
+      return count;
+    }
+    for (const auto window : aligned_runs(std::span(racks_), reach.window)) {
+      std::uint32_t nodes = 0;
+      for (const UnitNodes& rack : window) nodes += rack.nodes.size();
+      count += nodes / segment;
+    }
+    return std::min(count, most);
+  }
+
+  [[nodiscard]] std::string explain(JobShape job, const BlockSearch::Result& found) const {
+    if (found.outcome == Outcome::unknown) {
+      return "Slurm's first search fails, and its retries are too many to follow";
+    }
+    const bool has_segments = job.segment > 0;
+    const Reach reach(*layout_, has_segments ? job.segment : job.nodes);
+    const std::string rule =
+        fmt::format("{} must lie in {}", has_segments ? "each segment" : "it", to_string(reach));
+    if (found.outcome == Outcome::cannot_start && found.failure != Failure::no_room) {
+      return fmt::format("{}, and {}", rule, cause_of(found.failure));
+    }
+    if (has_segments) {
+      return fmt::format(
+          "{}, and there is room for {}", rule,
+          counted(most_segments(job.segment, pool_.nodes.size() / job.segment), "segment"));
+    }
+    const bool drops_last =
+        found.outcome == Outcome::cannot_start && !reach.counts(racks_.back().unit);
+    return fmt::format("{}, where there is room for {} at most{}", rule,
+                       counted(room(reach).most, "node"),
+                       drops_last ? ": the last aggregate is incomplete and does not count" : "");
+  }
+
+  Pool pool_;
+  const BlockLayout* layout_;
+  std::vector<UnitNodes> racks_;
+  /// By window, group, and whether that is above the top level.
+  mutable std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, std::vector<Room>> rooms_;
+};
+
+}  // namespace
+
+std::unique_ptr<Selector> selector_of_racks(Pool pool, std::vector<UnitNodes> racks) {
+  return std::make_unique<BlockSelector>(std::move(pool), std::move(racks));
+}
+
+}  // namespace slurmtopo::selection

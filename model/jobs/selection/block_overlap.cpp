@@ -1,0 +1,84 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include "model/jobs/selection/selector.hpp"
+#include "model/topology/layout.hpp"
+
+namespace slurmtopo::selection {
+namespace {
+
+std::vector<UnitNodes> in_first_block_only(const std::vector<UnitNodes>& racks) {
+  std::vector<UnitNodes> distinct;
+  std::unordered_set<NodeId> seen;
+  for (const auto& [unit, nodes] : racks) {
+    NodeSet own;
+    for (const NodeId node : nodes) {
+      if (seen.insert(node).second) own.add(node);
+    }
+    if (!own.empty()) distinct.push_back({unit, std::move(own)});
+  }
+  return distinct;
+}
+
+bool holds(const SizeRanges& ranges, std::uint32_t size) {
+  const auto range = std::ranges::lower_bound(ranges, size, {}, &SizeRange::last);
+  return range != ranges.end() && range->first <= size;
+}
+
+/// Slurm counts a node that is in two blocks twice when it looks for room, and can take it only
+/// once. So a verdict stands if it is the same for either count, or if the job lies in one block.
+class OverlapSelector final : public Selector {
+ public:
+  OverlapSelector(const Pool& pool, const std::vector<UnitNodes>& racks)
+      : base_size_(block_layout(*pool.cluster, *pool.topology).base_size),
+        once_(selector_of_racks(pool, in_first_block_only(racks))),
+        twice_(selector_of_racks(pool, racks)) {}
+
+  [[nodiscard]] Verdict place(JobShape job) const override {
+    Verdict generous = twice_->place(job);
+    if (job.segment == 0 && job.nodes <= base_size_) return generous;
+    Verdict strict = once_->place(job);
+    if (strict.outcome == generous.outcome) return strict;
+    return {.reason = "it depends on nodes that are in two blocks, which 'slurmtopo lint' names"};
+  }
+
+  [[nodiscard]] JobSizes sizes(SizeRange range) const override {
+    const JobSizes strict = once_->sizes(range);
+    const JobSizes generous = twice_->sizes(range);
+    JobSizes sizes;
+    for (std::uint32_t size = range.first; size <= range.last; ++size) {
+      const auto agree = [&](SizeRanges JobSizes::* list) {
+        return holds(generous.*list, size) && (size <= base_size_ || holds(strict.*list, size));
+      };
+      Outcome outcome = agree(&JobSizes::possible) ? Outcome::starts : Outcome::unknown;
+      if (agree(&JobSizes::impossible)) outcome = Outcome::cannot_start;
+      append(sizes.with(outcome), {size, size});
+    }
+    return sizes;
+  }
+
+  [[nodiscard]] std::uint32_t largest(SizeRange range, std::uint32_t segment) const override {
+    if (segment > 0) return once_->largest(range, segment);
+    const SizeRanges possible = sizes(range).possible;
+    return possible.empty() ? 0 : possible.back().last;
+  }
+
+ private:
+  std::uint32_t base_size_;
+  std::unique_ptr<Selector> once_;
+  std::unique_ptr<Selector> twice_;
+};
+
+}  // namespace
+
+std::unique_ptr<Selector> block_selector(const Pool& pool) {
+  std::vector<UnitNodes> racks = rack_index(*pool.cluster, *pool.topology).divide(pool.nodes);
+  std::uint64_t listed = 0;
+  for (const UnitNodes& rack : racks) listed += rack.nodes.size();
+  if (listed > (pool.nodes & block_layout(*pool.cluster, *pool.topology).covered).size()) {
+    return std::make_unique<OverlapSelector>(pool, racks);
+  }
+  return selector_of_racks(pool, std::move(racks));
+}
+
+}  // namespace slurmtopo::selection

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/jobs/selection/block_reach.hpp"
+#include "model/topology/unit_index.hpp"
+
+namespace slurmtopo::selection {
+
+/// What the counts of nodes alone say about the jobs of one reach.
+struct Room {
+  /// No larger job starts.
+  std::uint32_t most = 0;
+  /// Every job up to this size starts. Between the two, it takes a `BlockSearch` to tell.
+  std::uint32_t sure = 0;
+};
+
+/// The room for each `most_groups` from 0 up, at the window and group of `reach`. The last entry
+/// also stands for any more groups.
+std::vector<Room> room_by_groups(const Cluster& cluster, const BlockLayout& layout,
+                                 std::span<const UnitNodes> racks, const Reach& reach);
+
+}  // namespace slurmtopo::selection

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "model/cluster/cluster.hpp"
+#include "model/jobs/job.hpp"
+#include "model/topology/unit_index.hpp"
+
+/// The insides of `Placement`: how each kind of topology chooses the nodes of a job.
+namespace slurmtopo::selection {
+
+/// The nodes to choose from, and the settings that bear on the choice.
+struct Pool {
+  const Cluster* cluster = nullptr;
+  /// Null where there is none.
+  const Topology* topology = nullptr;
+  NodeSet nodes;
+  /// Whether every job takes its nodes whole.
+  bool is_exclusive = false;
+
+  auto operator<=>(const Pool&) const = default;
+};
+
+/// Is asked only about jobs that the partition's limits and its number of nodes allow.
+class Selector {
+ public:
+  Selector() = default;
+  Selector(const Selector&) = delete;
+  Selector& operator=(const Selector&) = delete;
+  Selector(Selector&&) = delete;
+  Selector& operator=(Selector&&) = delete;
+  virtual ~Selector() = default;
+
+  [[nodiscard]] virtual Verdict place(JobShape job) const = 0;
+  [[nodiscard]] virtual JobSizes sizes(SizeRange range) const = 0;
+  /// The largest job in `range` that starts, or 0. Only blocks heed `segment`.
+  [[nodiscard]] virtual std::uint32_t largest(SizeRange range, std::uint32_t segment) const = 0;
+};
+
+std::unique_ptr<Selector> flat_selector(Pool pool);
+std::unique_ptr<Selector> tree_selector(Pool pool);
+std::unique_ptr<Selector> block_selector(const Pool& pool);
+/// Takes each rack's nodes to be its alone.
+std::unique_ptr<Selector> selector_of_racks(Pool pool, std::vector<UnitNodes> racks);
+
+}  // namespace slurmtopo::selection

@@ -1,0 +1,78 @@
+#include "model/schema/retired_options.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace slurmtopo::lint {
+
+const RetiredOption* find_retired_option(Section section, Key key) {
+  using enum RetiredOption::Remedy;
+  using enum RetiredOption::Reaction;
+  constexpr Section global = Section::global;
+  constexpr Section cgroup = Section::cgroup;
+  constexpr std::string_view storage = "set the AccountingStorage and JobComp keys instead";
+  static constexpr auto options = std::to_array<RetiredOption>({
+      {global, "AccountingStorageLoc", remove, refuses},
+      {global, "AccountingStoreJobComment", replace, refuses, "AccountingStoreFlags=job_comment"},
+      {global, "CacheGroups"},
+      {global, "CheckpointType"},
+      {global, "ChosLoc"},
+      {global, "DefaultStorageHost", none, obeys, {}, storage},
+      {global, "DefaultStorageLoc", none, obeys, {}, storage},
+      {global, "DefaultStoragePass", none, obeys, {}, storage},
+      {global, "DefaultStoragePort", none, obeys, {}, storage},
+      {global, "DefaultStorageType", none, obeys, {}, storage},
+      {global, "DefaultStorageUser", none, obeys, {}, storage},
+      {global,
+       "FastSchedule",
+       remove_with_care,
+       refuses,
+       {},
+       "remove it; SlurmdParameters=config_overrides does what FastSchedule=2 did"},
+      {global, "FrontendName", none, refuses, {}, "run slurmd on each node, and remove this line"},
+      {global, "JobCheckpointDir"},
+      {global,
+       "KeepAliveTime",
+       none,
+       complains,
+       {},
+       "move it to CommunicationParameters=keepalivetime=SECONDS"},
+      {global, "Layouts"},
+      {global,
+       "MemLimitEnforce",
+       remove_with_care,
+       obeys,
+       {},
+       "remove it; limit memory with task/cgroup, or with JobAcctGatherParams=OverMemoryKill"},
+      {global, "MsgAggregationParams"},
+      {global,
+       "SallocDefaultCommand",
+       remove_with_care,
+       refuses,
+       {},
+       "remove it, and set LaunchParameters=use_interactive_step"},
+      {global, "SbcastParameters", rename, complains, "BcastParameters"},
+      {global, "SchedulerPort"},
+      {global, "SchedulerRootFilter"},
+      {cgroup, "AllowedDevicesFile", remove, ignores},
+      {cgroup, "CgroupReleaseAgentDir", remove, refuses},
+      {cgroup,
+       "TaskAffinity",
+       remove_with_care,
+       obeys,
+       {},
+       "remove it, and add task/affinity to TaskPlugin in slurm.conf"},
+      {Section::block_file,
+       "BlockLevels",
+       none,
+       obeys,
+       {},
+       "write BlockSizes: the nodes of one block, then of each level, as in BlockSizes=18,36"},
+  });
+  const auto* found = std::ranges::find_if(options, [&](const RetiredOption& option) {
+    return option.key == key && option.section == section;
+  });
+  return found == options.end() ? nullptr : found;
+}
+
+}  // namespace slurmtopo::lint

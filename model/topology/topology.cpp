@@ -1,0 +1,16 @@
+#include "model/topology/topology.hpp"
+
+#include <array>
+
+namespace slurmtopo {
+
+std::string_view to_string(TopologyKind kind) {
+  constexpr std::array<std::string_view, 5> names{"flat", "tree", "block", "ring", "torus3d"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view file_name(TopologyFormat format) {
+  return format == TopologyFormat::yaml ? "topology.yaml" : "topology.conf";
+}
+
+}  // namespace slurmtopo

@@ -1,0 +1,110 @@
+#include "parsers/conf/cluster_reader.hpp"
+
+#include "parsers/conf/conf_file.hpp"
+#include "parsers/conf/config_files.hpp"
+#include "parsers/conf/slurm_conf.hpp"
+#include "parsers/hostlist/node_list.hpp"
+#include "parsers/topology/topology_conf.hpp"
+#include "parsers/topology/topology_yaml.hpp"
+
+namespace slurmtopo {
+namespace {
+
+std::optional<FileId> open_main_file(Cluster& cluster, const Files& files, std::string_view name) {
+  const auto path = (cluster.directory / name).lexically_normal();
+  auto content = read_if_present(files, path);
+  if (!content) return std::nullopt;
+  return cluster.sources.add(path, std::move(*content));
+}
+
+/// They may hold passwords, so one that this user cannot read is no error: it is incomplete.
+void read_plugin_confs(Cluster& cluster, const IncludeRoots& roots) {
+  const auto read = [&](std::string_view name) {
+    const auto path = (cluster.directory / name).lexically_normal();
+    FileContent content = roots.files->read(path);
+    if (content.status == FileContent::Status::missing) return;
+    const FileId file = cluster.sources.add(path, std::move(content.bytes));
+    ConfFile& conf = cluster.plugin_confs[name] = read_conf_file(cluster, file, roots);
+    if (content.status != FileContent::Status::read) conf.is_complete = false;
+  };
+  read("acct_gather.conf");
+  if (contains_ignoring_case(cluster.setting_value("NodeFeaturesPlugins"), "helpers")) {
+    read("helpers.conf");
+  }
+  if (!cluster.setting_value("BurstBufferType").empty()) read("burst_buffer.conf");
+}
+
+/// The file that a line beginning with this key belongs to, if it tells.
+std::string_view file_of_line(std::string_view line) {
+  const std::string_view name = trim(line.substr(0, line.find('=')));
+  const Key key(name);
+  if (key == "BlockName" || key == "BlockSizes" || key == "BlockLevels" || key == "SwitchName" ||
+      key == "RingName") {
+    return "topology.conf";
+  }
+  if (key == "Name" || key == "AutoDetect") return "gres.conf";
+  if (key == "NodeName") {
+    for (const std::string_view word : split(line, white_space)) {
+      if (starts_with_ignoring_case(word, "Name=") ||
+          starts_with_ignoring_case(word, "AutoDetect=")) {
+        return "gres.conf";
+      }
+    }
+  }
+  if (starts_with_ignoring_case(name, "Cgroup") || starts_with_ignoring_case(name, "Constrain")) {
+    return "cgroup.conf";
+  }
+  if (key == "NodeName" || key == "PartitionName" || key == "ClusterName" ||
+      key == "SlurmctldHost" || key == "ControlMachine") {
+    return "slurm.conf";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::unique_ptr<Cluster> read_cluster(const Files& files, const ClusterLocation& location,
+                                      const Release& release, SiteFacts site) {
+  auto cluster = std::make_unique<Cluster>(location.directory, release);
+  cluster->site = std::move(site);
+  const IncludeRoots roots{&files, location.installed_at};
+  const auto read_conf = [&](std::string_view name) -> std::optional<ConfFile> {
+    const auto file = open_main_file(*cluster, files, name);
+    if (!file) return std::nullopt;
+    return read_conf_file(*cluster, *file, roots);
+  };
+  NodeListReader lists(*cluster);
+  auto& slurm_conf = cluster->slurm_conf = read_conf("slurm.conf");
+  if (slurm_conf) read_settings_and_nodes(*cluster, *slurm_conf, lists);
+  if (const auto& lines = cluster->topology_lines = read_conf("topology.conf")) {
+    cluster->topology_conf = read_topology_conf(*cluster, *lines, lists);
+  }
+  if (const auto file = open_main_file(*cluster, files, "topology.yaml")) {
+    cluster->topology_yaml = read_topology_yaml(*cluster, *file, lists);
+  }
+  if (slurm_conf) read_partitions(*cluster, *slurm_conf, lists);
+  cluster->cgroup_conf = read_conf("cgroup.conf");
+  cluster->gres_conf = read_conf("gres.conf");
+  if (slurm_conf) read_plugin_confs(*cluster, roots);
+  return cluster;
+}
+
+std::string_view guess_file_name(std::string_view content) {
+  if (content.starts_with(byte_order_mark)) content.remove_prefix(byte_order_mark.size());
+  std::string_view guess;
+  for (std::size_t begin = 0; begin < content.size();) {
+    const std::size_t end = std::min(content.find('\n', begin), content.size());
+    const std::string_view line = trim(content.substr(begin, end - begin));
+    begin = end + 1;
+    if (line.empty() || line.starts_with('#')) continue;
+    if (guess.empty() && (line.starts_with('-') || line.starts_with('[') ||
+                          line.starts_with("%YAML") || line.starts_with("topology:"))) {
+      return "topology.yaml";
+    }
+    if (const std::string_view name = file_of_line(line); !name.empty()) return name;
+    guess = "slurm.conf";
+  }
+  return guess;
+}
+
+}  // namespace slurmtopo

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "model/cluster/cluster.hpp"
+#include "parsers/conf/files.hpp"
+
+namespace slurmtopo {
+
+struct ClusterLocation {
+  std::filesystem::path directory;
+  /// See `IncludeRoots`.
+  std::filesystem::path installed_at;
+};
+
+/// Reads whichever of Slurm's files the directory holds. Mistakes in them become the cluster's
+/// problems; a main file that exists and cannot be read, or is past a limit, is an `Error`.
+std::unique_ptr<Cluster> read_cluster(const Files& files, const ClusterLocation& location,
+                                      const Release& release, SiteFacts site = {});
+
+/// Which of Slurm's files a text is, judged by its keys: "slurm.conf", "topology.conf",
+/// "topology.yaml", "gres.conf" or "cgroup.conf". Empty if it holds nothing but comments.
+std::string_view guess_file_name(std::string_view content);
+
+}  // namespace slurmtopo

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/cluster/cluster.hpp"
+#include "parsers/conf/files.hpp"
+
+namespace slurmtopo {
+
+inline constexpr std::string_view standard_config_directory = "/etc/slurm";
+
+/// Where the Includes of a config directory are found.
+struct IncludeRoots {
+  const Files* files = nullptr;
+  /// Where the directory will be installed. An absolute Include below it, or below /etc/slurm,
+  /// names a file of the directory that is being read.
+  std::filesystem::path installed_at;
+};
+
+/// Reads a file of `cluster.sources` and all that it includes. Problems go to the cluster.
+ConfFile read_conf_file(Cluster& cluster, FileId file, const IncludeRoots& roots);
+
+}  // namespace slurmtopo

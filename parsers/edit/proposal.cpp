@@ -1,0 +1,184 @@
+#include "parsers/edit/proposal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/releases/topology.hpp"
+#include "parsers/conf/cluster_reader.hpp"
+#include "parsers/conf/config_files.hpp"
+#include "parsers/conf/lines.hpp"
+
+namespace slurmtopo::plan {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The plugin that `content` needs, unless the deployed one reads it.
+std::optional<TopologyKind> plugin_needed(const Cluster& deployed, const std::string& content) {
+  Overlay alone;
+  alone.write(file_name(TopologyFormat::conf), content);
+  const auto cluster = read_cluster(alone, {.directory = "."}, deployed.release);
+  const auto topologies = cluster->loaded_topologies();
+  if (topologies.empty() ||
+      std::ranges::find(topologies, deployed.plugin_kind(), &Topology::kind) != topologies.end()) {
+    return std::nullopt;
+  }
+  return topologies.front()->kind();
+}
+
+/// Whether a line that follows `content`, which ends in a line break, would continue its last.
+bool ends_in_continuation(std::string_view content) {
+  const std::size_t last_line = content.substr(0, content.size() - 1).rfind('\n') + 1;
+  Sources scratch;
+  const FileId probe = scratch.add({}, std::string(content.substr(last_line)) + "Next=line\n");
+  std::size_t lines = 0;
+  for_each_conf_line(scratch, probe, [&lines](const ConfLine&) { ++lines; });
+  return lines == 1;
+}
+
+void propose_plugin(Proposal& proposal, const Cluster& deployed, FileId slurm_conf,
+                    TopologyKind kind) {
+  proposal.new_plugin = kind;
+  const std::string value = fmt::format("topology/{}", to_string(kind));
+  if (const Field* field = deployed.setting("TopologyPlugin")) {
+    const SourceFile& file = deployed.sources[field->span.file];
+    propose_file(proposal, file.path, apply_edits(file.content, {{field->span, value}}));
+    return;
+  }
+  const std::string_view line_break = deployed.sources.line_break(slurm_conf);
+  std::string content = deployed.sources[slurm_conf].content;
+  if (!content.empty() && !content.ends_with('\n')) content += line_break;
+  if (!content.empty() && ends_in_continuation(content)) content += line_break;
+  content += fmt::format("TopologyPlugin={}{}", value, line_break);
+  propose_file(proposal, deployed.sources[slurm_conf].path, std::move(content));
+}
+
+Error hidden_by_yaml(const fs::path& directory) {
+  return Error(
+      fmt::format("{} would hide this topology.conf",
+                  quote((directory / file_name(TopologyFormat::yaml)).lexically_normal().native())),
+      "give the topology as YAML (slurmtopo gen --format yaml converts it), or remove "
+      "topology.yaml first");
+}
+
+/// For each file of the cluster, whether an Include names it by an absolute path.
+std::vector<bool> absolutely_included(const Cluster& cluster) {
+  std::vector<bool> is_absolute(cluster.sources.size());
+  const auto mark = [&is_absolute](const ConfFile& conf) {
+    for (const Include& include : conf.includes) {
+      if (include.file != no_file && include.path.value.starts_with('/'))
+        is_absolute[include.file] = true;
+    }
+  };
+  for (const auto* conf :
+       {&cluster.slurm_conf, &cluster.topology_lines, &cluster.gres_conf, &cluster.cgroup_conf}) {
+    if (*conf) mark(**conf);
+  }
+  for (const auto& [name, conf] : cluster.plugin_confs) mark(conf);
+  return is_absolute;
+}
+
+void propose_read_files(Proposal& proposal, const Cluster& deployed, const Cluster& staged) {
+  const std::vector<bool> is_absolute = absolutely_included(staged);
+  // slurm.conf was read first, and a file before its Includes.
+  for (FileId file = staged.sources.size(); file-- > 0;) {
+    const SourceFile& source = staged.sources[file];
+    const fs::path name = path_from(staged.directory, source.path);
+    const bool is_outside = *name.begin() == "..";
+    if (is_outside && is_absolute[file]) continue;
+    const std::size_t changes = proposal.changes.size();
+    propose_file(proposal, deployed.directory / name, source.content);
+    if (is_outside && proposal.changes.size() > changes) {
+      proposal.obstacle = Error(
+          fmt::format("{} differs, and lies outside the config directory", quote(name.native())),
+          "move the file into the directory, or deploy it first");
+    }
+  }
+}
+
+Proposal propose_staged_topology(const Files& files, const Cluster& deployed,
+                                 const Cluster& staged) {
+  const TopologyFile* file = staged.loaded_topology_file();
+  if (file == nullptr) {
+    throw Error(fmt::format("{} holds neither a slurm.conf nor a topology file that Slurm {} reads",
+                            quote(staged.directory.native()), staged.release.name()),
+                "name a config directory or a topology file");
+  }
+  const SourceFile& source = staged.sources[file->file];
+  return propose_topology(files, deployed,
+                          recognise_topology(source.content, quote(source.path.native())));
+}
+
+}  // namespace
+
+Error empty_input(std::string_view origin) {
+  return Error(fmt::format("{} is empty", origin),
+               "if it comes from a pipe, the command before it failed: see its message");
+}
+
+ProposedTopology recognise_topology(std::string content, std::string_view origin) {
+  const std::string_view name = guess_file_name(content);
+  if (name.empty()) throw empty_input(origin);
+  for (const auto format : {TopologyFormat::conf, TopologyFormat::yaml}) {
+    if (name == file_name(format)) return {format, std::move(content)};
+  }
+  throw Error(fmt::format("{} is not a topology file", origin),
+              "give a topology.conf, a topology.yaml or a whole config directory");
+}
+
+void propose_file(Proposal& proposal, const fs::path& path, std::optional<std::string> after) {
+  std::optional<std::string> before = read_if_present(proposal.files, path);
+  if (before == after) return;
+  if (after) {
+    proposal.files.write(path, *after);
+  } else {
+    proposal.files.remove(path);
+  }
+  proposal.changes.push_back({path.lexically_normal(), std::move(before), std::move(after)});
+}
+
+Proposal propose_topology(const Files& files, const Cluster& deployed, ProposedTopology topology) {
+  Proposal proposal{.files = Overlay(&files)};
+  const bool is_yaml = topology.format == TopologyFormat::yaml;
+  const auto plugin =
+      is_yaml || !deployed.slurm_conf ? std::nullopt : plugin_needed(deployed, topology.content);
+  propose_file(proposal, deployed.directory / file_name(topology.format),
+               std::move(topology.content));
+  if (plugin && deployed.slurm_conf) {
+    propose_plugin(proposal, deployed, deployed.slurm_conf->file, *plugin);
+  }
+  if (is_yaml && !deployed.release.has(behaviour::topology_yaml)) {
+    proposal.obstacle =
+        Error(fmt::format("Slurm {} does not read topology.yaml", deployed.release.name()),
+              "give a topology.conf (slurmtopo gen --format conf converts it)");
+  } else if (!is_yaml && deployed.topology_yaml && deployed.release.has(behaviour::topology_yaml)) {
+    proposal.obstacle = hidden_by_yaml(deployed.directory);
+    propose_file(proposal, deployed.directory / file_name(TopologyFormat::yaml), std::nullopt);
+  }
+  return proposal;
+}
+
+Proposal propose_directory(const Files& files, const Cluster& deployed, const Cluster& staged) {
+  if (!staged.slurm_conf) return propose_staged_topology(files, deployed, staged);
+  Proposal proposal{.files = Overlay(&files)};
+  for (const std::string_view name : unmodelled_files) {
+    if (auto content = read_if_present(files, staged.directory / name)) {
+      propose_file(proposal, deployed.directory / name, std::move(content));
+    }
+  }
+  propose_read_files(proposal, deployed, staged);
+  for (const std::string_view name : modelled_files) {
+    if (!read_if_present(files, staged.directory / name)) {
+      propose_file(proposal, deployed.directory / name, std::nullopt);
+    }
+  }
+  const fs::path conf = (deployed.directory / file_name(TopologyFormat::conf)).lexically_normal();
+  if (staged.topology_conf && staged.topology_yaml && proposal.files.changes().contains(conf) &&
+      deployed.release.has(behaviour::topology_yaml)) {
+    proposal.obstacle = hidden_by_yaml(staged.directory);
+  }
+  return proposal;
+}
+
+}  // namespace slurmtopo::plan

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "model/gpu/hardware.hpp"
+
+namespace slurmtopo {
+
+/// Reads the output of `lscpu -p`. Nothing if the text holds none; damaged output is an `Error`
+/// that begins with `origin`.
+std::optional<CpuTable> parse_cpu_table(std::string_view text, std::string_view origin);
+
+}  // namespace slurmtopo

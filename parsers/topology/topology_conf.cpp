@@ -1,0 +1,162 @@
+#include "parsers/topology/topology_conf.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <unordered_map>
+
+#include "model/base/number.hpp"
+#include "model/releases/syntax.hpp"
+#include "model/releases/topology.hpp"
+
+namespace slurmtopo {
+namespace {
+
+/// False for a line that Slurm refuses for its keys, which other checks report.
+bool is_understood(const Record& record, const Release& release) {
+  if (record.is_cut_short) return false;
+  if (record.is("BlockSizes")) {
+    return record.fields.size() == 1 && release.has(behaviour::block_sizes_key);
+  }
+  if (record.is("BlockLevels")) {
+    return record.fields.size() == 1 && !release.has(behaviour::block_sizes_key);
+  }
+  const bool is_switch = record.is("SwitchName");
+  return (is_switch || record.is("BlockName") || record.is("RingName")) &&
+         std::ranges::all_of(record.fields.subspan(1), [is_switch](const Field& field) {
+           return field.key == "Nodes" ||
+                  (is_switch && (field.key == "Switches" || field.key == "LinkSpeed"));
+         });
+}
+
+NodeList nodes_of(const Record& record, NodeListReader& lists) {
+  const Field* nodes = record.find("Nodes");
+  return nodes != nullptr ? lists.read(nodes->text()) : NodeList{};
+}
+
+Switch read_switch(const Record& record, NodeListReader& lists) {
+  Switch result{
+      .name = record.head().text(), .nodes = nodes_of(record, lists), .span = record.span};
+  if (const Field* children = record.find("Switches")) {
+    result.children_text = children->text();
+    result.children = lists.read_names(children->text());
+  }
+  if (const auto speed = number_of(record.find("LinkSpeed"))) {
+    result.link_speed = static_cast<std::uint32_t>(*speed);
+  }
+  return result;
+}
+
+NodeGroup read_ring(const Record& record, NodeListReader& lists) {
+  const Field* nodes = record.find("Nodes");
+  return {record.head().text(), nodes != nullptr ? lists.read_ring(nodes->text()) : NodeList{},
+          record.span};
+}
+
+/// Slurm reads each size up to its first letter that is no digit.
+void read_sizes(const Field& field, BlockTopology& topology) {
+  topology.sizes.clear();
+  topology.sizes_span = field.span;
+  for (const std::string_view size : split(field.value)) {
+    const auto number = std::strtoll(std::string(size).c_str(), nullptr, 10);
+    topology.sizes.push_back({static_cast<std::int32_t>(number), field.span_of(size)});
+  }
+}
+
+template <class Unit>
+NodeSet nodes_beside(NodeId node, const std::vector<Unit>& units) {
+  NodeSetUnion nodes;
+  nodes.add(node);
+  for (const Unit& unit : units) {
+    if (unit.nodes.defined.contains(node)) nodes.add(unit.nodes.defined);
+  }
+  return nodes.result();
+}
+
+/// Where a list may call `block{}` or `switch{}` at all, they find the units above it.
+template <class Unit>
+void resolve_earlier_units(const Cluster& cluster, std::vector<Unit>& units) {
+  const auto has_call = [](const Unit& unit) {
+    return is_hostlist_function(unit.nodes.text.value);
+  };
+  if (std::ranges::none_of(units, has_call) ||
+      !cluster.release.has(behaviour::hostlist_functions) ||
+      cluster.release.has(behaviour::topology_cannot_consult_itself)) {
+    return;
+  }
+  std::unordered_map<std::string, const NodeList*> result_of_call;
+  for (Unit& unit : units) {
+    NodeList& list = unit.nodes;
+    NodeSet unknown;
+    for (const NodeId name : list.undefined) {
+      const auto called = result_of_call.find(std::string(cluster.names[name]));
+      // In any unit but the last, blockwith{} crashes the controller.
+      const auto node =
+          &unit == &units.back() ? node_of_call(cluster.names[name], cluster) : std::nullopt;
+      if (called != result_of_call.end()) {
+        list.defined = list.defined | called->second->defined;
+      } else if (node) {
+        list.defined = list.defined | nodes_beside(*node, units);
+      } else {
+        unknown.add(name);
+      }
+    }
+    list.undefined = std::move(unknown);
+    if (!list.is_given()) continue;
+    for (const std::string_view function : {"block", "switch"}) {
+      result_of_call.try_emplace(fmt::format("{}{{{}}}", function, unit.name.value), &list);
+    }
+  }
+}
+
+/// The topology of this shape, begun at `record` if the file has none so far.
+template <class Shape>
+Shape& shape_in(TopologyFile& file, const Record& record) {
+  for (Topology& topology : file.topologies) {
+    if (auto* shape = std::get_if<Shape>(&topology.shape)) return *shape;
+  }
+  file.topologies.push_back({.name = {"default", record.head().name_span()},
+                             .is_default = {true},
+                             .shape = Shape{},
+                             .span = record.span});
+  return std::get<Shape>(file.topologies.back().shape);
+}
+
+}  // namespace
+
+TopologyFile read_topology_conf(Cluster& cluster, const ConfFile& lines, NodeListReader& lists) {
+  TopologyFile file{.format = TopologyFormat::conf, .file = lines.file};
+  const bool has_bad_line = std::ranges::any_of(cluster.problems, [&](const Problem& problem) {
+    return problem.kind == Problem::Kind::syntax && lines.holds(problem.span.file);
+  });
+  if (has_bad_line || !lines.is_complete) file.reading = TopologyFile::Reading::broken;
+  for (const Record& record : lines.records) {
+    if (!is_understood(record, cluster.release)) file.reading = TopologyFile::Reading::broken;
+    const Text name = record.head().text();
+    if (record.is("BlockName")) {
+      shape_in<BlockTopology>(file, record)
+          .blocks.push_back({name, nodes_of(record, lists), record.span});
+    } else if (record.is("BlockSizes")) {
+      read_sizes(record.head(), shape_in<BlockTopology>(file, record));
+    } else if (record.is("BlockLevels")) {
+      shape_in<BlockTopology>(file, record).levels = name;
+    } else if (record.is("SwitchName")) {
+      shape_in<TreeTopology>(file, record).switches.push_back(read_switch(record, lists));
+    } else if (record.is("RingName")) {
+      shape_in<RingTopology>(file, record).rings.push_back(read_ring(record, lists));
+    }
+  }
+  for (Topology& topology : file.topologies) {
+    if (!cluster.knows_all_nodes) break;
+    if (auto* tree = std::get_if<TreeTopology>(&topology.shape)) {
+      resolve_earlier_units(cluster, tree->switches);
+    } else if (auto* blocks = std::get_if<BlockTopology>(&topology.shape)) {
+      resolve_earlier_units(cluster, blocks->blocks);
+    }
+  }
+  if (file.topologies.size() > 1) file.reading = TopologyFile::Reading::broken;
+  return file;
+}
+
+}  // namespace slurmtopo

@@ -1,0 +1,253 @@
+#include "parsers/topology/topology_yaml.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "model/releases/topology.hpp"
+#include "parsers/topology/torus_yaml.hpp"
+#include "parsers/topology/yaml_values.hpp"
+
+namespace slurmtopo {
+namespace {
+
+class YamlTopologyReader {
+ public:
+  YamlTopologyReader(Cluster& cluster, NodeListReader& lists, std::vector<Problem>& problems)
+      : cluster_(&cluster), lists_(&lists), values_(cluster.sources, cluster.release, problems) {}
+
+  std::vector<Topology> read(const YamlNode& root) {
+    std::vector<Topology> topologies;
+    if (root.children.empty()) {
+      values_.refuse(root.span, "topology.yaml holds no topology",
+                     "list one as '- topology: NAME', or delete the file");
+      return topologies;
+    }
+    for (const YamlNode& item : values_.items(&root)) {
+      if (!is_topology(item)) continue;
+      Topology& topology = topologies.emplace_back(
+          Topology{.name = values_.text(item.find("topology")),
+                   .is_default = values_.boolean(item.find("cluster_default")),
+                   .span = item.span});
+      if (!topology.name.span.known()) topology.name.span = head_of(item);
+      read_shape(item, topology);
+    }
+    return topologies;
+  }
+
+ private:
+  [[nodiscard]] bool has(const Behaviour& behaviour) const {
+    return cluster_->release.has(behaviour);
+  }
+
+  bool is_topology(const YamlNode& item) {
+    return values_.is_mapping(
+        item, "a topology",
+        {"topology", "cluster_default", "block", "tree", "flat", "ring", "torus3d"},
+        {"block", "tree", "flat", "ring", "torus3d"});
+  }
+
+  /// `flat: false` and `block: {}` choose nothing, so they may stand beside the real type.
+  bool is_chosen(const YamlNode& member, TopologyKind kind) {
+    const bool is_mapping = member.kind == YamlNode::Kind::mapping;
+    if (kind != TopologyKind::flat) return !is_mapping || !member.children.empty();
+    if (!is_mapping || !has(behaviour::flat_topology_options)) {
+      return values_.boolean(&member).value || !member.children.empty();
+    }
+    values_.is_mapping(member, "'flat'", {"alpha_step_rank"});
+    values_.boolean(member.find("alpha_step_rank"));
+    return true;
+  }
+
+  void read_shape(const YamlNode& item, Topology& topology) {
+    const YamlNode* chosen = nullptr;
+    const YamlNode* passed_over = nullptr;
+    std::string_view help = "give it blocks, switches or 'flat: true'";
+    for (const TopologyKind kind : {TopologyKind::block, TopologyKind::tree, TopologyKind::flat,
+                                    TopologyKind::ring, TopologyKind::torus3d}) {
+      const YamlNode* member = item.find(to_string(kind));
+      if (member == nullptr) continue;
+      if (kind >= TopologyKind::ring && !has(behaviour::ring_and_torus_plugins)) {
+        passed_over = member;
+        help = "this release has only the types block, tree and flat";
+      } else if (!is_chosen(*member, kind)) {
+        passed_over = member;
+      } else if (chosen == nullptr) {
+        chosen = member;
+        read_chosen(*member, kind, topology);
+      } else {
+        values_.refuse(member->key.span,
+                       fmt::format("topology {} is both {} and {}", quote(topology.name.value),
+                                   chosen->key.value, member->key.value),
+                       "begin a second topology with '- topology: NAME'");
+      }
+    }
+    if (chosen != nullptr || passed_over == nullptr) return;
+    values_.refuse(passed_over->key.span,
+                   fmt::format("topology {} has no type", quote(topology.name.value)),
+                   std::string(help));
+  }
+
+  void read_chosen(const YamlNode& member, TopologyKind kind, Topology& topology) {
+    switch (kind) {
+      case TopologyKind::flat: break;
+      case TopologyKind::tree: topology.shape = read_tree(member); break;
+      case TopologyKind::block: topology.shape = read_blocks(member); break;
+      case TopologyKind::ring: topology.shape = read_rings(member); break;
+      case TopologyKind::torus3d: topology.shape = read_toruses(member); break;
+    }
+  }
+
+  /// The items under `key`, which is needed where an empty topology is fatal.
+  std::span<const YamlNode> units_of(const YamlNode& shape, std::string_view key,
+                                     YamlValues::Keys known) {
+    const std::string what = quote(shape.key.value);
+    const bool is_read = shape.find(key) == nullptr && has(behaviour::empty_topology_is_fatal)
+                             ? values_.is_mapping(shape, what, known, {key})
+                             : values_.is_mapping(shape, what, known);
+    return values_.items(is_read ? shape.find(key) : nullptr);
+  }
+
+  /// Nothing where the item is refused.
+  template <class Unit>
+  std::optional<Unit> read_unit(const YamlNode& item, std::string_view noun,
+                                YamlValues::Keys known) {
+    if (!values_.is_mapping(item, fmt::format("a {}", noun), known, {noun})) return std::nullopt;
+    const YamlNode* name = item.find(noun);
+    Unit unit{.name = values_.text(name), .span = item.span};
+    if (name != nullptr && values_.is_null(*name)) {
+      values_.refuse(name->key.span, fmt::format("a {} needs a name", noun), "give it one");
+    }
+    if (!unit.name.span.known()) return std::nullopt;
+    if (const Text nodes = values_.text(item.find("nodes")); nodes.span.known()) {
+      unit.nodes = std::is_same_v<Unit, NodeGroup> ? lists_->read_ring(nodes) : lists_->read(nodes);
+    }
+    return unit;
+  }
+
+  void read_sizes(const YamlNode& sizes, BlockTopology& topology) {
+    const bool is_list = sizes.kind == YamlNode::Kind::list;
+    if (is_list && sizes.children.empty()) return;
+    if (values_.is_null(sizes)) {
+      values_.refuse(sizes.key.span, "'block_sizes' is empty", "list the sizes, or remove the key");
+      return;
+    }
+    topology.sizes_span = sizes.span;
+    for (const YamlNode& size : is_list ? std::span(sizes.children) : std::span(&sizes, 1)) {
+      const auto number = values_.integer(size);
+      if (number && std::in_range<std::int32_t>(*number)) {
+        topology.sizes.push_back({*number, size.text.span});
+      } else if (number) {
+        values_.refuse(size.text.span, fmt::format("the block size {} is too large", *number),
+                       "give the number of nodes in a block");
+      }
+    }
+  }
+
+  BlockTopology read_blocks(const YamlNode& shape) {
+    BlockTopology topology;
+    for (const YamlNode& item : units_of(shape, "blocks", {"blocks", "block_sizes"})) {
+      if (auto block = read_unit<Block>(item, "block", {"block", "nodes"})) {
+        topology.blocks.push_back(std::move(*block));
+      }
+    }
+    if (const YamlNode* sizes = shape.find("block_sizes")) read_sizes(*sizes, topology);
+    return topology;
+  }
+
+  TreeTopology read_tree(const YamlNode& shape) {
+    TreeTopology topology;
+    for (const YamlNode& item : units_of(shape, "switches", {"switches"})) {
+      auto unit = read_unit<Switch>(item, "switch", {"switch", "children", "nodes"});
+      if (!unit) continue;
+      const Text children = values_.text(item.find("children"));
+      if (!unit->nodes.is_given()) {
+        unit->children_text = children;
+        unit->children = lists_->read_names(children);
+      } else if (!children.value.empty()) {
+        values_.pass_over(children.span,
+                          fmt::format("switch {} has nodes, so its children count for nothing",
+                                      quote(unit->name.value)),
+                          "put the nodes on a switch of their own, and list it as a child");
+      }
+      topology.switches.push_back(std::move(*unit));
+    }
+    return topology;
+  }
+
+  RingTopology read_rings(const YamlNode& shape) {
+    RingTopology topology;
+    for (const YamlNode& item : units_of(shape, "rings", {"rings"})) {
+      if (auto ring = read_unit<NodeGroup>(item, "ring", {"ring", "nodes"})) {
+        topology.rings.push_back(std::move(*ring));
+      }
+    }
+    return topology;
+  }
+
+  TorusTopology read_toruses(const YamlNode& shape) {
+    TorusTopology topology;
+    for (const YamlNode& item : units_of(shape, "toruses", {"toruses"})) {
+      read_torus(*cluster_, item, values_, *lists_, topology);
+    }
+    return topology;
+  }
+
+  Cluster* cluster_;
+  NodeListReader* lists_;
+  YamlValues values_;
+};
+
+bool has_bad_yaml(const std::vector<Problem>& problems) {
+  return std::ranges::find(problems, Problem::Kind::bad_yaml, &Problem::kind) != problems.end();
+}
+
+void add_document_problems(const YamlTree& tree, const Sources& sources,
+                           std::vector<Problem>& problems) {
+  for (const auto& [key, first, garbles] : tree.repeated_keys) {
+    const std::uint32_t line = sources.position(first.file, first.begin).line;
+    Problem problem{
+        Problem::Kind::ignored_yaml, key.span,
+        fmt::format("{} repeats the key of line {}, {}", quote(key.value), line,
+                    garbles ? "which garbles the rest of the file" : "whose value is lost"),
+        "keep one; if a new item begins here, put '- ' before it"};
+    if (garbles) {
+      // Whatever else was found is a consequence.
+      if (has_bad_yaml(problems)) problem.kind = Problem::Kind::bad_yaml;
+      problems = {std::move(problem)};
+      return;
+    }
+    problems.push_back(std::move(problem));
+  }
+  if (tree.unread) {
+    problems.push_back({Problem::Kind::ignored_yaml, *tree.unread,
+                        "Slurm reads only the first document of topology.yaml",
+                        "list all topologies in one document, with no '---' between them"});
+  }
+}
+
+}  // namespace
+
+TopologyFile read_topology_yaml(Cluster& cluster, FileId file, NodeListReader& lists) {
+  TopologyFile result{.format = TopologyFormat::yaml, .file = file};
+  const YamlTree tree = read_yaml_tree(cluster.sources, file);
+  std::vector<Problem> problems;
+  if (tree.fault) {
+    problems.push_back(*tree.fault);
+  } else {
+    result.topologies = YamlTopologyReader(cluster, lists, problems).read(tree.root);
+    add_document_problems(tree, cluster.sources, problems);
+  }
+  const bool has_slip = std::ranges::any_of(
+      problems, [](const Problem& problem) { return problem.repair.has_value(); });
+  if (has_bad_yaml(problems)) {
+    result.reading = TopologyFile::Reading::broken;
+  } else if (has_slip || tree.unread || !tree.repeated_keys.empty()) {
+    result.reading = TopologyFile::Reading::with_gaps;
+  }
+  std::ranges::move(problems, std::back_inserter(cluster.problems));
+  return result;
+}
+
+}  // namespace slurmtopo

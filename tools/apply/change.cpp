@@ -1,0 +1,29 @@
+#include "tools/apply/change.hpp"
+
+#include "model/base/text.hpp"
+
+namespace slurmtopo::plan::apply {
+
+bool Circumstances::is_this_host(std::string_view name) const {
+  const auto short_form = [](std::string_view host) { return host.substr(0, host.find('.')); };
+  return name == "::1" || name.starts_with("127.") || short_form(name) == "localhost" ||
+         equal_ignoring_case(short_form(name), short_form(host_name));
+}
+
+std::vector<LiveDifference> PlannedChange::loaded_differences(LiveDifference::Cause cause) const {
+  const bool keeps_partitions = keeps_live_partitions(after);
+  std::vector<LiveDifference> loaded;
+  for (const LiveDifference& each : differences) {
+    const bool is_kept =
+        keeps_partitions && each.subject == LiveDifference::Subject::partition && !each.adds();
+    if (each.cause == cause && !is_kept) loaded.push_back(each);
+  }
+  return loaded;
+}
+
+std::string_view primary_host(const LiveConfig& config) {
+  const std::string_view hosts = live_value(config.values, "SlurmctldHost");
+  return hosts.substr(0, hosts.find_first_of("(,"));
+}
+
+}  // namespace slurmtopo::plan::apply

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lint/engine/engine.hpp"
+#include "model/cluster/cluster.hpp"
+#include "model/live/live.hpp"
+#include "parsers/edit/proposal.hpp"
+#include "tools/apply/live_differences.hpp"
+
+namespace slurmtopo::plan::apply {
+
+enum class Source : std::uint8_t { topology_file, directory, backup };
+
+/// What the admin has asked for and said about the site.
+struct Policy {
+  /// Names of guards.
+  std::vector<std::string> allowed;
+  bool may_reconfigure = true;
+  /// A change may remove or move the lesser of these.
+  double max_share = 0.1;
+  std::uint32_t max_nodes = 72;
+  /// By a command that distributes them, or because the directory is shared.
+  bool files_reach_nodes = false;
+  lint::Options lint;
+};
+
+inline constexpr std::uint32_t most_futile_reconfigures = 3;
+
+/// What is known beyond the files and the controller's answers.
+struct Circumstances {
+  std::string host_name;
+  /// Of the slurmctld on this machine.
+  std::optional<Version> installed;
+  /// Whether reconfiguring alone has been tried in vain on these files and this controller.
+  bool is_stuck = false;
+  /// Names in the topology that were no nodes at the last reconfigure.
+  std::vector<std::string> awaited_nodes;
+  /// The `misprints` from when the controller last ran the deployed slurm.conf.
+  std::vector<std::string> misprints;
+  /// For a rollback, the files that are no longer as that change left them.
+  std::vector<std::filesystem::path> edited_since;
+
+  [[nodiscard]] bool is_this_host(std::string_view name) const;
+};
+
+/// All that a plan is made from. What it refers to must outlive the plan.
+struct Request {
+  Source source = Source::topology_file;
+  const Files& deployed_files;
+  const Proposal& proposal;
+  /// Read from `deployed_files`, and from `proposal.files`.
+  const Cluster& before;
+  const Cluster& after;
+  /// Null where no controller was asked.
+  const LiveState* live = nullptr;
+  Policy policy;
+  Circumstances circumstances;
+};
+
+/// What the guards judge: a request, and what several of them need to know of it.
+struct PlannedChange : Request {
+  std::span<const FileChange> writes;
+  /// What `after` draws, and the errors among them that `before` does not draw.
+  std::vector<lint::Finding> findings;
+  std::vector<lint::Finding> added_errors;
+  /// What a reconfigure would alter in settings, nodes and partitions.
+  std::vector<LiveDifference> differences;
+  /// Whether the controller has the topology that `before` describes.
+  bool runs_deployed_topology = true;
+  /// The nodes that leave a block, a switch or the cluster, and how many there were to begin with.
+  std::vector<std::string> displaced;
+  std::uint32_t node_count = 0;
+
+  /// Those of one cause that a reconfigure acts on, given `ReconfigFlags`.
+  [[nodiscard]] std::vector<LiveDifference> loaded_differences(LiveDifference::Cause cause) const;
+};
+
+/// The host of the primary controller, without its address.
+std::string_view primary_host(const LiveConfig& config);
+
+}  // namespace slurmtopo::plan::apply

@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "tools/apply/guard.hpp"
+#include "tools/apply/job_harm.hpp"
+#include "tools/apply/live_cluster.hpp"
+
+namespace slurmtopo::plan::apply {
+namespace {
+
+std::string job_list(const std::vector<const LiveJob*>& jobs) {
+  constexpr std::size_t most = 20;
+  std::vector<std::string> ids;
+  for (const LiveJob* job : std::span(jobs).first(std::min(most, jobs.size()))) {
+    ids.push_back(printable(job->id));
+  }
+  return fmt::format("{} {} {}{}", to_lower(jobs.front()->state), jobs.size() == 1 ? "job" : "jobs",
+                     fmt::join(ids, ", "),
+                     jobs.size() > most ? fmt::format(" and {} more", jobs.size() - most) : "");
+}
+
+std::optional<Objection> check_jobs(const PlannedChange& change) {
+  if (change.live == nullptr || change.live->jobs.empty()) return std::nullopt;
+  const auto running = running_cluster(change);
+  const auto coming = coming_cluster(change);
+  JobHarm harm(*running, *coming, change.before);
+  std::map<std::pair<std::string, std::string_view>, std::vector<const LiveJob*>> harmed;
+  std::size_t count = 0;
+  for (const LiveJob& job : change.live->jobs) {
+    if (auto reason = harm.to(job)) {
+      harmed[{std::move(*reason), job.state}].push_back(&job);
+      ++count;
+    }
+  }
+  if (harmed.empty()) return std::nullopt;
+  Objection objection{
+      .message = fmt::format("{} would fail or never start, and a rollback does not mend that",
+                             counted(count, "job")),
+      .help = "wait for them, cancel them, or change what they ask for with 'scontrol update'"};
+  for (const auto& [cause, jobs] : harmed) {
+    objection.details.push_back(fmt::format("{}: {}", job_list(jobs), cause.first));
+  }
+  return objection;
+}
+
+}  // namespace
+
+const Guard guards::jobs{.name = "jobs", .check = check_jobs};
+
+}  // namespace slurmtopo::plan::apply

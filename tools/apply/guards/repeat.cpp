@@ -1,0 +1,19 @@
+#include "tools/apply/guard.hpp"
+
+namespace slurmtopo::plan::apply {
+namespace {
+
+std::optional<Objection> check_repeat(const PlannedChange& change) {
+  if (!change.circumstances.is_stuck || !change.writes.empty()) return std::nullopt;
+  return Objection{
+      .message = "the controller differs from the files, and reconfiguring it has not helped",
+      .help =
+          "see what differs with 'slurmtopo diff --live', and why in slurmctld's log; it may read "
+          "other files, or need a restart"};
+}
+
+}  // namespace
+
+const Guard guards::repeat{.name = "repeat", .needs_reconfigure = true, .check = check_repeat};
+
+}  // namespace slurmtopo::plan::apply

@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "parsers/hostlist/fold.hpp"
+#include "tools/apply/live_differences.hpp"
+
+namespace slurmtopo::plan::apply {
+namespace {
+
+std::string describe_values(const LiveDifference& difference) {
+  if (difference.key.empty())
+    return difference.live.empty() ? "would be added" : "would be removed";
+  const auto shown = [](const std::string& value) { return value.empty() ? "none" : quote(value); };
+  return fmt::format("{} would go from {} to {}", difference.key, shown(difference.live),
+                     shown(difference.written));
+}
+
+}  // namespace
+
+std::string value_digest(const LiveDifference& difference) {
+  const std::string text =
+      fmt::format("{}\n{}\n{}", difference.key, difference.live, difference.written);
+  return fmt::format("{:016x}", Key(text).hash());
+}
+
+std::vector<std::string> describe(const std::vector<LiveDifference>& differences,
+                                  const Release& release) {
+  std::vector<std::string> lines;
+  std::map<std::string, std::vector<std::string_view>> nodes;
+  for (const LiveDifference& difference : differences) {
+    if (difference.subject == LiveDifference::Subject::node) {
+      nodes[describe_values(difference)].push_back(difference.name);
+    } else if (difference.subject == LiveDifference::Subject::partition) {
+      lines.push_back(
+          fmt::format("partition {}: {}", quote(difference.name), describe_values(difference)));
+    } else {
+      lines.push_back(printable(difference.key) + " would change");
+    }
+  }
+  for (const auto& [values, names] : nodes) {
+    lines.push_back(fmt::format("{}: {}", fold_briefly(names, release), values));
+  }
+  return lines;
+}
+
+}  // namespace slurmtopo::plan::apply

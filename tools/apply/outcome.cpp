@@ -1,0 +1,127 @@
+#include "tools/apply/outcome.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "lint/engine/engine.hpp"
+#include "model/topology/units.hpp"
+#include "parsers/hostlist/hostlist.hpp"
+#include "tools/apply/job_harm.hpp"
+#include "tools/apply/live_differences.hpp"
+#include "tools/diff/diff.hpp"
+
+namespace slurmtopo::plan::apply {
+namespace {
+
+bool is_drained(const LiveNode& node) { return node.is("DRAIN") || node.is("INVALID_REG"); }
+
+std::unordered_set<std::string> drained_by_files(const Cluster& files) {
+  std::unordered_set<std::string> names;
+  const auto drains = [](const Field* state) {
+    return state != nullptr && starts_with_ignoring_case(state->value, "DRAIN");
+  };
+  for (const NodeKind& kind : files.node_kinds) {
+    if (!drains(kind.entry.find("State"))) continue;
+    for (const NodeId node : kind.nodes) names.emplace(files.names[node]);
+  }
+  if (!files.slurm_conf) return names;
+  for (const Record& record : files.slurm_conf->records) {
+    if (!record.is("DownNodes") || !drains(record.find("State"))) continue;
+    expand_hostlist(record.head().value, files.release,
+                    [&](std::string_view name) { names.emplace(name); });
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string shortfall(const LiveState& live, const Cluster& files) {
+  if (!compare_with_controller(live, files).empty()) return "does not show the intended topology";
+  return live.config.runs_deployed_slurm_conf ? "" : "has not loaded this slurm.conf";
+}
+
+std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveState& now,
+                                           const Cluster& deployed, const Cluster& files) {
+  std::unordered_map<std::string_view, bool> was_drained;
+  for (const LiveNode& node : earlier.nodes) was_drained.emplace(node.name, is_drained(node));
+  const auto meant = drained_by_files(files);
+  std::vector<const LiveNode*> drained;
+  for (const LiveNode& node : now.nodes) {
+    if (!is_drained(node) || meant.contains(node.name)) continue;
+    const auto known = was_drained.find(node.name);
+    const bool is_our_doing = known != was_drained.end()
+                                  ? !known->second
+                                  : !node.is_dynamic() && !deployed.find_node(node.name);
+    if (is_our_doing) drained.push_back(&node);
+  }
+  return drained;
+}
+
+std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& live) {
+  std::unordered_set<std::string_view> dynamic;
+  for (const LiveNode& node : live.nodes) {
+    if (node.is_dynamic()) dynamic.insert(node.name);
+  }
+  const auto stays = [&](const std::string& node) { return dynamic.contains(node); };
+  const auto is_defined = [&](std::string_view name) {
+    return files.find_partition(name) != nullptr;
+  };
+  std::vector<std::string> ids;
+  for (const LiveJob& job : live.jobs) {
+    if (!std::ranges::all_of(undefined_nodes_of(job, files), stays) ||
+        !(std::ranges::all_of(split(job.partitions), is_defined) || keeps_live_partitions(files))) {
+      ids.push_back(job.id);
+    }
+  }
+  return ids;
+}
+
+std::optional<std::string> why_not_reload(const Cluster& old_files, const LiveState& earlier,
+                                          const LiveState& now) {
+  if (has_fatal(lint::run_rules(old_files, {.least = lint::Level::fatal})))
+    return "slurmctld would not start with them";
+  if (const auto ids = jobs_ended_by(old_files, now); !ids.empty()) {
+    return "loading them would end " + counted(ids.size(), "job");
+  }
+  const auto waiting = live_differences(old_files, old_files, earlier);
+  for (const LiveDifference& each : live_differences(old_files, old_files, now)) {
+    if (each.cause == LiveDifference::Cause::pending_edit &&
+        std::ranges::binary_search(waiting, each)) {
+      return "they hold edits that the controller has never loaded";
+    }
+  }
+  return std::nullopt;
+}
+
+NodeSet names_in_topologies(const Cluster& cluster) {
+  NodeSetUnion listed;
+  for (const Topology* topology : cluster.loaded_topologies()) {
+    for (const TopologyUnit& unit : units_of(*topology)) listed.add(unit.nodes->written());
+  }
+  return listed.result();
+}
+
+std::vector<std::string> awaited_nodes(const Cluster& files, const LiveState& live) {
+  if (!files.has_dynamic_nodes()) return {};
+  NodeSetUnion existing;
+  existing.add(files.all_nodes());
+  for (const LiveNode& node : live.nodes) {
+    if (const auto id = files.names.find(node.name)) existing.add(*id);
+  }
+  const auto names = files.names.of(names_in_topologies(files) - existing.result());
+  return {names.begin(), names.end()};
+}
+
+std::string fingerprint(const Cluster& files, const LiveState& live) {
+  std::string text(live_value(live.config.values, "HASH_VAL"));
+  for (FileId file = 0; file < files.sources.size(); ++file) text += files.sources[file].content;
+  for (const LiveTopology& topology : live.topologies) {
+    for (const LiveUnit& unit : topology.units) text += unit.name + unit.nodes + unit.children;
+  }
+  return fmt::format("{:016x}", Key(text).hash());
+}
+
+}  // namespace slurmtopo::plan::apply

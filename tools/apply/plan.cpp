@@ -1,0 +1,152 @@
+#include "tools/apply/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tools/apply/outcome.hpp"
+
+namespace slurmtopo::plan::apply {
+namespace {
+
+bool is_allowed(const Policy& policy, const Guard& guard) {
+  return !guard.name.empty() &&
+         std::ranges::find(policy.allowed, guard.name) != policy.allowed.end();
+}
+
+bool is_topology_file(const FileChange& change) {
+  const auto name = change.path.filename();
+  return name == file_name(TopologyFormat::conf) || name == file_name(TopologyFormat::yaml);
+}
+
+/// A topology file that only words the deployed one otherwise is not worth a write.
+bool only_rewords(const Request& request, const Diff& diff, std::span<const lint::Finding> before) {
+  const auto& changes = request.proposal.changes;
+  return request.source == Source::topology_file && changes.size() == 1 && changes.front().before &&
+         is_topology_file(changes.front()) && diff.empty() && !has_fatal(before) &&
+         std::ranges::none_of(diff.findings_cleared.findings, [](const lint::Finding& each) {
+           return each.level >= lint::Level::error;
+         });
+}
+
+std::vector<LiveDifference> true_differences(const Request& request) {
+  auto differences = live_differences(request.before, request.after, *request.live);
+  std::erase_if(differences, [&request](const LiveDifference& each) {
+    return each.cause == LiveDifference::Cause::pending_edit &&
+           std::ranges::binary_search(request.circumstances.misprints, value_digest(each));
+  });
+  return differences;
+}
+
+/// A block prints the names that it is given, so the topology does not show whether they count.
+bool topology_awaits_nodes(const PlannedChange& change) {
+  const NodeSet listed = names_in_topologies(change.after);
+  const auto is_listed = [&](std::string_view name) {
+    const auto node = change.after.names.find(name);
+    return node && listed.contains(*node);
+  };
+  const auto& names = change.circumstances.awaited_nodes;
+  const std::set<std::string_view> awaited(names.begin(), names.end());
+  return std::ranges::any_of(change.differences,
+                             [&](const LiveDifference& each) {
+                               return each.cause == LiveDifference::Cause::added_nodes &&
+                                      is_listed(each.name);
+                             }) ||
+         std::ranges::any_of(change.live->nodes, [&](const LiveNode& node) {
+           return awaited.contains(node.name) && node.is_dynamic() && node.topology.empty() &&
+                  is_listed(node.name);
+         });
+}
+
+bool needs_reconfigure(const PlannedChange& change, const Plan& plan) {
+  if (!plan.diff.empty() || !std::ranges::all_of(plan.writes, is_topology_file)) return true;
+  if (change.live == nullptr) return false;
+  const bool wants_slurm_conf_loaded =
+      change.source != Source::topology_file || is_allowed(change.policy, guards::pending_edits);
+  return (plan.catching_up && !plan.catching_up->empty()) || topology_awaits_nodes(change) ||
+         (wants_slurm_conf_loaded && !change.live->config.runs_deployed_slurm_conf);
+}
+
+/// What counts is how far the controller moves, whatever the deployed files say.
+void count_displaced(PlannedChange& change, const Plan& plan) {
+  const Diff& diff = plan.catching_up && plan.reconfigures ? *plan.catching_up : plan.diff;
+  std::set<std::string_view> names;
+  for (const NodeId node : diff.nodes_removed_or_moved()) names.insert(diff.names[node]);
+  for (const LiveDifference& each : change.differences) {
+    const bool goes = each.subject == LiveDifference::Subject::node && each.removes();
+    if (goes && plan.reconfigures) names.insert(each.name);
+  }
+  change.displaced.assign(names.begin(), names.end());
+  const std::size_t live_nodes = change.live != nullptr ? change.live->nodes.size() : 0;
+  change.node_count = std::max(change.before.names.size(), static_cast<NodeId>(live_nodes));
+}
+
+void ask_guards(const PlannedChange& change, Plan& plan) {
+  for (const Guard* guard : all_guards()) {
+    const bool has_a_say = plan.has_work() && (plan.reconfigures || !guard->needs_reconfigure) &&
+                           (guard->binds_rollback || change.source != Source::backup);
+    if (!has_a_say && guard != &guards::fatal_result) continue;
+    auto objection = guard->check(change);
+    if (!objection) continue;
+    (is_allowed(change.policy, *guard) ? plan.waived : plan.refusals)
+        .push_back({guard->name, std::move(*objection)});
+    // What else a config would do that cannot be loaded is guesswork.
+    if (guard == &guards::fatal_result) return;
+  }
+}
+
+void add_notes(const PlannedChange& change, Plan& plan) {
+  if (change.live == nullptr) return;
+  if (!plan.has_work() && !change.live->config.runs_deployed_slurm_conf) {
+    plan.notes.emplace_back("slurm.conf has edits that the controller has not loaded");
+  }
+  const auto adds_nodes = [](const LiveDifference& each) {
+    return each.subject == LiveDifference::Subject::node && each.adds();
+  };
+  if (plan.reconfigures && keeps_live_partitions(change.after) &&
+      std::ranges::any_of(change.differences, adds_nodes)) {
+    plan.notes.emplace_back(
+        "with ReconfigFlags=KeepPartInfo, new nodes may have to be added to their partitions with "
+        "scontrol");
+  }
+}
+
+}  // namespace
+
+Plan make_plan(const Request& request) {
+  PlannedChange change{request};
+  const auto findings_before = lint::run_rules(request.before, request.policy.lint);
+  change.findings = &request.before == &request.after
+                        ? findings_before
+                        : lint::run_rules(request.after, request.policy.lint);
+  Plan plan{.diff = compare_configs({&request.before, &request.deployed_files, findings_before},
+                                    {&request.after, &request.proposal.files, change.findings})};
+  if (const auto& obstacle = request.proposal.obstacle) {
+    plan.refusals.push_back({.objection = {.message = obstacle->what(), .help = obstacle->help()}});
+    return plan;
+  }
+  std::ranges::copy_if(plan.diff.findings_added.findings, std::back_inserter(change.added_errors),
+                       [](const lint::Finding& each) { return each.level == lint::Level::error; });
+  if (request.live != nullptr) {
+    change.differences = true_differences(request);
+    change.runs_deployed_topology = compare_with_controller(*request.live, request.before).empty();
+    if (!change.runs_deployed_topology) {
+      plan.catching_up = compare_with_controller(*request.live, request.after);
+    }
+  }
+  if (only_rewords(request, plan.diff, findings_before)) {
+    plan.notes.emplace_back(
+        "the input differs from the deployed file only in comments or layout, and is not written");
+  } else {
+    plan.writes = request.proposal.changes;
+  }
+  change.writes = plan.writes;
+  plan.reconfigures = request.policy.may_reconfigure && needs_reconfigure(change, plan);
+  count_displaced(change, plan);
+  ask_guards(change, plan);
+  add_notes(change, plan);
+  return plan;
+}
+
+}  // namespace slurmtopo::plan::apply

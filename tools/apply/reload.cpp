@@ -1,0 +1,90 @@
+#include "tools/apply/reload.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "model/releases/controller.hpp"
+#include "tools/apply/outcome.hpp"
+
+namespace slurmtopo::commands {
+namespace {
+
+using namespace std::chrono_literals;
+using Reply = sys::Controller::Reply;
+
+/// Where no reply came, only a sign that differs from before shows that the files were read.
+bool has_read_files(const LiveState& earlier, const LiveState& now) {
+  if (behaviour::reconfigure_starts_afresh.holds_in(now.config.version) &&
+      live_value(earlier.config.values, "BOOT_TIME") !=
+          live_value(now.config.values, "BOOT_TIME")) {
+    return true;
+  }
+  return earlier.topologies != now.topologies;
+}
+
+std::string judge_reload(const Reload& reload, const Cluster& files, const LiveState& earlier) {
+  if (!reload.live) return "the controller does not answer after the reconfigure";
+  const std::string shortfall = plan::apply::shortfall(*reload.live, files);
+  if (!shortfall.empty()) return "the controller " + shortfall;
+  const bool is_proven = reload.reply != Reply::none || has_read_files(earlier, *reload.live);
+  return is_proven ? "" : "the controller shows no sign of having read the files";
+}
+
+/// A controller that is busy lets a question wait, and gets the whole time limit. One that is dead,
+/// or runs on as it was, answers at once; it gets a few seconds to change its mind.
+void await_files(ApplySession& session, Reload& reload, const Cluster& files,
+                 const LiveState& earlier) {
+  using Clock = std::chrono::steady_clock;
+  const auto start = Clock::now();
+  const auto patience = std::min(session.settings.time_limit, 5s);
+  auto prompt_since = start;
+  for (bool has_told = false;; std::this_thread::sleep_for(200ms)) {
+    const auto asked = Clock::now();
+    reload.live = try_live_state(session);
+    reload.failure = judge_reload(reload, files, earlier);
+    const auto now = Clock::now();
+    if (!reload.live && now - asked > 1s) prompt_since = now;
+    if (reload.failure.empty() || now - prompt_since > patience ||
+        now - start > session.settings.time_limit) {
+      return;
+    }
+    if (now - start > 1s && !std::exchange(has_told, true)) {
+      session.console.say("waiting for the controller to load the files");
+    }
+  }
+}
+
+/// Each slurmd registers anew, and is drained if it no longer fits the config.
+void await_nodes(ApplySession& session, Reload& reload, const Cluster& files,
+                 const LiveState& earlier) {
+  const auto time = session.settings.settle_time;
+  if (time == 0s || std::ranges::none_of(earlier.nodes, &LiveNode::has_registered)) return;
+  if (time > 1s) session.console.say("waiting for the nodes to register");
+  std::this_thread::sleep_for(time);
+  await_files(session, reload, files, earlier);
+}
+
+}  // namespace
+
+std::optional<LiveState> try_live_state(ApplySession& session, sys::Controller::Jobs jobs) {
+  try {
+    return session.controller().state(jobs);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Reload reload(ApplySession& session, const Cluster& files, const LiveState& earlier) {
+  session.log("reconfiguring");
+  const auto [reply, complaint] = session.controller().reconfigure();
+  Reload result{.reply = reply};
+  await_files(session, result, files, earlier);
+  if (result.failure.empty() && reply != Reply::refused)
+    await_nodes(session, result, files, earlier);
+  if (reply == Reply::refused || (reply == Reply::none && !result.failure.empty())) {
+    result.failure = complaint + (result.live ? "" : ", and the controller does not answer");
+  }
+  return result;
+}
+
+}  // namespace slurmtopo::commands

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/live/live.hpp"
+#include "tools/apply/session.hpp"
+
+namespace slurmtopo::commands {
+
+struct Reload {
+  sys::Controller::Reply reply = sys::Controller::Reply::accepted;
+  /// What went wrong, as a clause; empty if the controller runs the files.
+  std::string failure;
+  /// Nothing if the controller does not answer.
+  std::optional<LiveState> live;
+};
+
+/// Reconfigures once, and waits until the controller runs `files`, which must be the deployed
+/// ones, or plainly will not. `earlier` is its state before.
+Reload reload(ApplySession& session, const Cluster& files, const LiveState& earlier);
+
+/// Nothing if the controller does not answer.
+std::optional<LiveState> try_live_state(
+    ApplySession& session, sys::Controller::Jobs jobs = sys::Controller::Jobs::left_out);
+
+}  // namespace slurmtopo::commands

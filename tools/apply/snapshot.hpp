@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "parsers/conf/files.hpp"
+#include "parsers/edit/proposal.hpp"
+
+namespace slurmtopo::plan::apply {
+
+/// Files as they were when first read, so that a plan rests on one state that can be checked.
+class Snapshot final : public Files {
+ public:
+  explicit Snapshot(const Files& source) : source_(&source) {}
+
+  [[nodiscard]] FileContent read(const std::filesystem::path& path) const override;
+  /// The files that have since changed, come or gone, other than by `written`.
+  [[nodiscard]] std::vector<std::filesystem::path> changed(
+      std::span<const FileChange> written = {}) const;
+
+ private:
+  const Files* source_;
+  mutable std::map<std::filesystem::path, FileContent> seen_;
+};
+
+}  // namespace slurmtopo::plan::apply

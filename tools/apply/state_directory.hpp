@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/apply/journal.hpp"
+#include "tools/system/descriptor.hpp"
+
+namespace slurmtopo::sys {
+
+/// What cannot be asked of the controller, and must be remembered from run to run.
+struct ControllerMemory {
+  /// Names in the topology that were no nodes at the last reconfigure.
+  std::vector<std::string> awaited_nodes;
+  /// Digests of the values that scontrol printed otherwise than the loaded slurm.conf gave them.
+  std::vector<std::string> misprints;
+  /// A digest of the files and of what the controller showed, when reconfiguring did not help.
+  std::string stuck_at;
+  std::uint32_t futile_reconfigures = 0;
+
+  bool operator==(const ControllerMemory&) const = default;
+};
+
+/// .slurmtopo in a config directory. Only the holder of its lock may change anything.
+class StateDirectory {
+ public:
+  /// Touches nothing.
+  explicit StateDirectory(const std::filesystem::path& config_directory);
+
+  [[nodiscard]] bool is_readable() const { return ::access(path_.c_str(), R_OK | X_OK) == 0; }
+  /// Creates the directory if need be. False if another run holds the lock.
+  [[nodiscard]] bool try_lock();
+  /// False if the line could not be written.
+  [[nodiscard]] bool log(std::string_view event) const;
+
+  /// How far a change has come beyond writing its files. Each is noted before it begins.
+  enum class Stage : std::uint8_t { distributing, reconfiguring, undoing };
+
+  [[nodiscard]] std::filesystem::path journal_path() const { return path_ / "journal"; }
+  /// The change that a killed run left unfinished.
+  [[nodiscard]] std::optional<ChangeRecord> interrupted() const;
+  void begin(ChangeRecord& record);
+  void enter(Stage stage) const;
+  [[nodiscard]] bool has_entered(Stage stage) const;
+  /// Turns the journal into the newest backup, in one step that needs no space.
+  std::filesystem::path commit();
+  /// Sets the journal of a change that was undone aside, in place of the last such.
+  void abandon();
+  /// Keeps what somebody else wrote to a file of the change, before undoing overwrites it.
+  void keep_found(const std::filesystem::path& file, std::string_view content) const;
+  void rotate_backups(std::size_t kept);
+
+  struct Backup {
+    std::uint32_t number = 0;
+    ChangeRecord record;
+  };
+  /// The newest change that is no rollback and was not rolled back.
+  [[nodiscard]] std::optional<Backup> last_backup() const;
+
+  [[nodiscard]] ControllerMemory memory() const;
+  void remember(const ControllerMemory& memory);
+
+ private:
+  [[nodiscard]] std::filesystem::path backup_path(std::uint32_t number) const;
+  /// Newest first.
+  [[nodiscard]] std::vector<std::uint32_t> backup_numbers() const;
+
+  std::filesystem::path path_;
+  Descriptor lock_;
+};
+
+/// "2026-01-15T09:30:00Z".
+std::string utc_now();
+
+}  // namespace slurmtopo::sys

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/live/live.hpp"
+#include "tools/apply/session.hpp"
+
+namespace slurmtopo::commands {
+
+/// Undoes the change in the journal, as far as it has come, and says what state things are in.
+/// `earlier` is the controller's state before it, if one was asked.
+Exit undo_change(ApplySession& session, const sys::ChangeRecord& record, const LiveState* earlier);
+
+enum class Recovery : std::uint8_t { not_needed, finished, undone, needs_a_person };
+
+/// Deals with what a killed run has left. It never reconfigures: that is for the plan that
+/// follows, with its guards.
+Recovery recover_interrupted(ApplySession& session);
+
+}  // namespace slurmtopo::commands

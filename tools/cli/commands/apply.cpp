@@ -1,0 +1,62 @@
+#include "tools/apply/guard.hpp"
+#include "tools/apply/settings.hpp"
+#include "tools/cli/apply/run.hpp"
+
+namespace slurmtopo::commands {
+
+Command apply_command() {
+  return {
+      .name = "apply",
+      .summary = "deploy a topology or a config, check the result, or undo it",
+      .synopses = {"NEW|- [OPTION...]", "--rollback [OPTION...]"},
+      .description =
+          {"NEW is a topology.conf, a topology.yaml or a staged config directory. apply lints the "
+           "config as it would be, shows the difference and asks. It then backs the files up, "
+           "writes them atomically, sets TopologyPlugin if need be, reconfigures once, and checks "
+           "that the controller answers, shows the intended topology and has drained no node. On "
+           "any failure it restores the old files. It never restarts a daemon.",
+           "When files and controller agree it does nothing, and when only the controller is "
+           "behind it only reconfigures, so it is safe to run from cron.",
+           "It always refuses a result that slurmctld would not start with, a file that has "
+           "changed since the plan was shown, and a change that needs a restart. Each other guard "
+           "has a name for --allow: new-errors (the result adds an error finding), many-nodes "
+           "(more than a tenth of the nodes, or 72, are removed or moved), jobs (a job would fail "
+           "or never start), live-edits (edits made with scontrol would be undone), pending-edits "
+           "(other edits to slurm.conf would be loaded), plugin-change (one topology plugin "
+           "replaces another), state-loss (StateSaveLocation or its kin change), managed-file (a "
+           "file is marked as managed by another tool), distribution (a slurmd may lack a new "
+           "topology file), upgrade (the reconfigure would start another release), repeat "
+           "(reconfiguring has not helped before) and later-edits (a rollback would undo later "
+           "edits too).",
+           "The lock, the journal, the log and the backups are in .slurmtopo in the config "
+           "directory. After a kill at any point, the next run finishes or undoes the interrupted "
+           "change."},
+      .operands = Completes::files,
+      .options = {{.name = "yes", .letter = 'y', .help = "do not ask"},
+                  {.name = "dry-run",
+                   .letter = 'n',
+                   .help = "show the plan and any refusal, and change nothing"},
+                  {.name = "no-reconfigure",
+                   .help = "write the files, and leave the controller as it is"},
+                  {.name = "allow",
+                   .value_name = "GUARD",
+                   .help = "go ahead although this guard objects",
+                   .choices = plan::apply::guard_names(),
+                   .is_repeatable = true},
+                  {.name = "rollback", .help = "return to the files from before the last change"}},
+      .settings = apply_setting_specs(),
+      .examples = {{"Keep the topology in step with the inventory",
+                    "slurmtopo gen slurm.json | slurmtopo apply --yes -"},
+                   {"See whether a staged directory would be refused",
+                    "slurmtopo apply --dry-run staged/"},
+                   {"Undo the last change", "slurmtopo apply --rollback"}},
+      .exits = {{Exit::done, "The change is made and checked, or there was nothing to do."},
+                {Exit::found, "It was refused, and nothing was changed."},
+                {Exit::bad_input, "Bad usage, or empty or unreadable input; nothing was changed."},
+                {Exit::restored, "It failed, and the old state is back."},
+                {Exit::needs_a_person, "It failed, and a person must act: the message says how."}},
+      .run = run_apply,
+  };
+}
+
+}  // namespace slurmtopo::commands

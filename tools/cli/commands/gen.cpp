@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "tools/cli/gen/gres.hpp"
+#include "tools/cli/gen/options.hpp"
+#include "tools/cli/gen/topology.hpp"
+
+namespace slurmtopo::commands {
+namespace {
+
+void print_notices(const Notices& notices, Console& console) {
+  for (const auto& [kind, message, help] : notices.all()) {
+    if (kind == Notice::Kind::note) {
+      console.note(message, help);
+    } else {
+      console.warn(message, help);
+    }
+  }
+}
+
+Exit run_gen(Invocation& invocation) {
+  const GenTarget target(invocation);
+  Notices notices;
+  std::string text;
+  try {
+    text = invocation.value("format", &target.site()) == "gres"
+               ? generate_gres(invocation, target.site(), notices)
+               : generate_topology(invocation, target, notices);
+  } catch (const Error&) {
+    // What was skipped or left out often explains the refusal.
+    print_notices(notices, invocation.console());
+    throw;
+  }
+  print_notices(notices, invocation.console());
+  target.write(text);
+  return Exit::done;
+}
+
+}  // namespace
+
+Command gen_command() {
+  std::vector<Option> options = gen_options();
+  std::ranges::move(gres_options(), std::back_inserter(options));
+  return {
+      .name = "gen",
+      .summary = "generate a topology from an inventory",
+      .synopses = {"[INVENTORY...|-] [-o FILE] [OPTION...]",
+                   "topology.conf|topology.yaml [--format FORMAT]",
+                   "--format gres [NODES=]FILE... [--lscpu FILE]"},
+      .description = {"Reads lists of machines and prints topology.conf or topology.yaml. An "
+                      "inventory is the JSON of Crusoe, AWS, "
+                      "Google Cloud, OCI, Nebius or Kubernetes, any other JSON list, nvidia-smi's "
+                      "fabric ids as pdsh or clush collect "
+                      "them, the output of ibnetdiscover, a CSV or TSV table, or slurm.conf "
+                      "itself. Several files merge. A topology "
+                      "file as the only input is converted to the other format.",
+                      "gen keeps what is deployed: the names, order and sizes of blocks, the "
+                      "format, comments, and other topologies. "
+                      "A node that the inventory lacks stays in its block while slurm.conf defines "
+                      "it, so a stopped VM changes nothing. "
+                      "A block or switch with the comment '# slurmtopo: keep' above or beside it "
+                      "is left as it is.",
+                      "gen checks its own result, and writes nothing that would stop the target "
+                      "release from starting.",
+                      "With --format gres it turns saved output of 'nvidia-smi topo -m' into lines "
+                      "of gres.conf, for the layout that slurm.conf gives the nodes. Where that "
+                      "leaves the CPU numbering in doubt, it needs 'lscpu -p' too."},
+      .operands = Completes::files,
+      .options = std::move(options),
+      .settings = gen_settings(),
+      .examples = {{"See what would change", "slurmtopo gen slurm.json | slurmtopo diff -"},
+                   {"Update the file in a config repo",
+                    "slurmtopo gen slurm.json -o cluster/topology.conf"},
+                   {"A tree from the InfiniBand fabric",
+                    "ibnetdiscover | slurmtopo gen --topology tree"},
+                   {"Blocks from the features in slurm.conf",
+                    "slurmtopo gen --group-by feature:rack"},
+                   {"Lines for gres.conf", "slurmtopo gen --format gres topo.txt"}},
+      .exits = {{Exit::done, "The result is written."},
+                {Exit::bad_input,
+                 "Bad usage, unusable input, or a result that Slurm would not load. Nothing is "
+                 "written."}},
+      .run = run_gen,
+  };
+}
+
+}  // namespace slurmtopo::commands

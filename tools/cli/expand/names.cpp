@@ -1,0 +1,95 @@
+#include "tools/cli/expand/names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/releases/hostnames.hpp"
+#include "parsers/hostlist/node_list.hpp"
+
+namespace slurmtopo::commands {
+namespace {
+
+/// A list that was saved on Windows or pasted from a page holds what nobody can see or means.
+void check_visible(std::string_view text, std::string_view origin) {
+  // Without branches, so that the compiler takes many bytes a step.
+  unsigned char odd_bytes = 0;
+  for (const char c : text)
+    odd_bytes |= static_cast<unsigned char>((c < ' ' || c > '~') && c != '\n');
+  if (odd_bytes == 0) return;
+  for (const std::string_view word : split(text, ", \t\n")) {
+    if (printable(word) == word) continue;
+    const auto offset = static_cast<std::size_t>(word.data() - text.data());
+    throw Error(fmt::format("{}:{}: {} holds an invisible character, or is not UTF-8", origin,
+                            position_in(text, offset).line, quote(word)),
+                "retype the name, or save the list as UTF-8");
+  }
+}
+
+bool calls_known_function(std::string_view name) {
+  const std::string_view function = name.substr(0, name.find('{'));
+  return function == "block" || function == "blockwith" || function == "switch" ||
+         function == "switchwith" || function == "feature";
+}
+
+}  // namespace
+
+const Cluster& TypedHostlists::cluster() {
+  if (!cluster_) cluster_ = invocation_->read_whole_config();
+  return *cluster_;
+}
+
+NodeSet TypedHostlists::call(std::string_view function) {
+  const auto nodes =
+      function.ends_with('}') ? call_hostlist_function(function, cluster()) : std::nullopt;
+  if (nodes && (!nodes->empty() || !function.starts_with("feature"))) return *nodes;
+  throw Error(fmt::format("{} names nothing in the config in {}", quote(function),
+                          quote(cluster().directory.native())),
+              "'slurmtopo show topology' lists the blocks and switches that Slurm loads; names and "
+              "features keep their case");
+}
+
+void TypedHostlists::expand_one(const Typed& typed, const HostVisitor& visit) {
+  const Release& release = invocation_->site().release;
+  if (!is_hostlist_function(typed.text)) {
+    expand_hostlist_or_throw(typed.text, release, typed.origin, visit);
+    return;
+  }
+  expand_hostlist_or_throw(typed.text, release, typed.origin, [&](std::string_view name) {
+    if (is_hostlist_function(name) && calls_known_function(name)) {
+      const NodeSet nodes = call(name);
+      if (!visit) return;
+      for (const std::string_view node : names_in_order(nodes, cluster())) visit(printable(node));
+    } else if (is_hostlist_function(name) &&
+               release.has(behaviour::hostnames_refuses_unknown_function)) {
+      throw Error(fmt::format("{}: {} calls no hostlist function", typed.origin, quote(name)),
+                  "ranges stand in square brackets; the functions are block, blockwith, switch, "
+                  "switchwith and feature");
+    } else if (visit) {
+      visit(name);
+    }
+  });
+}
+
+void TypedHostlists::expand(const std::vector<std::string>& words, const HostVisitor& visit) {
+  std::vector<Typed> hostlists;
+  for (const std::string& word : words) {
+    Typed typed = word == "-" ? Typed{sys::read_input(word), "<stdin>"} : Typed{word, "hostlist"};
+    if (typed.text.starts_with(byte_order_mark)) typed.text.erase(0, byte_order_mark.size());
+    if (typed.text.find('\r') != std::string::npos) std::ranges::replace(typed.text, '\r', ' ');
+    check_visible(typed.text, typed.origin);
+    hostlists.push_back(std::move(typed));
+  }
+  if (hostlists.size() > 1 || std::ranges::any_of(hostlists, is_hostlist_function, &Typed::text)) {
+    for (const Typed& typed : hostlists) expand_one(typed, {});
+  }
+  for (const Typed& typed : hostlists) expand_one(typed, visit);
+}
+
+std::vector<std::string_view> names_in_order(const NodeSet& nodes, const Cluster& cluster) {
+  auto names = cluster.names.of(nodes);
+  if (!std::ranges::is_sorted(names, natural_less)) std::ranges::sort(names, natural_less);
+  return names;
+}
+
+}  // namespace slurmtopo::commands

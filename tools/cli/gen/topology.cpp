@@ -1,0 +1,158 @@
+#include "tools/cli/gen/topology.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "model/releases/topology.hpp"
+#include "parsers/conf/config_files.hpp"
+#include "parsers/inventory/config_nodes.hpp"
+#include "parsers/inventory/reader.hpp"
+#include "tools/cli/gen/options.hpp"
+#include "tools/gen/check.hpp"
+#include "tools/system/input_stream.hpp"
+
+namespace slurmtopo::commands {
+namespace {
+
+inventory::ByteWindow open_inventory(const std::filesystem::path& path) {
+  return {sys::input_name(path), sys::open_stream(path)};
+}
+
+const TopologyFile* deployed_topology(const Cluster& cluster, Notices& notices) {
+  const bool is_yaml = cluster.topology_yaml &&
+                       (!cluster.topology_conf || cluster.release.has(behaviour::topology_yaml));
+  const auto& file = is_yaml ? cluster.topology_yaml : cluster.topology_conf;
+  if (!file) return nullptr;
+  const SourceFile& source = cluster.sources[file->file];
+  if (!source.content.empty()) return &*file;
+  notices.warn(
+      fmt::format("{} is empty, so there are no names to keep", printable(source.path.native())),
+      "the shell's '>' empties a file before gen reads it: use -o instead");
+  return nullptr;
+}
+
+class TopologyRun {
+ public:
+  TopologyRun(const Invocation& invocation, const GenTarget& target, Notices& notices)
+      : invocation_(&invocation),
+        target_(&target),
+        site_(&target.site()),
+        notices_(&notices),
+        read_options_(read_options_of(invocation, *site_)),
+        options_(plan_options_of(invocation, *site_)) {
+    if (!invocation.has("format") && target.format()) options_.format = target.format();
+  }
+
+  std::string run() {
+    try {
+      return read_and_generate();
+    } catch (const Error& error) {
+      if (stand_in_) throw stand_in_->with_real_path(error);
+      throw;
+    }
+  }
+
+ private:
+  std::string read_and_generate() {
+    bool takes_config_nodes =
+        read_options_.source == "slurm.conf" ||
+        inventory::is_config_field(read_options_.domain_field) ||
+        std::ranges::any_of(read_options_.switch_fields, inventory::is_config_field);
+    const std::vector<std::string> paths =
+        takes_config_nodes ? invocation_->operands() : operands_or_stdin();
+    Inventory inventory;
+    inventory::Reader reader(read_options_, inventory, *notices_);
+    for (const std::string& path : paths) {
+      auto file = reader.read(open_inventory(path));
+      if (file && file->name != "slurm.conf") return convert(path, std::move(*file));
+      if (target_->would_replace(path)) {
+        throw Error(fmt::format("-o would replace the inventory {}", quote(path)),
+                    "name another file to write");
+      }
+      if (!file) continue;
+      files_.write(site_->directory / file->name, std::move(file->content));
+      takes_config_nodes = true;
+    }
+    if (const auto names = names_path()) reader.read_names(open_inventory(*names));
+    reader.finish();
+
+    stand_in_ = target_->show_replaced_topology(files_);
+    const auto cluster = site_->read(files_);
+    if (takes_config_nodes) inventory::read_config_nodes(*cluster, read_options_, inventory);
+    const gen::Context context = context_for(*cluster);
+    const TopologyFile* deployed =
+        invocation_->has("fresh") ? nullptr : deployed_topology(*cluster, *notices_);
+    return checked(gen::generate(inventory, deployed, context), cluster->names, context);
+  }
+
+  std::string convert(const std::filesystem::path& path, inventory::SlurmFile file) {
+    if (invocation_->operands().size() > 1) {
+      throw Error(
+          sys::input_name(path) + " is a topology file, which gen converts only on its own",
+          "to keep its names for an inventory, name its directory with -C or the file with -o");
+    }
+    // The file is read where it lies, so that its Includes are found.
+    Site home = *site_;
+    home.directory = path.parent_path();
+    Overlay alone(&sys::disk());
+    for (const std::string_view name : modelled_files) alone.remove(home.directory / name);
+    stand_in_.emplace(alone, home.directory, file.name, std::move(file.content), path);
+    const auto source = home.read(alone);
+    const auto& topologies = source->topology_yaml ? source->topology_yaml : source->topology_conf;
+    const auto deployed = site_->read();
+    const gen::Context context = context_for(*deployed);
+    gen::Context at_source = context;
+    at_source.cluster = source.get();
+    source->release = deployed->release;
+    return checked(gen::convert(*topologies, at_source), source->names, context);
+  }
+
+  [[nodiscard]] std::vector<std::string> operands_or_stdin() const {
+    if (!invocation_->operands().empty()) return invocation_->operands();
+    if (::isatty(STDIN_FILENO) == 0) return {"-"};
+    throw Error("gen needs an inventory",
+                "name a file, or pipe one in; see 'slurmtopo gen --help'");
+  }
+
+  [[nodiscard]] std::optional<std::filesystem::path> names_path() const {
+    const auto path = invocation_->value("names", site_);
+    if (!path || invocation_->has("names")) return path;
+    return site_->settings.path().parent_path() / *path;
+  }
+
+  /// Where there is no slurm.conf and no release is named, most results need not ask for it.
+  gen::Context context_for(Cluster& cluster) const {
+    if (!cluster.slurm_conf && !invocation_->has("slurm-version") &&
+        !site_->settings.has("slurm_version")) {
+      cluster.release = Release(known_releases.back(), Release::Origin::assumed);
+    }
+    return {&cluster, site_->release, options_, notices_};
+  }
+
+  [[nodiscard]] std::string checked(const gen::Generated& result, const NodeNames& names,
+                                    const gen::Context& context) const {
+    warn_of_idle_options(*invocation_, result.kinds, *notices_);
+    return gen::write_checked(result, names, files_, {site_->directory, site_->installed_at},
+                              context);
+  }
+
+  const Invocation* invocation_;
+  const GenTarget* target_;
+  const Site* site_;
+  Notices* notices_;
+  inventory::ReadOptions read_options_;
+  gen::Options options_;
+  Overlay files_{&sys::disk()};
+  std::optional<StandIn> stand_in_;
+};
+
+}  // namespace
+
+std::string generate_topology(const Invocation& invocation, const GenTarget& target,
+                              Notices& notices) {
+  return TopologyRun(invocation, target, notices).run();
+}
+
+}  // namespace slurmtopo::commands

@@ -1,0 +1,91 @@
+#include "tools/cli/lint/options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "lint/engine/rule_names.hpp"
+#include "parsers/conf/config_files.hpp"
+#include "parsers/hostlist/hostlist.hpp"
+
+namespace slurmtopo::commands {
+namespace {
+
+constexpr std::string_view levels_table = "lint.levels";
+constexpr std::string_view ignore_table = "lint.ignore";
+constexpr std::string_view ignore_nodes_table = "lint.ignore_nodes";
+
+struct RuleSetting {
+  const lint::Rule* rule = nullptr;
+  /// With its table, for errors.
+  std::string key;
+  std::string value;
+};
+
+std::vector<RuleSetting> rule_settings(const Settings& settings, std::string_view table) {
+  std::vector<RuleSetting> found;
+  for (const auto& [id, value] : settings.table(table)) {
+    found.push_back({lint::find_rule(id), fmt::format("{}.{}", table, id), value});
+    if (found.back().rule == nullptr) {
+      throw settings.error(found.back().key, "there is no rule " + quote(id),
+                           lint::suggest_rule(id));
+    }
+  }
+  return found;
+}
+
+std::optional<lint::Level> level_setting(const Settings& settings, const RuleSetting& setting) {
+  const auto level = level_named(setting.value);
+  if (setting.value == "off" || (level && *level != lint::Level::fatal)) return level;
+  throw settings.error(setting.key,
+                       fmt::format("a rule's level cannot be {}", quote(setting.value)),
+                       "give off, note, warning or error; only Slurm decides what is fatal");
+}
+
+}  // namespace
+
+std::optional<lint::Level> level_named(std::string_view name) {
+  const auto* const found = std::ranges::find(lint::level_names, name);
+  if (found == lint::level_names.end()) return std::nullopt;
+  return static_cast<lint::Level>(found - lint::level_names.begin());
+}
+
+lint::Options lint_options(const Site& site) {
+  const Settings& settings = site.settings;
+  lint::Options options;
+  if (settings.path().empty()) return options;
+  for (const RuleSetting& setting : rule_settings(settings, levels_table)) {
+    options.levels[setting.rule] = level_setting(settings, setting);
+  }
+  const bool is_own_file = name_below(site.directory, settings.path()).has_value();
+  for (const auto& [rule, key, reason] : rule_settings(settings, ignore_table)) {
+    if (trim(reason).empty()) {
+      throw settings.error(key, fmt::format("{} is ignored with no reason", rule->id),
+                           "say why, between the quotes");
+    }
+    options.ignored.push_back({.rule = rule, .must_be_used = is_own_file});
+  }
+  for (const auto& [rule, key, hostlist] : rule_settings(settings, ignore_nodes_table)) {
+    auto& nodes = options.ignored.emplace_back(lint::Ignored{rule, {}, is_own_file}).nodes;
+    const HostlistSummary summary = expand_hostlist(
+        hostlist, site.release, [&nodes](std::string_view name) { nodes.emplace_back(name); });
+    if (summary.fault) throw settings.error(key, summary.fault->message, summary.fault->help);
+    if (nodes.empty()) throw settings.error(key, "the list names no node", "give a hostlist");
+  }
+  return options;
+}
+
+std::vector<SettingSpec> lint_option_settings() {
+  using enum SettingSpec::Type;
+  return {{levels_table, table,
+           "A level for each rule named: off, note, warning or error. It also turns on an opt-in "
+           "rule. No setting lowers a fatal finding.",
+           R"({ unused-suppression = "error" })"},
+          {ignore_table, table, "Rules whose findings are accepted here, each with the reason.",
+           R"({ short-block = "rack 7 waits for a tray" })"},
+          {ignore_nodes_table, table,
+           "For each rule named, a hostlist: a finding about these nodes alone is accepted.",
+           R"({ uncovered-node = "login[1-2]" })"}};
+}
+
+}  // namespace slurmtopo::commands

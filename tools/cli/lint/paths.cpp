@@ -1,0 +1,223 @@
+#include "tools/cli/lint/paths.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "parsers/conf/cluster_reader.hpp"
+#include "parsers/conf/config_files.hpp"
+#include "tools/cli/config_input.hpp"
+
+namespace slurmtopo::commands {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A dangling symlink counts.
+bool has_entry(const fs::path& path) {
+  std::error_code unreachable;
+  return fs::exists(fs::symlink_status(path, unreachable));
+}
+
+/// The same for all spellings of a path. What does not exist is taken as it is spelt.
+fs::path identity_of(const fs::path& path) {
+  std::error_code unreachable;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path), unreachable);
+  return (unreachable ? fs::absolute(path) : real).lexically_normal();
+}
+
+fs::path directory_of(const fs::path& file) {
+  return file.has_parent_path() ? file.parent_path().lexically_normal() : ".";
+}
+
+bool is_main_file(const fs::path& file) {
+  return std::ranges::count(modelled_files, file.filename().native()) > 0;
+}
+
+bool holds_main_file(const fs::path& directory) {
+  return std::ranges::any_of(modelled_files,
+                             [&](std::string_view name) { return has_entry(directory / name); });
+}
+
+/// For a search: other programs have a topology.yaml or a cgroup.conf too.
+bool is_config_directory(const fs::path& directory) {
+  if (has_entry(directory / "slurm.conf")) return true;
+  return std::ranges::any_of(modelled_files, [&](std::string_view name) {
+    const std::string content = sys::disk().read(directory / name).bytes;
+    return guess_file_name(content) == name &&
+           (!name.ends_with(".yaml") || content.find("- topology:") != std::string::npos);
+  });
+}
+
+/// Sorted. It follows no symlink, and passes over hidden directories, such as apply's backups.
+std::vector<fs::path> config_directories_below(const fs::path& root) {
+  std::set<fs::path> candidates;
+  std::error_code failure;
+  fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied,
+                                         failure);
+  for (; !failure && entry != fs::end(entry); entry.increment(failure)) {
+    if (entry->path().filename().native().starts_with('.')) entry.disable_recursion_pending();
+    if (is_main_file(entry->path())) candidates.insert(directory_of(entry->path()));
+  }
+  if (failure) {
+    throw Error(fmt::format("cannot search {}: {}", quote(root.native()), failure.message()),
+                "name the config directories one by one");
+  }
+  std::vector<fs::path> found;
+  std::ranges::copy_if(candidates, std::back_inserter(found), is_config_directory);
+  return found;
+}
+
+/// Nearest first, as far as the root of the repository.
+std::vector<fs::path> config_directories_above(const fs::path& file) {
+  std::vector<fs::path> found;
+  for (fs::path at = directory_of(file);; at = (at / "..").lexically_normal()) {
+    if (has_entry(at / "slurm.conf")) found.push_back(at);
+    if (has_entry(at / ".git") || path_from("/", at) == ".") return found;
+  }
+}
+
+/// The files that a config directory depends on.
+class ConfigReach {
+ public:
+  ConfigReach(const Invocation& invocation, const fs::path& directory) {
+    try {
+      const Site site = invocation.site_at(directory);
+      if (!site.settings.path().empty()) files_.insert(identity_of(site.settings.path()));
+      static_cast<void>(site.read(RecordingDisk(files_)));
+    } catch (const Error&) {
+      // Linting the directory reports it; a change elsewhere must not be stopped by it.
+      is_readable_ = false;
+    }
+  }
+
+  [[nodiscard]] bool is_readable() const { return is_readable_; }
+  [[nodiscard]] bool holds(const fs::path& identity) const { return files_.contains(identity); }
+
+ private:
+  /// Notes each file that is asked for, there or not, and what a symlink of that name points to.
+  class RecordingDisk final : public Files {
+   public:
+    explicit RecordingDisk(std::set<fs::path>& asked) : asked_(&asked) {}
+    [[nodiscard]] FileContent read(const fs::path& path) const override {
+      asked_->insert(identity_of(path));
+      std::error_code is_no_link;
+      const fs::path target = fs::read_symlink(path, is_no_link);
+      if (!is_no_link) asked_->insert(identity_of(directory_of(path) / target));
+      return sys::disk().read(path);
+    }
+
+   private:
+    std::set<fs::path>* asked_;
+  };
+
+  std::set<fs::path> files_;
+  bool is_readable_ = true;
+};
+
+/// A draft or a template that lies beside a config is no part of it.
+bool is_a_draft(const fs::path& file) {
+  const auto begins_name = [&file](std::string_view name) {
+    return file.filename().native().starts_with(name);
+  };
+  return std::ranges::any_of(modelled_files, begins_name) ||
+         guess_file_name(sys::disk().read(file).bytes).starts_with("topology");
+}
+
+bool is_read_with_its_directory(const fs::path& file) {
+  std::error_code unreachable;
+  if (is_main_file(file)) return true;
+  const std::string name = file.filename();
+  const bool is_known = name == "slurmtopo.toml" || std::ranges::count(unmodelled_files, name) > 0;
+  return holds_main_file(directory_of(file)) && fs::is_regular_file(file, unreachable) &&
+         (is_known || !is_a_draft(file));
+}
+
+class LintPaths {
+ public:
+  explicit LintPaths(const Invocation& invocation) : invocation_(&invocation) {}
+
+  void add(const fs::path& path) {
+    if (seen_.insert(path == "-" ? path : identity_of(path / ".")).second) paths_.push_back(path);
+  }
+
+  void add_directory(const fs::path& directory) {
+    const auto found =
+        holds_main_file(directory) ? std::vector{directory} : config_directories_below(directory);
+    if (found.empty()) {
+      throw Error(fmt::format("there is no slurm.conf or topology file in or below {}",
+                              quote(directory.native())),
+                  "name a config directory, or one of its files");
+    }
+    for (const fs::path& one : found) add(one);
+  }
+
+  /// The directory that the file is read with, or else the file.
+  fs::path owner_of(const fs::path& file) {
+    // Reading it as a lone file says that it is missing.
+    if (file == "-" || !has_entry(file)) return file;
+    if (is_main_file(file) && has_entry(directory_of(file) / "slurm.conf"))
+      return directory_of(file);
+    for (const fs::path& directory : config_directories_above(file)) {
+      if (reach_of(directory).holds(identity_of(file))) return directory;
+    }
+    return is_read_with_its_directory(file) ? directory_of(file) : file;
+  }
+
+  const ConfigReach& reach_of(const fs::path& directory) {
+    return reaches_.try_emplace(identity_of(directory / "."), *invocation_, directory)
+        .first->second;
+  }
+
+  [[nodiscard]] const std::vector<fs::path>& paths() const { return paths_; }
+
+ private:
+  const Invocation* invocation_;
+  std::vector<fs::path> paths_;
+  std::set<fs::path> seen_;
+  std::map<fs::path, ConfigReach> reaches_;
+};
+
+}  // namespace
+
+std::vector<fs::path> paths_to_lint(const Invocation& invocation) {
+  LintPaths paths(invocation);
+  for (const fs::path path : invocation.operands()) {
+    if (is_a_directory(path)) {
+      paths.add_directory(path);
+    } else {
+      paths.add(paths.owner_of(path));
+    }
+  }
+  return paths.paths();
+}
+
+std::vector<fs::path> directories_touched(const Invocation& invocation) {
+  if (invocation.operands().empty()) return {};
+  // An Include or a symlink may lead from any config of the repository to a changed file.
+  const std::vector<fs::path> below = config_directories_below(".");
+  std::set<fs::path> candidates(below.begin(), below.end());
+  std::set<fs::path> changed;
+  std::set<fs::path> parents;
+  for (const fs::path file : invocation.operands()) {
+    changed.insert(identity_of(file));
+    if (!parents.insert(identity_of(directory_of(file) / ".")).second) continue;
+    for (const fs::path& directory : config_directories_above(file)) candidates.insert(directory);
+  }
+  LintPaths paths(invocation);
+  for (const fs::path& directory : candidates) {
+    const ConfigReach& reach = paths.reach_of(directory);
+    const auto bears_on_it = [&](const fs::path& file) {
+      return reach.holds(file) || (!reach.is_readable() && file.filename() == "slurmtopo.toml");
+    };
+    if (parents.contains(identity_of(directory / ".")) ||
+        std::ranges::any_of(changed, bears_on_it)) {
+      paths.add(directory);
+    }
+  }
+  return paths.paths();
+}
+
+}  // namespace slurmtopo::commands

@@ -1,0 +1,85 @@
+#include "tools/cli/show/capacity.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/base/number.hpp"
+#include "tools/cli/show/cluster_state.hpp"
+#include "tools/cli/show/subject.hpp"
+
+namespace slurmtopo::commands {
+namespace {
+
+/// Without --partition, one job goes where Slurm would send it: to the last default partition.
+std::vector<views::Standing> partitions_asked_about(const Invocation& invocation,
+                                                    const Situation& situation) {
+  const Cluster& cluster = situation.cluster();
+  std::vector<const Partition*> partitions = named_partitions(invocation, cluster);
+  if (partitions.empty()) {
+    for (const Partition& partition : cluster.partitions) partitions.push_back(&partition);
+    const auto usual =
+        std::ranges::find_if(partitions.rbegin(), partitions.rend(), [](const auto* one) {
+          return parse_slurm_boolean(one->entry.value("Default")).value_or(false);
+        });
+    if (usual != partitions.rend() && invocation.has("nodes")) partitions = {*usual};
+  }
+  if (partitions.empty()) {
+    throw Error("slurm.conf has no partition, so no job can start", "add a PartitionName line");
+  }
+  std::vector<views::Standing> standings;
+  standings.reserve(partitions.size());
+  for (const Partition* partition : partitions)
+    standings.push_back(situation.standing_of(*partition));
+  return standings;
+}
+
+Verdict verdict_in(const Cluster& cluster, const views::Standing& standing, JobShape job) {
+  if (standing.closed_state.empty()) {
+    return Placement(cluster, *standing.partition, standing.unavailable).fits(job);
+  }
+  return {.outcome = Outcome::cannot_start,
+          .reason = "the partition has State=" + printable(standing.closed_state)};
+}
+
+Exit answer_for_job(const Invocation& invocation, const Cluster& cluster,
+                    const std::vector<views::Standing>& partitions, JobShape job) {
+  std::vector<views::Answer> answers;
+  answers.reserve(partitions.size());
+  for (const views::Standing& standing : partitions) {
+    answers.push_back({standing, verdict_in(cluster, standing, job)});
+  }
+  Console& console = invocation.console();
+  console.print(invocation.value("format") == "json"
+                    ? views::answers_json(cluster, job, answers)
+                    : views::answers_text(cluster, job, answers, console.palette()));
+  const Outcome outcome = views::best_outcome(answers);
+  if (outcome == Outcome::unknown) return Exit::bad_input;
+  return outcome == Outcome::starts ? Exit::done : Exit::found;
+}
+
+}  // namespace
+
+Exit show_capacity(Invocation& invocation) {
+  allow_only(invocation, {"partition", "nodes", "segment", "down", "live"}, {"text", "json"});
+  if (invocation.operands().size() > 1) {
+    throw Error("'show capacity' does not take " + quote(invocation.operands()[1]),
+                "name a partition with --partition, and a job's size with --nodes");
+  }
+  const auto nodes = invocation.count("nodes");
+  const auto segment = invocation.count("segment");
+  if (segment && !nodes) {
+    throw Error("--segment needs --nodes", "without either, every segment size is listed");
+  }
+  const Situation situation(invocation);
+  const Cluster& cluster = situation.cluster();
+  const std::vector<views::Standing> partitions = partitions_asked_about(invocation, situation);
+  if (nodes) return answer_for_job(invocation, cluster, partitions, {*nodes, segment.value_or(0)});
+  Console& console = invocation.console();
+  console.print(invocation.value("format") == "json"
+                    ? views::capacity_json(cluster, partitions)
+                    : views::capacity_text(cluster, partitions, console.palette()));
+  return Exit::done;
+}
+
+}  // namespace slurmtopo::commands

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <unordered_map>
+
+#include "tools/cli/invocation.hpp"
+#include "tools/output/views/capacity.hpp"
+
+namespace slurmtopo::commands {
+
+/// The cluster that `show capacity` asks about: the files, with the states that slurm.conf sets
+/// or, under --live, with the controller's release, states and dynamic nodes; and then --down.
+class Situation {
+ public:
+  explicit Situation(const Invocation& invocation);
+
+  [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
+  [[nodiscard]] views::Standing standing_of(const Partition& partition) const;
+
+ private:
+  void ask_controller(const Invocation& invocation);
+
+  std::unique_ptr<Cluster> cluster_;
+  NodeSet unavailable_;
+  std::unordered_map<std::string, std::string> live_partition_states_;
+};
+
+}  // namespace slurmtopo::commands

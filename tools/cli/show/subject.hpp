@@ -1,0 +1,28 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/cli/invocation.hpp"
+
+/// What the subjects of `show` share.
+namespace slurmtopo::commands {
+
+/// An `Error` if the command line has an option of `show`, or a format, that is not listed.
+void allow_only(const Invocation& invocation, std::initializer_list<std::string_view> options,
+                std::initializer_list<std::string_view> formats);
+
+/// What is shown of a config that stops the controller would otherwise pass for the truth.
+void warn_if_fatal(const Cluster& cluster, Console& console);
+
+/// The nodes of hostlists that the user typed. A name that is no node is an `Error`.
+NodeSet typed_nodes(const Invocation& invocation, const Cluster& cluster,
+                    const std::vector<std::string>& hostlists, std::string_view help);
+
+/// Those that --partition names, in its order; none without it.
+std::vector<const Partition*> named_partitions(const Invocation& invocation,
+                                               const Cluster& cluster);
+
+}  // namespace slurmtopo::commands

@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "parsers/hostlist/hostlist.hpp"
+#include "tools/diff/parts.hpp"
+#include "tools/diff/values.hpp"
+
+namespace slurmtopo::plan {
+namespace {
+
+/// The keys in which nodes of one kind may differ. All but the last list a value for each node.
+constexpr std::array<std::string_view, 5> own_key_names{"NodeHostname", "NodeAddr", "BcastAddr",
+                                                        "Port", "Reason"};
+constexpr auto own_keys =
+    std::to_array<Key>({"NodeHostname", "NodeAddr", "BcastAddr", "Port", "Reason"});
+
+Values kind_values(const NodeKind& kind, const Release& release) {
+  Values values(release);
+  values.set_all(kind.entry, own_keys);
+  if (const Field* features = kind.features_field()) values.set(*features);
+  const CpuLayout& layout = kind.layout;
+  for (const auto& [key, number] : std::to_array<std::pair<std::string_view, std::uint32_t>>(
+           {{"Boards", layout.boards},
+            {"Sockets", layout.sockets},
+            {"SocketsPerBoard", layout.sockets / layout.boards},
+            {"CoresPerSocket", layout.cores_per_socket},
+            {"ThreadsPerCore", layout.threads_per_core},
+            {"CPUs", layout.cpus},
+            {"RealMemory", 1},
+            {"TmpDisk", 0},
+            {"Weight", 1}})) {
+    values.assume(Key(key), std::to_string(number));
+  }
+  values.assume("State", "UNKNOWN");
+  return values;
+}
+
+/// Each node's own value of one of `own_keys`.
+class OwnValues {
+ public:
+  OwnValues(const Cluster& cluster, Key key) : cluster_(&cluster), key_(key) {}
+
+  /// Empty where it is unset, or says what would hold anyway.
+  std::string_view of(NodeId node) {
+    const NodeLine& line = cluster_->line_of(node);
+    std::string_view value = line.entry.value(key_);
+    if (key_ != "Reason" &&
+        value.find_first_of(key_ == "Port" ? "[,-" : "[,") != std::string_view::npos) {
+      const auto& values = listed(value);
+      if (const NodeId index = node - line.nodes.begin; index < values.size())
+        value = values[index];
+    }
+    const bool is_implied = value == cluster_->names[node] &&
+                            (key_ == "NodeHostname" ||
+                             (key_ == "NodeAddr" && line.entry.find("NodeHostname") == nullptr));
+    return is_implied ? std::string_view{} : value;
+  }
+
+ private:
+  const std::vector<std::string>& listed(std::string_view value) {
+    const auto [list, is_new] = lists_.try_emplace(value.data());
+    if (is_new) {
+      std::string hostlist(value);
+      if (key_ == "Port" && !value.starts_with('[')) hostlist = "[" + hostlist + "]";
+      expand_hostlist(hostlist, cluster_->release,
+                      [&values = list->second](std::string_view one) { values.emplace_back(one); });
+    }
+    return list->second;
+  }
+
+  const Cluster* cluster_;
+  Key key_;
+  /// By the place of the list in its file.
+  std::map<const char*, std::vector<std::string>> lists_;
+};
+
+bool are_written_alike(const Entry& left, const Entry& right, std::size_t first_field) {
+  const auto same = [](const Field& a, const Field& b) {
+    return a.key == b.key && a.value == b.value;
+  };
+  return std::ranges::equal(left.record->fields.subspan(first_field),
+                            right.record->fields.subspan(first_field), same) &&
+         std::ranges::equal(left.inherited, right.inherited,
+                            [same](const Field* a, const Field* b) { return same(*a, *b); });
+}
+
+class NodeComparison {
+ public:
+  NodeComparison(const Cluster& before, const Cluster& after) : before_(&before), after_(&after) {
+    for (const Key key : own_keys)
+      own_values_.emplace_back(OwnValues(before, key), OwnValues(after, key));
+  }
+
+  void take(NodeId old, NodeId node) {
+    const NodeLine& was = before_->line_of(old);
+    const NodeLine& line = after_->line_of(node);
+    if (&was != lines_.first || &line != lines_.second) {
+      lines_ = {&was, &line};
+      lines_are_alike_ = are_written_alike(was.entry, line.entry, 0);
+    }
+    if (lines_are_alike_) return;
+    by_kinds_[{was.kind, line.kind}].add(old);
+    for (std::size_t key = 0; key < own_keys.size(); ++key) {
+      const std::string_view value_before = own_values_[key].first.of(old);
+      const std::string_view value = own_values_[key].second.of(node);
+      if (value_before == value) continue;
+      changes_[{std::string(own_key_names.at(key)), if_any(value_before), if_any(value)}].add(old);
+    }
+  }
+
+  std::vector<NodeChange> result() {
+    for (const auto& [kinds, nodes] : by_kinds_) {
+      const NodeKind& was = before_->node_kinds[kinds.first];
+      const NodeKind& kind = after_->node_kinds[kinds.second];
+      if (are_written_alike(was.entry, kind.entry, 1)) continue;
+      for (ValueChange& change :
+           compare_values(kind_values(was, before_->release), kind_values(kind, after_->release))) {
+        changes_[std::move(change)].add(nodes.result());
+      }
+    }
+    std::vector<NodeChange> changes;
+    changes.reserve(changes_.size());
+    for (const auto& [value, nodes] : changes_) changes.push_back({nodes.result(), value});
+    std::ranges::sort(changes, {}, [](const NodeChange& change) {
+      return std::pair(std::string_view(change.value.key), change.nodes.front());
+    });
+    return changes;
+  }
+
+ private:
+  static std::optional<std::string> if_any(std::string_view value) {
+    return value.empty() ? std::nullopt : std::optional<std::string>(value);
+  }
+
+  const Cluster* before_;
+  const Cluster* after_;
+  std::vector<std::pair<OwnValues, OwnValues>> own_values_;
+  std::pair<const NodeLine*, const NodeLine*> lines_;
+  bool lines_are_alike_ = false;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, NodeSetUnion> by_kinds_;
+  std::map<ValueChange, NodeSetUnion> changes_;
+};
+
+}  // namespace
+
+void compare_nodes(const Side& before, const Side& after, Diff& diff) {
+  const NodeSet defined_before = before.cluster().all_nodes();
+  const NodeSet defined_after = after.shared(after.cluster().all_nodes());
+  diff.nodes_added = defined_after - defined_before;
+  diff.nodes_removed = defined_before - defined_after;
+  NodeComparison comparison(before.cluster(), after.cluster());
+  for (const NodeId node : after.cluster().all_nodes()) {
+    // The shared indexes begin with those of the side before.
+    const NodeId old = after.shared(node);
+    if (before.cluster().is_defined(old)) comparison.take(old, node);
+  }
+  diff.nodes = comparison.result();
+}
+
+}  // namespace slurmtopo::plan

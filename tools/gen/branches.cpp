@@ -1,0 +1,170 @@
+#include "tools/gen/branches.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "model/base/error.hpp"
+#include "tools/gen/name_patterns.hpp"
+#include "tools/gen/roster.hpp"
+
+namespace slurmtopo::gen {
+namespace {
+
+/// Branches while they grow. The first stands above all roots, and each comes after its parent.
+class Thicket {
+ public:
+  static constexpr std::size_t top = 0;
+
+  std::size_t child(std::size_t parent, std::string_view label) {
+    const auto [found, is_new] = index_of_.try_emplace({parent, label}, branches_.size());
+    if (is_new) add(parent, label);
+    return found->second;
+  }
+  void add_node(std::size_t branch, NodeId node) { nodes_[branch].push_back(node); }
+
+  /// A switch cannot have both nodes and switches, so such nodes get a leaf of their own. One that
+  /// is deployed on another leaf has only lost that part of its path, and is left to stay there.
+  void settle_nodes(const DraftTopology& deployed) {
+    const NodeSet all_deployed = nodes_in(deployed);
+    std::map<std::string_view, const NodeSet*> deployed_in;
+    for (const DraftUnit& unit : deployed.units) deployed_in[unit.source_id] = &unit.nodes;
+    for (auto& [index, ids] : nodes_) {
+      NodeSet nodes(std::move(ids));
+      if (branches_[index].children.empty()) {
+        branches_[index].nodes = std::move(nodes);
+        continue;
+      }
+      const std::string label = branches_[index].label + "-nodes";
+      const auto own = deployed_in.find(id_below(index, label));
+      nodes =
+          (nodes - all_deployed) | (own == deployed_in.end() ? NodeSet{} : nodes & *own->second);
+      if (!nodes.empty()) add(index, label).nodes = std::move(nodes);
+    }
+  }
+
+  std::vector<Branch> take(std::string_view root) {
+    for (std::size_t index = branches_.size(); index-- > 0;) {
+      for (const std::size_t child : branches_[index].children) {
+        branches_[index].height = std::max(branches_[index].height, branches_[child].height + 1);
+      }
+    }
+    branches_[top].id = "/";
+    branches_[top].label = root;
+    return std::move(branches_);
+  }
+
+ private:
+  [[nodiscard]] std::string id_below(std::size_t parent, std::string_view label) const {
+    return parent == top ? std::string(label) : fmt::format("{}/{}", branches_[parent].id, label);
+  }
+  Branch& add(std::size_t parent, std::string_view label) {
+    branches_[parent].children.push_back(branches_.size());
+    return branches_.emplace_back(Branch{.id = id_below(parent, label),
+                                         .label = std::string(label),
+                                         .above = branches_[parent].label});
+  }
+
+  std::vector<Branch> branches_ = std::vector<Branch>(1);
+  std::map<std::pair<std::size_t, std::string_view>, std::size_t> index_of_;
+  std::map<std::size_t, std::vector<NodeId>> nodes_;
+};
+
+NodeSet nodes_to_stand_alone(const Members& members, const DraftTopology& deployed,
+                             const Context& context) {
+  const Cluster& cluster = *context.cluster;
+  const Options& options = context.options;
+  if (options.alone.empty() && !options.alone_unlisted) return {};
+  NodeSetUnion listed;
+  for (const auto& [node, host] : members.all) {
+    if (!host.switches.empty() || !host.domain.empty()) listed.add(node);
+  }
+  const NamePatterns patterns(options.alone, "--alone");
+  NodeSet alone;
+  for (const NodeId node : listed.result() | cluster.all_nodes()) {
+    if (patterns.matches(cluster.names[node])) alone.add(node);
+  }
+  if (alone.empty() && !options.alone.empty()) {
+    context.notices->warn("--alone matches no node of the inventory or of slurm.conf");
+  }
+  if (!options.alone_unlisted) return alone;
+  for (const DraftUnit& unit : deployed.units) {
+    if (!unit.source_id.starts_with(alone_prefix)) listed.add(unit.nodes);
+  }
+  return alone | (cluster.all_nodes() - listed.result());
+}
+
+/// Leaves out the first branch unless it has a name.
+std::vector<Branch> in_writing_order(std::vector<Branch> branches) {
+  const bool has_root = !branches.front().label.empty() && !branches.front().children.empty();
+  std::vector<std::size_t> order(branches.size() - (has_root ? 0 : 1));
+  std::iota(order.begin(), order.end(), has_root ? 0 : 1);
+  std::ranges::sort(order, [&branches](std::size_t left, std::size_t right) {
+    const Branch& a = branches[left];
+    const Branch& b = branches[right];
+    return a.height != b.height ? a.height < b.height : natural_less(a.id, b.id);
+  });
+  std::vector<std::size_t> place_of(branches.size());
+  std::vector<Branch> sorted;
+  sorted.reserve(order.size());
+  for (const std::size_t index : order) {
+    place_of[index] = sorted.size();
+    for (std::size_t& child : sorted.emplace_back(std::move(branches[index])).children)
+      child = place_of[child];
+  }
+  return sorted;
+}
+
+/// In a dump no two switches have one label, while what is above a switch changes with each outage.
+void identify_by_labels(std::vector<Branch>& branches, const Members& members) {
+  const auto has_path_of_dump = [](const Member& member) {
+    return member.host.switches.empty() || member.host.switches.back() == member.host.pod;
+  };
+  if (!members.is_fabric_dump || !std::ranges::all_of(members.all, has_path_of_dump)) return;
+  for (Branch& branch : branches) {
+    if (!branch.above.empty()) branch.id = branch.label;
+  }
+}
+
+}  // namespace
+
+std::vector<Branch> grow_branches(const Members& members, const DraftTopology& deployed,
+                                  const Context& context) {
+  const NodeSet alone = nodes_to_stand_alone(members, deployed, context);
+  const bool has_switches = members.have_switches();
+  Thicket thicket;
+  NodeSetUnion unplaced;
+  for (const auto& [node, host] : members.all) {
+    if (alone.contains(node)) continue;
+    std::size_t branch = Thicket::top;
+    for (const std::string_view label : host.switches) branch = thicket.child(branch, label);
+    // Where the inventory knows no switches, its domains are the leaves.
+    if (!has_switches && !host.domain.empty()) branch = thicket.child(branch, host.domain);
+    if (branch == Thicket::top) {
+      unplaced.add(node);
+    } else {
+      thicket.add_node(branch, node);
+    }
+  }
+  if (unplaced.result().size() == members.all.size()) {
+    throw Error(
+        "no machine in the inventory has a switch",
+        "list machines that are running, or say which fields hold the switches with --switch-by");
+  }
+  warn_of_skipped(members, unplaced.result(), "switch", context);
+  thicket.settle_nodes(deployed);
+  std::vector<Branch> branches = thicket.take(context.options.root);
+  for (const NodeId node : alone) {
+    const std::string_view name = context.cluster->names[node];
+    branches.push_back({.id = fmt::format("{}{}", alone_prefix, name),
+                        .label = fmt::format("alone-{}", name),
+                        .nodes = NodeSet(NodeSet::Run{node, node + 1})});
+  }
+  branches = in_writing_order(std::move(branches));
+  identify_by_labels(branches, members);
+  return branches;
+}
+
+}  // namespace slurmtopo::gen

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/base/notice.hpp"
+#include "model/cluster/cluster.hpp"
+
+namespace slurmtopo::gen {
+
+/// The order of new blocks.
+enum class Order : std::uint8_t { fabric, domain, name };
+
+struct Options {
+  /// Block, tree or both, the cluster's default first. Empty leaves it to the inputs.
+  std::vector<TopologyKind> kinds;
+  /// Of those topologies in a topology.yaml, in the same order.
+  std::vector<std::string> topology_names;
+  std::optional<TopologyFormat> format;
+
+  /// Hostlists, which may hold `*` and `?`.
+  std::vector<std::string> include;
+  std::vector<std::string> exclude;
+  /// Unset leaves it to the source.
+  std::optional<bool> only_defined;
+  bool short_names = false;
+  bool prune = false;
+
+  std::vector<std::int64_t> block_sizes;
+  std::string block_name = "block{n:02}";
+  std::optional<Order> order;
+  bool skip_short = false;
+
+  std::string root;
+  std::vector<std::string> alone;
+  bool alone_unlisted = false;
+};
+
+/// What every step works with.
+struct Context {
+  /// The deployed config. The inventory's names are added to its own.
+  Cluster* cluster = nullptr;
+  /// The release that will load the topology. With no config at all, the cluster's release is
+  /// simply the newest, and this one is asked only about what some releases refuse.
+  Release target;
+  Options options;
+  Notices* notices = nullptr;
+};
+
+}  // namespace slurmtopo::gen

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/base/node_names.hpp"
+
+namespace slurmtopo::gen {
+
+/// Hostlists in which `*` stands for any text and `?` for any one character.
+class NamePatterns {
+ public:
+  /// A faulty hostlist is an `Error` that begins with `option`.
+  NamePatterns(std::span<const std::string> hostlists, std::string_view option);
+
+  [[nodiscard]] bool matches(std::string_view name) const;
+
+ private:
+  NodeNames names_;
+  std::vector<std::string> globs_;
+};
+
+}  // namespace slurmtopo::gen

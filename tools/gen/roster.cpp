@@ -1,0 +1,88 @@
+#include "tools/gen/roster.hpp"
+
+#include <fmt/format.h>
+
+#include "model/topology/layout.hpp"
+#include "parsers/hostlist/fold.hpp"
+
+namespace slurmtopo::gen {
+
+NodeSet nodes_in(const DraftTopology& topology) {
+  NodeSetUnion nodes;
+  for (const DraftUnit& unit : topology.units) nodes.add(unit.nodes);
+  return nodes.result();
+}
+
+NodeSet counting_nodes(const NodeSet& nodes, const Cluster& cluster) {
+  return cluster.knows_all_nodes ? nodes & cluster.all_nodes() : nodes;
+}
+
+Roster::Roster(const DraftTopology& deployed, NodeSet listed, const Context& context)
+    : context_(&context), listed_(std::move(listed)) {
+  NodeSetUnion hand_kept;
+  for (const DraftUnit& unit : deployed.units) {
+    if (unit.is_hand_kept) hand_kept.add(unit.nodes);
+  }
+  hand_kept_ = hand_kept.result();
+  NodeSetUnion self_placed;
+  for (const NodeKind& kind : context.cluster->node_kinds) {
+    for (const auto [topology, unit] : self_placements(kind.entry.value("Topology"))) {
+      if (topology != deployed.name) continue;
+      self_placed.add(kind.nodes);
+      self_placed_in_[unit].add(kind.nodes);
+    }
+  }
+  // Where the file already names such a node, taking it out is for the admin and for lint.
+  self_placed_ = self_placed.result() - nodes_in(deployed);
+  spoken_for_ = hand_kept_ | self_placed_;
+}
+
+NodeSet Roster::placed_by_themselves(const DraftUnit& unit) const {
+  const auto found = self_placed_in_.find(unit.name);
+  return found == self_placed_in_.end() ? NodeSet{} : found->second.result();
+}
+
+NodeSet Roster::staying_in(const DraftUnit& unit) {
+  const Cluster& cluster = *context_->cluster;
+  const NodeSet missing = unit.nodes - listed_;
+  if (missing.empty()) return {};
+  NodeSet staying;
+  if (!context_->options.prune)
+    staying = cluster.has_dynamic_nodes() ? missing : counting_nodes(missing, cluster);
+  stayed_.add(staying);
+  dropped_.add(missing - staying);
+  return staying;
+}
+
+void Roster::report() const {
+  const Cluster& cluster = *context_->cluster;
+  Notices& notices = *context_->notices;
+  if (const NodeSet nodes = stayed_.result(); !nodes.empty()) {
+    notices.warn(fmt::format("kept {} that the inventory lacks: {}", counted(nodes.size(), "node"),
+                             fold_briefly(nodes, cluster)),
+                 "a stopped machine keeps its place; once it is gone for good, take it out of "
+                 "slurm.conf or pass --prune");
+  }
+  if (const NodeSet nodes = dropped_.result(); !nodes.empty()) {
+    notices.warn(fmt::format("dropped {} that {}: {}", counted(nodes.size(), "node"),
+                             context_->options.prune ? "the inventory lacks"
+                                                     : "neither the inventory nor slurm.conf has",
+                             fold_briefly(nodes, cluster)));
+  }
+  if (const NodeSet nodes = listed_ & self_placed_; !nodes.empty()) {
+    notices.note(
+        "left out the nodes that have a Topology= in slurm.conf: " + fold_briefly(nodes, cluster),
+        "they place themselves, and a second mention in the file breaks --segment");
+  }
+  const NodeSet undefined = listed_ - counting_nodes(listed_, cluster);
+  if (undefined.empty() || cluster.has_dynamic_nodes()) return;
+  constexpr std::size_t longest_line = 1000;
+  const std::string hostlist = fold(undefined, cluster);
+  notices.warn(fmt::format("slurm.conf does not define {} yet: {}",
+                           counted(undefined.size(), "node"), fold_briefly(undefined, cluster)),
+               fmt::format("add a line NodeName={} with the hardware, and add the nodes to a "
+                           "partition; or leave them out with --only-defined",
+                           hostlist.size() <= longest_line ? hostlist : "..."));
+}
+
+}  // namespace slurmtopo::gen

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lint/engine/finding.hpp"
+#include "model/cluster/cluster.hpp"
+
+namespace slurmtopo::lint {
+
+/// A file that was read as one of Slurm's, though it has another name or none.
+struct StandIn {
+  std::filesystem::path read_as;
+  std::filesystem::path name;
+};
+
+/// A finding's place as reports give it.
+struct Place {
+  std::string_view file;
+  Position begin;
+  /// Just past the last character.
+  Position end;
+};
+
+/// What one config drew, for any kind of report. It owns neither the cluster nor the findings.
+struct Linted {
+  const Cluster* cluster = nullptr;
+  std::span<const Finding> findings;
+  StandIn stand_in;
+
+  /// The directory, or the lone file.
+  [[nodiscard]] const std::string& name() const;
+  /// A finding about no line is placed at the top of the first file.
+  [[nodiscard]] Place place_of(Span span) const;
+  /// What could not be checked, and why; empty for a whole config.
+  [[nodiscard]] std::string unchecked() const;
+  /// The release that it was judged by and why, and what was not checked, as sentences.
+  [[nodiscard]] std::string circumstances() const;
+};
+
+/// The finding's nodes, folded briefly; empty if its message or effect names them.
+std::string unsaid_nodes(const Finding& finding, const Cluster& cluster);
+
+/// The message, nodes, effect and help as plain lines.
+std::string full_text(const Finding& finding, const Cluster& cluster);
+
+}  // namespace slurmtopo::lint

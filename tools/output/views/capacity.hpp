@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "model/jobs/placement.hpp"
+#include "tools/output/palette.hpp"
+
+namespace slurmtopo::views {
+
+/// A partition as it stands.
+struct Standing {
+  const Partition* partition = nullptr;
+  /// Its own nodes that no job can get.
+  NodeSet unavailable;
+  /// Its `State`, unless that lets jobs start.
+  std::string closed_state;
+};
+
+struct Answer {
+  Standing standing;
+  Verdict verdict;
+};
+
+std::string capacity_text(const Cluster& cluster, std::span<const Standing> partitions,
+                          Palette palette);
+std::string capacity_json(const Cluster& cluster, std::span<const Standing> partitions);
+
+/// For a job that may run in any of the partitions.
+Outcome best_outcome(std::span<const Answer> answers);
+std::string answers_text(const Cluster& cluster, JobShape job, std::span<const Answer> answers,
+                         Palette palette);
+std::string answers_json(const Cluster& cluster, JobShape job, std::span<const Answer> answers);
+
+}  // namespace slurmtopo::views

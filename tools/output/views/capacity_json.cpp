@@ -1,0 +1,80 @@
+#include <nlohmann/json.hpp>
+
+#include "model/jobs/capacity.hpp"
+#include "parsers/hostlist/fold.hpp"
+#include "tools/output/json_text.hpp"
+#include "tools/output/views/capacity.hpp"
+
+namespace slurmtopo::views {
+namespace {
+
+Json ranges_json(const SizeRanges& ranges) {
+  Json list = Json::array();
+  for (const auto [first, last] : ranges) list.push_back({{"from", first}, {"to", last}});
+  return list;
+}
+
+Json fits_json(Outcome outcome) {
+  return outcome == Outcome::unknown ? Json() : Json(outcome == Outcome::starts);
+}
+
+Json standing_json(const Cluster& cluster, const Standing& standing) {
+  return {{"name", standing.partition->name.value},
+          {"state", standing.closed_state.empty() ? "UP" : standing.closed_state},
+          {"unavailable", fold(standing.unavailable, cluster)}};
+}
+
+Json partition_json(const Cluster& cluster, const Standing& standing) {
+  const Placement placement(cluster, *standing.partition, standing.unavailable);
+  const Topology* topology = cluster.topology_of(*standing.partition);
+  const auto largest = placement.largest_job();
+  const JobSizes sizes = placement.sizes();
+  Json item = standing_json(cluster, standing);
+  item["topology"] = topology == nullptr ? Json() : Json(topology->name.value);
+  item["placed_by"] = to_string(placement.kind());
+  item["available_nodes"] = placement.nodes().size();
+  item["largest_job"] = largest ? Json(*largest) : Json();
+  item["possible_sizes"] = ranges_json(sizes.possible);
+  item["impossible_sizes"] = ranges_json(sizes.impossible);
+  item["unknown_sizes"] = ranges_json(sizes.unknown);
+
+  item["recommended_segment"] = Json();
+  item["segments"] = Json::array();
+  for (const SegmentUse& use : segment_uses(cluster, *standing.partition, placement)) {
+    item["segments"].push_back(
+        {{"segment", use.segment}, {"usable", use.usable}, {"stranded", use.stranded}});
+    if (use.is_recommended) item["recommended_segment"] = use.segment;
+  }
+  return item;
+}
+
+}  // namespace
+
+std::string capacity_json(const Cluster& cluster, std::span<const Standing> partitions) {
+  Json list = Json::array();
+  for (const Standing& standing : partitions) list.push_back(partition_json(cluster, standing));
+  return json_text({{"slurm_version", cluster.release.name()}, {"partitions", std::move(list)}});
+}
+
+std::string answers_json(const Cluster& cluster, JobShape job, std::span<const Answer> answers) {
+  Json list = Json::array();
+  for (const auto& [standing, verdict] : answers) {
+    Json item = standing_json(cluster, standing);
+    item["fits"] = fits_json(verdict.outcome);
+    item["reason"] = verdict.reason;
+    item["split"] = Json::array();
+    for (const auto& [unit, nodes] : verdict.split) {
+      item["split"].push_back({{"name", unit.empty() ? Json() : Json(unit)},
+                               {"nodes", fold(nodes, cluster)},
+                               {"node_count", nodes.size()}});
+    }
+    list.push_back(std::move(item));
+  }
+  return json_text({{"slurm_version", cluster.release.name()},
+                    {"nodes", job.nodes},
+                    {"segment", job.segment == 0 ? Json() : Json(job.segment)},
+                    {"fits", fits_json(best_outcome(answers))},
+                    {"partitions", std::move(list)}});
+}
+
+}  // namespace slurmtopo::views

@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/jobs/capacity.hpp"
+#include "model/topology/layout.hpp"
+#include "parsers/hostlist/fold.hpp"
+#include "tools/output/views/capacity.hpp"
+#include "tools/output/wrap.hpp"
+
+namespace slurmtopo::views {
+namespace {
+
+std::string fact(std::string_view label, std::string_view text) {
+  constexpr std::size_t label_width = 17;
+  return wrap(fmt::format("  {:{}}", label, label_width), text, label_width + 2);
+}
+
+std::string release_line(const Cluster& cluster, Palette palette) {
+  return palette.paint(Tone::faint, fmt::format("Judged by Slurm {} ({}).", cluster.release.name(),
+                                                cluster.release.reason())) +
+         "\n";
+}
+
+std::string topology_phrase(const Cluster& cluster, const Partition& partition,
+                            const Placement& placement) {
+  if (!placement.why_passed_over().empty()) {
+    return fmt::format("not used: {}", placement.why_passed_over());
+  }
+  const Topology* topology = cluster.topology_of(partition);
+  if (topology == nullptr) return "none";
+  std::string text(to_string(topology->kind()));
+  if (topology->blocks() != nullptr) {
+    text += fmt::format(", base size {}", block_layout(cluster, *topology).base_size);
+  }
+  if (topology->name.value != "default") text += fmt::format(" ({})", quote(topology->name.value));
+  return text;
+}
+
+std::string unavailable_fact(const Cluster& cluster, const Standing& standing) {
+  const NodeSet& nodes = standing.unavailable;
+  return nodes.empty() ? "" : fact("Unavailable", fold_briefly(nodes, cluster));
+}
+
+std::string size_facts(const Placement& placement, bool is_whole) {
+  std::string text;
+  const auto [least, most] = placement.limits();
+  if (least > 1) text += fact("MinNodes", std::to_string(least));
+  if (most < SizeRange().last) text += fact("MaxNodes", std::to_string(most));
+  const auto largest = placement.largest_job();
+  if (!largest)
+    return text + fact("Largest job", fmt::format("unknown: {}", placement.why_not_modelled()));
+
+  constexpr std::size_t most_ranges = 24;
+  const JobSizes sizes = placement.sizes();
+  const bool may_be_larger = !sizes.unknown.empty() && sizes.unknown.back().last > *largest;
+  text += fact("Largest job", counted(*largest, "node") + (may_be_larger ? " or more" : ""));
+  text +=
+      fact(is_whole ? "Can never start" : "Cannot start",
+           sizes.impossible.empty() ? "none" : "-N " + to_string(sizes.impossible, most_ranges));
+  if (!sizes.unknown.empty()) {
+    text += fact("Not worked out",
+                 fmt::format("-N {}: ask about one with --nodes", to_string(sizes.unknown)));
+  }
+  return text;
+}
+
+std::string segment_table(const Cluster& cluster, const Partition& partition,
+                          const Placement& placement, Palette palette) {
+  const std::vector<SegmentUse> uses = segment_uses(cluster, partition, placement);
+  if (uses.empty()) return {};
+  std::string text = "\n  --segment   usable  stranded\n";
+  for (const auto& [segment, usable, stranded, is_recommended] : uses) {
+    const std::string row = fmt::format("  {:>9}{:>9}{:>10}", segment, usable, stranded);
+    text += (is_recommended ? palette.paint(Tone::good, row + "  recommended") : row) + "\n";
+  }
+  return text;
+}
+
+std::string split_table(const Cluster& cluster, const std::vector<Share>& split) {
+  std::size_t width = 0;
+  for (const Share& share : split) width = std::max(width, share.unit.size());
+  std::string text;
+  for (const auto& [unit, nodes] : split) {
+    text += fmt::format("  {:{}} {:>4}  {}\n", printable(unit), width, nodes.size(),
+                        fold_briefly(nodes, cluster));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string capacity_text(const Cluster& cluster, std::span<const Standing> partitions,
+                          Palette palette) {
+  std::string text;
+  for (const Standing& standing : partitions) {
+    const Partition& partition = *standing.partition;
+    const Placement placement(cluster, partition, standing.unavailable);
+    text += palette.paint(Tone::strong, "Partition " + printable(partition.name.value)) + "\n";
+    if (!standing.closed_state.empty()) {
+      text +=
+          fact("State", printable(standing.closed_state) + ": what follows holds once it is UP");
+    }
+    text += fact("Topology", topology_phrase(cluster, partition, placement));
+    text += fact("Available", counted(placement.nodes().size(), "node"));
+    text += unavailable_fact(cluster, standing);
+    text += size_facts(placement, standing.unavailable.empty());
+    text += segment_table(cluster, partition, placement, palette) + "\n";
+  }
+  return text + release_line(cluster, palette);
+}
+
+Outcome best_outcome(std::span<const Answer> answers) {
+  for (const Outcome outcome : {Outcome::starts, Outcome::unknown}) {
+    const auto has_it = [&](const Answer& answer) { return answer.verdict.outcome == outcome; };
+    if (std::ranges::any_of(answers, has_it)) return outcome;
+  }
+  return Outcome::cannot_start;
+}
+
+std::string answers_text(const Cluster& cluster, JobShape job, std::span<const Answer> answers,
+                         Palette palette) {
+  std::string options = fmt::format("-N {}", job.nodes);
+  if (job.segment > 0) options += fmt::format(" --segment={}", job.segment);
+  std::string text;
+  for (const auto& [standing, verdict] : answers) {
+    std::string outcome = palette.paint(Tone::caution, "may or may not fit");
+    if (verdict.outcome == Outcome::starts) outcome = palette.paint(Tone::good, "fits");
+    if (verdict.outcome == Outcome::cannot_start)
+      outcome = palette.paint(Tone::bad, "does not fit");
+    text += fmt::format("{} {} in partition {}\n", options, outcome,
+                        quote(standing.partition->name.value));
+    text += fact("Because", verdict.reason) + unavailable_fact(cluster, standing);
+    if (!verdict.split.empty()) text += "\n" + split_table(cluster, verdict.split);
+    text += '\n';
+  }
+  return text + release_line(cluster, palette);
+}
+
+}  // namespace slurmtopo::views

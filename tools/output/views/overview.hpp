@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/cluster/cluster.hpp"
+
+/// Pictures and tables of a topology, and of what fits on it.
+namespace slurmtopo::views {
+
+/// A rack's number of nodes against the usual one.
+enum class Fill : std::uint8_t { full, short_of_nodes, spare, empty };
+/// "full", "short", "spare" or "empty".
+std::string_view to_string(Fill fill);
+
+/// A block, aggregate, switch, ring or torus.
+struct Unit {
+  std::string name;
+  NodeSet nodes;
+  /// 0 for a rack.
+  std::uint32_t level = 0;
+  /// Indexes into `Overview::units`.
+  std::vector<std::uint32_t> children;
+  std::vector<std::uint32_t> parents;
+  /// Only racks have one.
+  std::optional<Fill> fill;
+  /// Its part of `Overview::marked`.
+  NodeSet marked;
+};
+
+/// A topology of any kind as racks and the units above them, which is all that a view needs.
+struct Overview {
+  /// A tree with a cycle is an `Error`.
+  Overview(const Cluster& of_cluster, const Topology& of_topology, std::optional<NodeSet> to_mark);
+
+  const Cluster* cluster;
+  const Topology* topology;
+  /// In the order of the file, and then any aggregates.
+  std::vector<Unit> units;
+  std::vector<std::uint32_t> racks;
+  /// The base block size, else the size of most racks; 0 if there is no such size.
+  std::uint32_t usual_size = 0;
+  /// The defined nodes that no rack holds.
+  NodeSet outside;
+  /// The nodes of a hostlist, such as a job's.
+  std::optional<NodeSet> marked;
+
+  /// "3 blocks", "1 leaf switch".
+  [[nodiscard]] std::string count_racks(std::uint64_t count) const;
+  /// "10 blocks of 18 nodes: 178 nodes, 2 short".
+  [[nodiscard]] std::string headline() const;
+  /// The lowest unit that holds all the marked nodes, or null.
+  [[nodiscard]] const Unit* around_marked() const;
+};
+
+/// Racks with the same parents and counts, or one unit of any level.
+struct Bundle {
+  /// The first of them.
+  const Unit* unit = nullptr;
+  std::uint32_t count = 1;
+  std::string label;
+};
+
+/// For each unit, the bundle that it is the first of, or one with a count of 0. Racks are bundled
+/// only in a topology that has too many to take in one by one.
+std::vector<Bundle> bundle_units(const Overview& overview);
+
+inline constexpr std::size_t most_racks_in_detail = 40;
+
+}  // namespace slurmtopo::views

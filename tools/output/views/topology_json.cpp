@@ -1,0 +1,58 @@
+#include <nlohmann/json.hpp>
+
+#include "model/topology/layout.hpp"
+#include "parsers/hostlist/fold.hpp"
+#include "tools/output/json_text.hpp"
+#include "tools/output/views/topology_views.hpp"
+
+namespace slurmtopo::views {
+namespace {
+
+Json unit_json(const Overview& overview, const Unit& unit) {
+  Json item{{"name", unit.name},
+            {"level", unit.level},
+            {"nodes", fold(unit.nodes, *overview.cluster)},
+            {"node_count", unit.nodes.size()}};
+  if (unit.fill) item["fill"] = to_string(*unit.fill);
+  for (const auto child : unit.children) item["children"].push_back(overview.units[child].name);
+  if (overview.marked) {
+    item["marked"] = fold(unit.marked, *overview.cluster);
+    item["marked_count"] = unit.marked.size();
+  }
+  return item;
+}
+
+const char* list_name(TopologyKind kind, const Unit& unit) {
+  switch (kind) {
+    case TopologyKind::block: return unit.fill ? "blocks" : "aggregates";
+    case TopologyKind::tree: return "switches";
+    case TopologyKind::ring: return "rings";
+    default: return "toruses";
+  }
+}
+
+}  // namespace
+
+std::string topology_json(const Overview& overview) {
+  const Cluster& cluster = *overview.cluster;
+  const Topology& topology = *overview.topology;
+  Json document{{"slurm_version", cluster.release.name()},
+                {"topology", topology.name.value},
+                {"type", to_string(topology.kind())}};
+  if (topology.blocks() != nullptr) {
+    const BlockLayout& layout = block_layout(cluster, topology);
+    for (const std::uint64_t level : layout.levels) {
+      document["block_sizes"].push_back(level * layout.base_size);
+    }
+    document["blocks"] = Json::array();
+    document["aggregates"] = Json::array();
+  }
+  for (const Unit& unit : overview.units) {
+    document[list_name(topology.kind(), unit)].push_back(unit_json(overview, unit));
+  }
+  document["outside"] = fold(overview.outside, cluster);
+  if (overview.marked) document["marked"] = fold(*overview.marked, cluster);
+  return json_text(document);
+}
+
+}  // namespace slurmtopo::views
