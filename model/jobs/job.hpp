@@ -30,7 +30,7 @@ struct Share {
   NodeSet nodes;
 };
 
-struct Verdict {
+struct Fit {
   Outcome outcome = Outcome::unknown;
   /// Follows "because": "a job must lie in one block, and the fullest has 17 nodes".
   std::string reason;

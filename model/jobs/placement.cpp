@@ -150,7 +150,7 @@ std::string Placement::refusal(JobShape job) const {
   return {};
 }
 
-Verdict Placement::fits(JobShape job) const {
+Fit Placement::fits(JobShape job) const {
   if (std::string reason = refusal(job); !reason.empty()) {
     return {.outcome = Outcome::cannot_start, .reason = std::move(reason)};
   }

@@ -35,7 +35,7 @@ class Placement {
   /// `MinNodes` to `MaxNodes`.
   [[nodiscard]] SizeRange limits() const { return limits_; }
 
-  [[nodiscard]] Verdict fits(JobShape job) const;
+  [[nodiscard]] Fit fits(JobShape job) const;
   /// What becomes of each job without segments, within the limits and the number of nodes.
   [[nodiscard]] JobSizes sizes() const;
   /// The largest that is known to start: 0 if none is, and nothing where it is not modelled.

@@ -32,7 +32,7 @@ bool is_among(std::string_view value, Choices choices) {
 }
 
 /// The second item of a list that is among `rivals`.
-Verdict at_most_one(std::string_view value, Choices rivals) {
+std::optional<Flaw> at_most_one(std::string_view value, Choices rivals) {
   std::string_view first;
   for (const std::string_view item : split(value)) {
     if (!is_among(item, rivals)) continue;
@@ -55,7 +55,7 @@ bool is_license(std::string_view item, const Release& release) {
 
 }  // namespace
 
-Verdict word(std::string_view value, Vocabulary vocabulary, const Release& release) {
+std::optional<Flaw> word(std::string_view value, Vocabulary vocabulary, const Release& release) {
   if (knows_word(vocabulary, value, release)) return std::nullopt;
   if (const auto releases = releases_with_word(vocabulary, value)) {
     return Flaw{value,
@@ -64,26 +64,26 @@ Verdict word(std::string_view value, Vocabulary vocabulary, const Release& relea
   return not_among(value, known_words(vocabulary, release));
 }
 
-Verdict words(std::string_view value, Vocabulary vocabulary, const Release& release) {
+std::optional<Flaw> words(std::string_view value, Vocabulary vocabulary, const Release& release) {
   for (const std::string_view item : split(value)) {
     if (auto flaw = word(item, vocabulary, release)) return flaw;
   }
   return std::nullopt;
 }
 
-Verdict one_of(std::string_view value, Choices choices) {
+std::optional<Flaw> one_of(std::string_view value, Choices choices) {
   if (is_among(value, choices)) return std::nullopt;
   return not_among(value, choices);
 }
 
-Verdict starts_with_one_of(std::string_view value, Choices choices) {
+std::optional<Flaw> starts_with_one_of(std::string_view value, Choices choices) {
   for (const std::string_view choice : choices) {
     if (starts_with_ignoring_case(value, choice)) return std::nullopt;
   }
   return not_among(value, choices);
 }
 
-Verdict broadcast_exclusions(std::string_view value, const Release& /*release*/) {
+std::optional<Flaw> broadcast_exclusions(std::string_view value, const Release& /*release*/) {
   if (equal_ignoring_case(value, "none")) return std::nullopt;
   for (const std::string_view path : split(value)) {
     if (!path.starts_with('/')) return Flaw{path, "list absolute paths, or write 'none'"};
@@ -91,7 +91,7 @@ Verdict broadcast_exclusions(std::string_view value, const Release& /*release*/)
   return std::nullopt;
 }
 
-Verdict controller_host(std::string_view value, const Release& /*release*/) {
+std::optional<Flaw> controller_host(std::string_view value, const Release& /*release*/) {
   const std::size_t close = value.find(')');
   const bool has_address = value.find('(') != std::string_view::npos;
   if (has_address ? close == value.size() - 1 : close == std::string_view::npos)
@@ -99,7 +99,7 @@ Verdict controller_host(std::string_view value, const Release& /*release*/) {
   return Flaw{value, "write HOST or HOST(ADDRESS), and a line for each controller"};
 }
 
-Verdict controller_ports(std::string_view value, const Release& /*release*/) {
+std::optional<Flaw> controller_ports(std::string_view value, const Release& /*release*/) {
   const std::int64_t first = leading_integer(value);
   const std::size_t end = value.find_first_not_of("0123456789", value.find_first_not_of(" +"));
   const bool is_range = end != std::string_view::npos && value[end] == '-' &&
@@ -109,7 +109,7 @@ Verdict controller_ports(std::string_view value, const Release& /*release*/) {
   return Flaw{value, "write a port, or a rising range such as 6817-6820"};
 }
 
-Verdict licenses(std::string_view value, const Release& release) {
+std::optional<Flaw> licenses(std::string_view value, const Release& release) {
   const bool has_bars =
       value.find('|') != std::string_view::npos && release.has(behaviour::license_alternatives);
   constexpr std::string_view help = "write NAME:COUNT for each license, joined by commas";
@@ -122,12 +122,12 @@ Verdict licenses(std::string_view value, const Release& release) {
   return std::nullopt;
 }
 
-Verdict log_level(std::string_view value, const Release& release) {
+std::optional<Flaw> log_level(std::string_view value, const Release& release) {
   if (!value.empty() && is_digit(value.front())) return std::nullopt;
   return word(value, Vocabulary::log_level, release);
 }
 
-Verdict node_state(std::string_view value, const Release& release) {
+std::optional<Flaw> node_state(std::string_view value, const Release& release) {
   const bool is_external =
       starts_with_ignoring_case(value, "EXTERNAL") && release.has(behaviour::external_nodes);
   if (is_external || is_among(value, {"ALLOCATED", "IDLE", "MIXED"}) ||
@@ -137,12 +137,12 @@ Verdict node_state(std::string_view value, const Release& release) {
   return one_of(value, {"CLOUD", "DOWN", "DRAIN", "FAIL", "FUTURE", "UNKNOWN"});
 }
 
-Verdict oversubscribe(std::string_view value, const Release& /*release*/) {
+std::optional<Flaw> oversubscribe(std::string_view value, const Release& /*release*/) {
   if (!starts_with_one_of(value, {"YES:", "FORCE:"})) return std::nullopt;
   return one_of(value, {"NO", "YES", "FORCE", "EXCLUSIVE"});
 }
 
-Verdict preempt_mode(std::string_view value, const Release& release) {
+std::optional<Flaw> preempt_mode(std::string_view value, const Release& release) {
   if (auto flaw = words(value, Vocabulary::preempt_mode, release)) return flaw;
   if (has_word(value, "GANG") && (has_word(value, "WITHIN") || has_word(value, "PRIORITY"))) {
     return Flaw{value, "GANG goes with neither WITHIN nor PRIORITY"};
@@ -150,7 +150,7 @@ Verdict preempt_mode(std::string_view value, const Release& release) {
   return at_most_one(value, {"OFF", "CLUSTER", "CANCEL", "REQUEUE", "SUSPEND", "ON"});
 }
 
-Verdict resource_limits(std::string_view value, const Release& /*release*/) {
+std::optional<Flaw> resource_limits(std::string_view value, const Release& /*release*/) {
   constexpr std::array<std::string_view, 10> limits{"AS",      "CORE",   "CPU",   "DATA", "FSIZE",
                                                     "MEMLOCK", "NOFILE", "NPROC", "RSS",  "STACK"};
   constexpr std::string_view prefix = "RLIMIT_";
@@ -164,7 +164,7 @@ Verdict resource_limits(std::string_view value, const Release& /*release*/) {
   return std::nullopt;
 }
 
-Verdict select_parameters(std::string_view value, const Release& release) {
+std::optional<Flaw> select_parameters(std::string_view value, const Release& release) {
   if (auto flaw = words(value, Vocabulary::select_parameter, release)) return flaw;
   if (has_word(value, "CR_ONE_TASK_PER_CORE") &&
       (has_word(value, "CR_CPU") || has_word(value, "CR_CPU_Memory"))) {
@@ -174,7 +174,7 @@ Verdict select_parameters(std::string_view value, const Release& release) {
                              "CR_Socket_Memory", "CR_Memory"});
 }
 
-Verdict suspend_time(std::string_view value, const Release& /*release*/) {
+std::optional<Flaw> suspend_time(std::string_view value, const Release& /*release*/) {
   const std::int64_t seconds = leading_integer(value);
   if (value == "-1" || (seconds >= 0 && seconds <= std::numeric_limits<std::uint32_t>::max())) {
     return std::nullopt;
@@ -182,7 +182,7 @@ Verdict suspend_time(std::string_view value, const Release& /*release*/) {
   return Flaw{value, "write a number of seconds, or INFINITE"};
 }
 
-Verdict task_parameters(std::string_view value, const Release& release) {
+std::optional<Flaw> task_parameters(std::string_view value, const Release& release) {
   constexpr std::string_view autobind = "autobind=";
   const Choices units{"none", "sockets", "cores", "threads"};
   bool has_autobind = false;
@@ -200,7 +200,7 @@ Verdict task_parameters(std::string_view value, const Release& release) {
   return at_most_one(value, units);
 }
 
-Verdict time(std::string_view value, const Release& /*release*/) {
+std::optional<Flaw> time(std::string_view value, const Release& /*release*/) {
   if (parse_slurm_time(value)) return std::nullopt;
   return Flaw{value, "write MINUTES, HOURS:MINUTES:SECONDS, DAYS-HOURS or INFINITE"};
 }

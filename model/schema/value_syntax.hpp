@@ -20,26 +20,25 @@ struct Flaw {
   bool is_unknown_word = false;
 };
 
-using Verdict = std::optional<Flaw>;
-
 /// Each item of a comma-separated list.
-Verdict words(std::string_view value, Vocabulary vocabulary, const Release& release);
-Verdict word(std::string_view value, Vocabulary vocabulary, const Release& release);
-Verdict one_of(std::string_view value, std::initializer_list<std::string_view> choices);
-Verdict starts_with_one_of(std::string_view value, std::initializer_list<std::string_view> choices);
+std::optional<Flaw> words(std::string_view value, Vocabulary vocabulary, const Release& release);
+std::optional<Flaw> word(std::string_view value, Vocabulary vocabulary, const Release& release);
+std::optional<Flaw> one_of(std::string_view value, std::initializer_list<std::string_view> choices);
+std::optional<Flaw> starts_with_one_of(std::string_view value,
+                                       std::initializer_list<std::string_view> choices);
 
-Verdict broadcast_exclusions(std::string_view value, const Release& release);
-Verdict controller_host(std::string_view value, const Release& release);
-Verdict controller_ports(std::string_view value, const Release& release);
-Verdict licenses(std::string_view value, const Release& release);
-Verdict log_level(std::string_view value, const Release& release);
-Verdict node_state(std::string_view value, const Release& release);
-Verdict oversubscribe(std::string_view value, const Release& release);
-Verdict preempt_mode(std::string_view value, const Release& release);
-Verdict resource_limits(std::string_view value, const Release& release);
-Verdict select_parameters(std::string_view value, const Release& release);
-Verdict suspend_time(std::string_view value, const Release& release);
-Verdict task_parameters(std::string_view value, const Release& release);
-Verdict time(std::string_view value, const Release& release);
+std::optional<Flaw> broadcast_exclusions(std::string_view value, const Release& release);
+std::optional<Flaw> controller_host(std::string_view value, const Release& release);
+std::optional<Flaw> controller_ports(std::string_view value, const Release& release);
+std::optional<Flaw> licenses(std::string_view value, const Release& release);
+std::optional<Flaw> log_level(std::string_view value, const Release& release);
+std::optional<Flaw> node_state(std::string_view value, const Release& release);
+std::optional<Flaw> oversubscribe(std::string_view value, const Release& release);
+std::optional<Flaw> preempt_mode(std::string_view value, const Release& release);
+std::optional<Flaw> resource_limits(std::string_view value, const Release& release);
+std::optional<Flaw> select_parameters(std::string_view value, const Release& release);
+std::optional<Flaw> suspend_time(std::string_view value, const Release& release);
+std::optional<Flaw> task_parameters(std::string_view value, const Release& release);
+std::optional<Flaw> time(std::string_view value, const Release& release);
 
 }  // namespace slurmtopo::lint::value_syntax

@@ -40,8 +40,8 @@ struct Circumstances {
   bool is_stuck = false;
   /// Names in the topology that were no nodes at the last reconfigure.
   std::vector<std::string> awaited_nodes;
-  /// The `misprints` from when the controller last ran the deployed slurm.conf.
-  std::vector<std::string> misprints;
+  /// The `printing_differences` from when the controller last ran the deployed slurm.conf.
+  std::vector<std::string> printing_differences;
   /// For a rollback, the files that are no longer as that change left them.
   std::vector<std::filesystem::path> edited_since;
 

@@ -66,7 +66,7 @@ std::optional<std::string> why_no_size_fits(const LiveJob& job, const Placement&
   const std::uint32_t largest = std::clamp(placement.nodes().size(), job.min_nodes, job.max_nodes);
   std::string reason;
   for (std::uint32_t size = job.min_nodes; size <= largest; ++size) {
-    Verdict verdict = placement.fits({.nodes = size, .segment = job.segment.value_or(0)});
+    Fit verdict = placement.fits({.nodes = size, .segment = job.segment.value_or(0)});
     if (verdict.outcome != Outcome::cannot_start) return std::nullopt;
     if (reason.empty()) reason = std::move(verdict.reason);
   }

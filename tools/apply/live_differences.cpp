@@ -277,7 +277,7 @@ std::vector<LiveDifference> live_differences(const Cluster& before, const Cluste
   return differences;
 }
 
-std::vector<std::string> misprints(const Cluster& files, const LiveState& live) {
+std::vector<std::string> printing_differences(const Cluster& files, const LiveState& live) {
   std::set<std::string> digests;
   for (const LiveDifference& each : Comparison(files, live).found) {
     if (each.cause == Cause::pending_edit && !each.key.empty()) digests.insert(value_digest(each));

@@ -45,7 +45,7 @@ std::vector<LiveDifference> live_differences(const Cluster& before, const Cluste
 
 /// What seems to differ from `files`, which the controller has loaded, because Slurm has adjusted
 /// a value or prints it in a form that is not known here. Sorted, as `value_digest` gives them.
-std::vector<std::string> misprints(const Cluster& files, const LiveState& live);
+std::vector<std::string> printing_differences(const Cluster& files, const LiveState& live);
 /// Of the key and both values, none of which it gives away.
 std::string value_digest(const LiveDifference& difference);
 

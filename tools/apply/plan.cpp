@@ -34,7 +34,8 @@ std::vector<LiveDifference> true_differences(const Request& request) {
   auto differences = live_differences(request.before, request.after, *request.live);
   std::erase_if(differences, [&request](const LiveDifference& each) {
     return each.cause == LiveDifference::Cause::pending_edit &&
-           std::ranges::binary_search(request.circumstances.misprints, value_digest(each));
+           std::ranges::binary_search(request.circumstances.printing_differences,
+                                      value_digest(each));
   });
   return differences;
 }

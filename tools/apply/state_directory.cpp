@@ -141,7 +141,7 @@ ControllerMemory StateDirectory::memory() const {
   ControllerMemory memory;
   read_stored_json(path_ / "controller.json", [&memory](const Json& stored) {
     stored.at("awaited_nodes").get_to(memory.awaited_nodes);
-    if (stored.contains("misprints")) stored.at("misprints").get_to(memory.misprints);
+    if (stored.contains("misprints")) stored.at("misprints").get_to(memory.printing_differences);
     stored.at("stuck_at").get_to(memory.stuck_at);
     stored.at("futile_reconfigures").get_to(memory.futile_reconfigures);
   });
@@ -152,7 +152,7 @@ void StateDirectory::remember(const ControllerMemory& memory) {
   if (memory == this->memory()) return;
   write_stored_json(path_ / "controller.json",
                     {{"awaited_nodes", memory.awaited_nodes},
-                     {"misprints", memory.misprints},
+                     {"misprints", memory.printing_differences},
                      {"stuck_at", memory.stuck_at},
                      {"futile_reconfigures", memory.futile_reconfigures}});
 }

@@ -17,7 +17,7 @@ struct ControllerMemory {
   /// Names in the topology that were no nodes at the last reconfigure.
   std::vector<std::string> awaited_nodes;
   /// Digests of the values that scontrol printed otherwise than the loaded slurm.conf gave them.
-  std::vector<std::string> misprints;
+  std::vector<std::string> printing_differences;
   /// A digest of the files and of what the controller showed, when reconfiguring did not help.
   std::string stuck_at;
   std::uint32_t futile_reconfigures = 0;

@@ -149,10 +149,11 @@ Exit carry_out(ApplySession& session, Transaction transaction) {
 }
 
 void remember_agreement(ApplySession& session, const Cluster& files, const LiveState& live) {
-  session.state.remember({.awaited_nodes = plan::apply::awaited_nodes(files, live),
-                          .misprints = live.config.runs_deployed_slurm_conf
-                                           ? plan::apply::misprints(files, live)
-                                           : session.state.memory().misprints});
+  session.state.remember(
+      {.awaited_nodes = plan::apply::awaited_nodes(files, live),
+       .printing_differences = live.config.runs_deployed_slurm_conf
+                                   ? plan::apply::printing_differences(files, live)
+                                   : session.state.memory().printing_differences});
 }
 
 }  // namespace slurmtopo::commands

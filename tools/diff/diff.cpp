@@ -14,7 +14,8 @@ const TopologyFile* file_of_format(const Cluster& cluster, TopologyFormat format
   return file ? &*file : nullptr;
 }
 
-void compare_topology_files(const Side& before, const Side& after, Diff& diff) {
+void compare_topology_files(const ComparedCluster& before, const ComparedCluster& after,
+                            Diff& diff) {
   const TopologyFile* old = before.cluster().loaded_topology_file();
   const TopologyFile* loaded = after.cluster().loaded_topology_file();
   // A topology.conf that a new TopologyPlugin brings into use is not new itself.
@@ -86,8 +87,8 @@ NodeSet Diff::nodes_removed_or_moved() const {
 
 Diff compare_configs(const Config& before, const Config& after) {
   Diff diff{.release = after.cluster->release};
-  const Side side_before(*before.cluster, diff.names);
-  const Side side_after(*after.cluster, diff.names);
+  const ComparedCluster side_before(*before.cluster, diff.names);
+  const ComparedCluster side_after(*after.cluster, diff.names);
   compare_topology_files(side_before, side_after, diff);
   compare_settings(*before.cluster, *after.cluster, diff);
   compare_nodes(side_before, side_after, diff);

@@ -22,7 +22,7 @@ std::string message_anywhere(const lint::Finding& finding, const Cluster& cluste
 /// The findings of one side, for asking whether the other side's are among them.
 class KnownFindings {
  public:
-  KnownFindings(const Config& config, const Side& side) {
+  KnownFindings(const Config& config, const ComparedCluster& side) {
     std::map<FindingKind, NodeSetUnion> nodes;
     for (const lint::Finding& finding : config.findings) {
       const FindingKind kind{finding.rule, finding.level};
@@ -33,7 +33,7 @@ class KnownFindings {
   }
 
   /// A finding about nodes is known if the rule knew all of them: it may only have shrunk.
-  bool take(const lint::Finding& finding, const Side& side) {
+  bool take(const lint::Finding& finding, const ComparedCluster& side) {
     const FindingKind kind{finding.rule, finding.level};
     if (!finding.nodes.empty()) return (side.shared(finding.nodes) - nodes_[kind]).empty();
     return messages_[{kind, message_anywhere(finding, side.cluster())}]-- > 0;
@@ -44,7 +44,8 @@ class KnownFindings {
   std::map<FindingKind, NodeSet> nodes_;
 };
 
-FindingChanges findings_beyond(const Config& config, const Side& side, KnownFindings known) {
+FindingChanges findings_beyond(const Config& config, const ComparedCluster& side,
+                               KnownFindings known) {
   FindingChanges changes{.cluster = config.cluster, .stand_in = config.stand_in};
   for (const lint::Finding& finding : config.findings) {
     if (!known.take(finding, side)) changes.findings.push_back(finding);
@@ -58,8 +59,8 @@ bool has_fatal(std::span<const lint::Finding> findings) {
   return std::ranges::find(findings, lint::Level::fatal, &lint::Finding::level) != findings.end();
 }
 
-void compare_findings(const Config& before, const Side& side_before, const Config& after,
-                      const Side& side_after, Diff& diff) {
+void compare_findings(const Config& before, const ComparedCluster& side_before, const Config& after,
+                      const ComparedCluster& side_after, Diff& diff) {
   diff.findings_added = findings_beyond(after, side_after, {before, side_before});
   diff.findings_cleared = findings_beyond(before, side_before, {after, side_after});
 }

@@ -109,7 +109,7 @@ void keep_comparable_nodes(Outline& live, Outline& file, const NodeSet& existing
 
 Diff compare_with_controller(const LiveState& before, const Cluster& after) {
   Diff diff{.release = after.release};
-  const Side side(after, diff.names);
+  const ComparedCluster side(after, diff.names);
   NodeSetUnion all_nodes;
   all_nodes.add(after.all_nodes());
   SelfPlacedByTopology placed;

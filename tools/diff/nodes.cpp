@@ -144,7 +144,7 @@ class NodeComparison {
 
 }  // namespace
 
-void compare_nodes(const Side& before, const Side& after, Diff& diff) {
+void compare_nodes(const ComparedCluster& before, const ComparedCluster& after, Diff& diff) {
   const NodeSet defined_before = before.cluster().all_nodes();
   const NodeSet defined_after = after.shared(after.cluster().all_nodes());
   diff.nodes_added = defined_after - defined_before;

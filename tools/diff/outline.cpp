@@ -64,7 +64,7 @@ class TorusGeometry {
 
 class Outliner {
  public:
-  Outliner(const Side& side, const Topology& topology, Outline& outline)
+  Outliner(const ComparedCluster& side, const Topology& topology, Outline& outline)
       : side_(&side), cluster_(&side.cluster()), topology_(&topology), outline_(&outline) {}
 
   void operator()(const FlatTopology& /*flat*/) const {}
@@ -114,7 +114,7 @@ class Outliner {
         .name = std::string(unit.name.value), .nodes = side_->shared(unit.nodes.written())});
   }
 
-  const Side* side_;
+  const ComparedCluster* side_;
   const Cluster* cluster_;
   const Topology* topology_;
   Outline* outline_;
@@ -122,7 +122,8 @@ class Outliner {
 
 }  // namespace
 
-Outline outline_topology(const Side& side, const Topology& topology, TopologyFormat format) {
+Outline outline_topology(const ComparedCluster& side, const Topology& topology,
+                         TopologyFormat format) {
   Outline outline{.name = std::string(topology.name.value),
                   .format = format,
                   .kind = topology.kind(),
@@ -131,7 +132,7 @@ Outline outline_topology(const Side& side, const Topology& topology, TopologyFor
   return outline;
 }
 
-std::vector<Outline> outline_file(const Side& side, const TopologyFile* file) {
+std::vector<Outline> outline_file(const ComparedCluster& side, const TopologyFile* file) {
   std::vector<Outline> outlines;
   if (file == nullptr) return outlines;
   for (const Topology& topology : file->topologies) {

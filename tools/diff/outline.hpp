@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/diff/side.hpp"
+#include "tools/diff/compared_cluster.hpp"
 
 namespace slurmtopo::plan {
 
@@ -36,9 +36,10 @@ inline constexpr std::string_view block_sizes_property = "BlockSizes";
 inline constexpr std::string_view link_speed_property = "LinkSpeed";
 
 /// The topologies of one of the side's files, the default first, with every name that they list.
-std::vector<Outline> outline_file(const Side& side, const TopologyFile* file);
+std::vector<Outline> outline_file(const ComparedCluster& side, const TopologyFile* file);
 
 /// The same for one of the side's topologies.
-Outline outline_topology(const Side& side, const Topology& topology, TopologyFormat format);
+Outline outline_topology(const ComparedCluster& side, const Topology& topology,
+                         TopologyFormat format);
 
 }  // namespace slurmtopo::plan

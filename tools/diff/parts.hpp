@@ -1,17 +1,17 @@
 #pragma once
 
+#include "tools/diff/compared_cluster.hpp"
 #include "tools/diff/diff.hpp"
-#include "tools/diff/side.hpp"
 
 /// The steps of `compare_configs`. Each fills in its part of the diff.
 namespace slurmtopo::plan {
 
 void compare_settings(const Cluster& before, const Cluster& after, Diff& diff);
-void compare_partitions(const Side& before, const Side& after, Diff& diff);
-void compare_nodes(const Side& before, const Side& after, Diff& diff);
+void compare_partitions(const ComparedCluster& before, const ComparedCluster& after, Diff& diff);
+void compare_nodes(const ComparedCluster& before, const ComparedCluster& after, Diff& diff);
 void compare_gres_conf(const Cluster& before, const Cluster& after, Diff& diff);
-void compare_findings(const Config& before, const Side& side_before, const Config& after,
-                      const Side& side_after, Diff& diff);
+void compare_findings(const Config& before, const ComparedCluster& side_before, const Config& after,
+                      const ComparedCluster& side_after, Diff& diff);
 /// Features and GRES that go, and the largest jobs.
 void find_consequences(const Config& before, const Config& after, Diff& diff);
 

@@ -71,14 +71,14 @@ std::string open_ended_lists(std::string_view hostlist,
   return fmt::to_string(fmt::join(named, ","));
 }
 
-Group make_group(const Side& side, const Entry& entry, const NodeList& nodes) {
+Group make_group(const ComparedCluster& side, const Entry& entry, const NodeList& nodes) {
   Group group{entry.record->head().value, side.shared(nodes.written()),
               Values(side.cluster().release)};
   group.values.set_all(entry, std::to_array<Key>({"Nodes"}));
   return group;
 }
 
-std::vector<Group> partitions_of(const Side& side, bool has_dynamic_nodes) {
+std::vector<Group> partitions_of(const ComparedCluster& side, bool has_dynamic_nodes) {
   constexpr auto defaults =
       std::to_array<std::pair<std::string_view, std::string_view>>({{"AllowGroups", "ALL"},
                                                                     {"Default", "NO"},
@@ -100,7 +100,7 @@ std::vector<Group> partitions_of(const Side& side, bool has_dynamic_nodes) {
   return groups;
 }
 
-std::vector<Group> node_sets_of(const Side& side) {
+std::vector<Group> node_sets_of(const ComparedCluster& side) {
   std::vector<Group> groups;
   for (const NamedNodeSet& set : side.cluster().node_sets) {
     groups.push_back(make_group(side, {set.record, {}}, set.nodes));
@@ -160,7 +160,7 @@ void compare_settings(const Cluster& before, const Cluster& after, Diff& diff) {
   if (partition.before != partition.after) diff.settings.push_back(std::move(partition));
 }
 
-void compare_partitions(const Side& before, const Side& after, Diff& diff) {
+void compare_partitions(const ComparedCluster& before, const ComparedCluster& after, Diff& diff) {
   const bool is_dynamic = after.cluster().has_dynamic_nodes();
   diff.partitions = compare_groups(partitions_of(before, is_dynamic),
                                    partitions_of(after, is_dynamic), diff.release);

@@ -44,7 +44,7 @@ std::optional<CpuOrder> linux_order(std::span<const GresLine* const> lines,
   return order == CpuOrder::by_thread || std::ranges::all_of(sets, is_whole) ? order : std::nullopt;
 }
 
-struct Verdict {
+struct CoresFault {
   std::string message;
   /// The releases in which it keeps the node out of service, and its level in the others.
   std::optional<Behaviour> refused;
@@ -53,41 +53,41 @@ struct Verdict {
   std::optional<CoreSet> meant;
 };
 
-std::optional<Verdict> judge_fit(const GresLine& line, const CpuLayout& layout) {
+std::optional<CoresFault> judge_fit(const GresLine& line, const CpuLayout& layout) {
   const std::string cores = quote(line.cores_field->value);
   switch (socket_fit(line.cores, layout)) {
     case SocketFit::out_of_range:
-      return Verdict{fmt::format("{} is out of range: the nodes have cores {}", cores,
-                                 to_ranges(all_cores(layout))),
-                     behaviour::gres_cores_fill_sockets};
+      return CoresFault{fmt::format("{} is out of range: the nodes have cores {}", cores,
+                                    to_ranges(all_cores(layout))),
+                        behaviour::gres_cores_fill_sockets};
     case SocketFit::part_of_socket:
-      return Verdict{fmt::format("{} covers part of a socket of {}", cores,
-                                 counted(layout.cores_per_socket, "core")),
-                     behaviour::gres_cores_fill_sockets, Level::note,
-                     whole_sockets(line.cores, layout)};
+      return CoresFault{fmt::format("{} covers part of a socket of {}", cores,
+                                    counted(layout.cores_per_socket, "core")),
+                        behaviour::gres_cores_fill_sockets, Level::note,
+                        whole_sockets(line.cores, layout)};
     case SocketFit::several_sockets:
-      return Verdict{fmt::format("{} covers several sockets, but not all", cores),
-                     behaviour::gres_cores_on_one_socket, Level::note, line.cores};
+      return CoresFault{fmt::format("{} covers several sockets, but not all", cores),
+                        behaviour::gres_cores_on_one_socket, Level::note, line.cores};
     case SocketFit::fits: break;
   }
   return std::nullopt;
 }
 
-std::optional<Verdict> judge(const GresLine& line, const CpuLayout& layout,
-                             std::optional<CpuOrder> order) {
+std::optional<CoresFault> judge(const GresLine& line, const CpuLayout& layout,
+                                std::optional<CpuOrder> order) {
   const std::string_view value = line.cores_field->value;
-  auto verdict = judge_fit(line, layout);
-  const auto refused = verdict ? verdict->refused : std::nullopt;
+  auto fault = judge_fit(line, layout);
+  const auto refused = fault ? fault->refused : std::nullopt;
   if (!parse_index_list(value)) {
-    return Verdict{fmt::format("{} is no list of cores; Slurm reads {}", quote(value),
-                               line.cores.empty() ? "none" : to_ranges(line.cores)),
-                   refused};
+    return CoresFault{fmt::format("{} is no list of cores; Slurm reads {}", quote(value),
+                                  line.cores.empty() ? "none" : to_ranges(line.cores)),
+                      refused};
   }
-  if (!order && verdict) order = linux_order(std::array{&line}, layout);
-  if (!order) return verdict;
+  if (!order && fault) order = linux_order(std::array{&line}, layout);
+  if (!order) return fault;
   CoreSet meant = whole_sockets(cores_of(line.cores, *order, layout), layout);
-  if (meant == line.cores) return verdict;
-  return Verdict{
+  if (meant == line.cores) return fault;
+  return CoresFault{
       fmt::format("{} holds Linux CPU numbers, but Slurm takes core indexes", quote(value)),
       refused, Level::warning, std::move(meant)};
 }
@@ -119,9 +119,9 @@ class CoresCheck {
       if (line->cores_field == nullptr) continue;
       const bool stops_controller = setup.is_cloud && !lies_below(line->cores, setup.layout.cpus);
       if (!stops_controller && std::ranges::find(lines, line) == lines.end()) continue;
-      const auto verdict = judge(*line, setup.layout, order);
-      if (!verdict) continue;
-      Finding finding = finding_for(*line, *verdict, setup.layout);
+      const auto fault = judge(*line, setup.layout, order);
+      if (!fault) continue;
+      Finding finding = finding_for(*line, *fault, setup.layout);
       if (stops_controller) {
         report.add_exit(setup, GresStage::reading, std::move(finding));
       } else {
@@ -131,26 +131,25 @@ class CoresCheck {
   }
 
  private:
-  Finding finding_for(const GresLine& line, const Verdict& verdict, const CpuLayout& layout) {
-    Finding finding{.span = line.cores_field->span,
-                    .message = verdict.message,
-                    .given_level = verdict.otherwise};
-    if (verdict.refused && cluster_->release.has(*verdict.refused)) {
+  Finding finding_for(const GresLine& line, const CoresFault& fault, const CpuLayout& layout) {
+    Finding finding{
+        .span = line.cores_field->span, .message = fault.message, .given_level = fault.otherwise};
+    if (fault.refused && cluster_->release.has(*fault.refused)) {
       finding.given_level = Level::error;
       finding.effect = node_is_invalid;
-    } else if (verdict.otherwise == Level::note) {
+    } else if (fault.otherwise == Level::note) {
       finding.effect =
-          fmt::format("it works, but in Slurm {} {}", to_string(*verdict.refused), node_is_invalid);
+          fmt::format("it works, but in Slurm {} {}", to_string(*fault.refused), node_is_invalid);
     } else {
       finding.effect = "jobs do not get the cores next to their GPUs";
     }
-    if (!verdict.meant) {
+    if (!fault.meant) {
       finding.help = "give the cores of one socket; 'slurmtopo gen --format gres' works them out";
-    } else if (socket_fit(*verdict.meant, layout) == SocketFit::several_sockets) {
+    } else if (socket_fit(*fault.meant, layout) == SocketFit::several_sockets) {
       finding.help =
           "give the cores of one socket, and the node the layout that 'slurmd -C' prints";
     } else {
-      const std::string cores = to_ranges(*verdict.meant);
+      const std::string cores = to_ranges(*fault.meant);
       finding.help = fmt::format("write '{}'", corrected_line(line, cores));
       finding.fix = fix_for(line, cores);
     }

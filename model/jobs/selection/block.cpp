@@ -43,7 +43,7 @@ class BlockSelector final : public Selector {
         layout_(&block_layout(*pool_.cluster, *pool_.topology)),
         racks_(std::move(racks)) {}
 
-  [[nodiscard]] Verdict place(JobShape job) const override {
+  [[nodiscard]] Fit place(JobShape job) const override {
     if (job.segment > job.nodes && has(behaviour::segment_above_job_size_is_ignored))
       job.segment = 0;
     if (std::string reason = refusal(job); !reason.empty()) {
@@ -52,7 +52,7 @@ class BlockSelector final : public Selector {
     const std::uint32_t segment = job.segment == 0 ? job.nodes : job.segment;
     const BlockSearch::Result found =
         BlockSearch(pool_, racks_, effort_for_a_job).place(segment, job.nodes / segment);
-    Verdict verdict{.outcome = found.outcome, .reason = explain(job, found)};
+    Fit verdict{.outcome = found.outcome, .reason = explain(job, found)};
     for (const auto& [unit, nodes] : found.split) {
       verdict.split.push_back({pool_.topology->blocks()->blocks[unit].name.value, nodes});
     }

@@ -34,10 +34,10 @@ class OverlapSelector final : public Selector {
         once_(selector_of_racks(pool, in_first_block_only(racks))),
         twice_(selector_of_racks(pool, racks)) {}
 
-  [[nodiscard]] Verdict place(JobShape job) const override {
-    Verdict generous = twice_->place(job);
+  [[nodiscard]] Fit place(JobShape job) const override {
+    Fit generous = twice_->place(job);
     if (job.segment == 0 && job.nodes <= base_size_) return generous;
-    Verdict strict = once_->place(job);
+    Fit strict = once_->place(job);
     if (strict.outcome == generous.outcome) return strict;
     return {.reason = "it depends on nodes that are in two blocks, which 'slurmtopo lint' names"};
   }

@@ -10,7 +10,7 @@ class FlatSelector final : public Selector {
  public:
   explicit FlatSelector(Pool pool) : pool_(std::move(pool)) {}
 
-  [[nodiscard]] Verdict place(JobShape job) const override {
+  [[nodiscard]] Fit place(JobShape job) const override {
     std::vector<NodeId> nodes = lightest_first(*pool_.cluster, pool_.nodes);
     nodes.resize(job.nodes);
     return {.outcome = Outcome::starts,

@@ -33,7 +33,7 @@ class Selector {
   Selector& operator=(Selector&&) = delete;
   virtual ~Selector() = default;
 
-  [[nodiscard]] virtual Verdict place(JobShape job) const = 0;
+  [[nodiscard]] virtual Fit place(JobShape job) const = 0;
   [[nodiscard]] virtual JobSizes sizes(SizeRange range) const = 0;
   /// The largest job in `range` that starts, or 0. Only blocks heed `segment`.
   [[nodiscard]] virtual std::uint32_t largest(SizeRange range, std::uint32_t segment) const = 0;

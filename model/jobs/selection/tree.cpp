@@ -136,7 +136,7 @@ class TreeSelector final : public Selector {
     doubtful_ = {highest.nodes.size() + 1, fabric_size_};
   }
 
-  [[nodiscard]] Verdict place(JobShape job) const override {
+  [[nodiscard]] Fit place(JobShape job) const override {
     if (doubtful_.first <= job.nodes && job.nodes <= doubtful_.last) {
       return {.reason =
                   "with Dragonfly, Slurm first tries a fabric that is too small, and "
@@ -149,7 +149,7 @@ class TreeSelector final : public Selector {
               .split = TreeSearch(pool_, job.nodes).run()};
     }
     if (job.nodes <= largest_size()) {
-      Verdict verdict = flat_selector(pool_)->place(job);
+      Fit verdict = flat_selector(pool_)->place(job);
       verdict.reason = "a job of one node needs no switch";
       return verdict;
     }

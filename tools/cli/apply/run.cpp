@@ -142,7 +142,7 @@ class ApplyRun {
     known.is_stuck = memory.futile_reconfigures >= plan::apply::most_futile_reconfigures &&
                      memory.stuck_at == plan::apply::fingerprint(*before_, *live_);
     known.awaited_nodes = std::move(memory.awaited_nodes);
-    known.misprints = std::move(memory.misprints);
+    known.printing_differences = std::move(memory.printing_differences);
     return known;
   }
 

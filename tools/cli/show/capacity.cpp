@@ -12,9 +12,9 @@ namespace slurmtopo::commands {
 namespace {
 
 /// Without --partition, one job goes where Slurm would send it: to the last default partition.
-std::vector<views::Standing> partitions_asked_about(const Invocation& invocation,
-                                                    const Situation& situation) {
-  const Cluster& cluster = situation.cluster();
+std::vector<views::PartitionStatus> partitions_asked_about(const Invocation& invocation,
+                                                           const ClusterState& state) {
+  const Cluster& cluster = state.cluster();
   std::vector<const Partition*> partitions = named_partitions(invocation, cluster);
   if (partitions.empty()) {
     for (const Partition& partition : cluster.partitions) partitions.push_back(&partition);
@@ -27,27 +27,26 @@ std::vector<views::Standing> partitions_asked_about(const Invocation& invocation
   if (partitions.empty()) {
     throw Error("slurm.conf has no partition, so no job can start", "add a PartitionName line");
   }
-  std::vector<views::Standing> standings;
-  standings.reserve(partitions.size());
-  for (const Partition* partition : partitions)
-    standings.push_back(situation.standing_of(*partition));
-  return standings;
+  std::vector<views::PartitionStatus> statuses;
+  statuses.reserve(partitions.size());
+  for (const Partition* partition : partitions) statuses.push_back(state.status_of(*partition));
+  return statuses;
 }
 
-Verdict verdict_in(const Cluster& cluster, const views::Standing& standing, JobShape job) {
-  if (standing.closed_state.empty()) {
-    return Placement(cluster, *standing.partition, standing.unavailable).fits(job);
+Fit verdict_in(const Cluster& cluster, const views::PartitionStatus& status, JobShape job) {
+  if (status.closed_state.empty()) {
+    return Placement(cluster, *status.partition, status.unavailable).fits(job);
   }
   return {.outcome = Outcome::cannot_start,
-          .reason = "the partition has State=" + printable(standing.closed_state)};
+          .reason = "the partition has State=" + printable(status.closed_state)};
 }
 
 Exit answer_for_job(const Invocation& invocation, const Cluster& cluster,
-                    const std::vector<views::Standing>& partitions, JobShape job) {
+                    const std::vector<views::PartitionStatus>& partitions, JobShape job) {
   std::vector<views::Answer> answers;
   answers.reserve(partitions.size());
-  for (const views::Standing& standing : partitions) {
-    answers.push_back({standing, verdict_in(cluster, standing, job)});
+  for (const views::PartitionStatus& status : partitions) {
+    answers.push_back({status, verdict_in(cluster, status, job)});
   }
   Console& console = invocation.console();
   console.print(invocation.value("format") == "json"
@@ -71,9 +70,9 @@ Exit show_capacity(Invocation& invocation) {
   if (segment && !nodes) {
     throw Error("--segment needs --nodes", "without either, every segment size is listed");
   }
-  const Situation situation(invocation);
-  const Cluster& cluster = situation.cluster();
-  const std::vector<views::Standing> partitions = partitions_asked_about(invocation, situation);
+  const ClusterState state(invocation);
+  const Cluster& cluster = state.cluster();
+  const std::vector<views::PartitionStatus> partitions = partitions_asked_about(invocation, state);
   if (nodes) return answer_for_job(invocation, cluster, partitions, {*nodes, segment.value_or(0)});
   Console& console = invocation.console();
   console.print(invocation.value("format") == "json"

@@ -47,7 +47,8 @@ std::string lines_for_dynamic_nodes(const Cluster& deployed, const std::vector<L
 
 }  // namespace
 
-Situation::Situation(const Invocation& invocation) : cluster_(invocation.read_whole_config()) {
+ClusterState::ClusterState(const Invocation& invocation)
+    : cluster_(invocation.read_whole_config()) {
   if (invocation.has("live")) {
     ask_controller(invocation);
   } else {
@@ -62,7 +63,7 @@ Situation::Situation(const Invocation& invocation) : cluster_(invocation.read_wh
                                             "--down takes a hostlist, such as 'n[017-018]'");
 }
 
-void Situation::ask_controller(const Invocation& invocation) {
+void ClusterState::ask_controller(const Invocation& invocation) {
   Console& console = invocation.console();
   const auto controller =
       sys::connect(*cluster_, {.on_wait = [&](std::string_view message) { console.say(message); }});
@@ -94,7 +95,7 @@ void Situation::ask_controller(const Invocation& invocation) {
   unavailable_ = cluster_->all_nodes() - available.result();
 }
 
-views::Standing Situation::standing_of(const Partition& partition) const {
+views::PartitionStatus ClusterState::status_of(const Partition& partition) const {
   const auto live = live_partition_states_.find(std::string(partition.name.value));
   const std::string_view state =
       live == live_partition_states_.end() ? partition.entry.value("State") : live->second;

@@ -11,12 +11,12 @@ namespace slurmtopo::commands {
 
 /// The cluster that `show capacity` asks about: the files, with the states that slurm.conf sets
 /// or, under --live, with the controller's release, states and dynamic nodes; and then --down.
-class Situation {
+class ClusterState {
  public:
-  explicit Situation(const Invocation& invocation);
+  explicit ClusterState(const Invocation& invocation);
 
   [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
-  [[nodiscard]] views::Standing standing_of(const Partition& partition) const;
+  [[nodiscard]] views::PartitionStatus status_of(const Partition& partition) const;
 
  private:
   void ask_controller(const Invocation& invocation);

@@ -9,7 +9,7 @@
 namespace slurmtopo::views {
 
 /// A partition as it stands.
-struct Standing {
+struct PartitionStatus {
   const Partition* partition = nullptr;
   /// Its own nodes that no job can get.
   NodeSet unavailable;
@@ -18,13 +18,13 @@ struct Standing {
 };
 
 struct Answer {
-  Standing standing;
-  Verdict verdict;
+  PartitionStatus status;
+  Fit verdict;
 };
 
-std::string capacity_text(const Cluster& cluster, std::span<const Standing> partitions,
+std::string capacity_text(const Cluster& cluster, std::span<const PartitionStatus> partitions,
                           Palette palette);
-std::string capacity_json(const Cluster& cluster, std::span<const Standing> partitions);
+std::string capacity_json(const Cluster& cluster, std::span<const PartitionStatus> partitions);
 
 /// For a job that may run in any of the partitions.
 Outcome best_outcome(std::span<const Answer> answers);

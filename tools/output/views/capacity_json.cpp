@@ -18,18 +18,18 @@ Json fits_json(Outcome outcome) {
   return outcome == Outcome::unknown ? Json() : Json(outcome == Outcome::starts);
 }
 
-Json standing_json(const Cluster& cluster, const Standing& standing) {
-  return {{"name", standing.partition->name.value},
-          {"state", standing.closed_state.empty() ? "UP" : standing.closed_state},
-          {"unavailable", fold(standing.unavailable, cluster)}};
+Json standing_json(const Cluster& cluster, const PartitionStatus& status) {
+  return {{"name", status.partition->name.value},
+          {"state", status.closed_state.empty() ? "UP" : status.closed_state},
+          {"unavailable", fold(status.unavailable, cluster)}};
 }
 
-Json partition_json(const Cluster& cluster, const Standing& standing) {
-  const Placement placement(cluster, *standing.partition, standing.unavailable);
-  const Topology* topology = cluster.topology_of(*standing.partition);
+Json partition_json(const Cluster& cluster, const PartitionStatus& status) {
+  const Placement placement(cluster, *status.partition, status.unavailable);
+  const Topology* topology = cluster.topology_of(*status.partition);
   const auto largest = placement.largest_job();
   const JobSizes sizes = placement.sizes();
-  Json item = standing_json(cluster, standing);
+  Json item = standing_json(cluster, status);
   item["topology"] = topology == nullptr ? Json() : Json(topology->name.value);
   item["placed_by"] = to_string(placement.kind());
   item["available_nodes"] = placement.nodes().size();
@@ -40,7 +40,7 @@ Json partition_json(const Cluster& cluster, const Standing& standing) {
 
   item["recommended_segment"] = Json();
   item["segments"] = Json::array();
-  for (const SegmentUse& use : segment_uses(cluster, *standing.partition, placement)) {
+  for (const SegmentUse& use : segment_uses(cluster, *status.partition, placement)) {
     item["segments"].push_back(
         {{"segment", use.segment}, {"usable", use.usable}, {"stranded", use.stranded}});
     if (use.is_recommended) item["recommended_segment"] = use.segment;
@@ -50,16 +50,16 @@ Json partition_json(const Cluster& cluster, const Standing& standing) {
 
 }  // namespace
 
-std::string capacity_json(const Cluster& cluster, std::span<const Standing> partitions) {
+std::string capacity_json(const Cluster& cluster, std::span<const PartitionStatus> partitions) {
   Json list = Json::array();
-  for (const Standing& standing : partitions) list.push_back(partition_json(cluster, standing));
+  for (const PartitionStatus& status : partitions) list.push_back(partition_json(cluster, status));
   return json_text({{"slurm_version", cluster.release.name()}, {"partitions", std::move(list)}});
 }
 
 std::string answers_json(const Cluster& cluster, JobShape job, std::span<const Answer> answers) {
   Json list = Json::array();
-  for (const auto& [standing, verdict] : answers) {
-    Json item = standing_json(cluster, standing);
+  for (const auto& [status, verdict] : answers) {
+    Json item = standing_json(cluster, status);
     item["fits"] = fits_json(verdict.outcome);
     item["reason"] = verdict.reason;
     item["split"] = Json::array();

@@ -37,8 +37,8 @@ std::string topology_phrase(const Cluster& cluster, const Partition& partition,
   return text;
 }
 
-std::string unavailable_fact(const Cluster& cluster, const Standing& standing) {
-  const NodeSet& nodes = standing.unavailable;
+std::string unavailable_fact(const Cluster& cluster, const PartitionStatus& status) {
+  const NodeSet& nodes = status.unavailable;
   return nodes.empty() ? "" : fact("Unavailable", fold_briefly(nodes, cluster));
 }
 
@@ -90,21 +90,20 @@ std::string split_table(const Cluster& cluster, const std::vector<Share>& split)
 
 }  // namespace
 
-std::string capacity_text(const Cluster& cluster, std::span<const Standing> partitions,
+std::string capacity_text(const Cluster& cluster, std::span<const PartitionStatus> partitions,
                           Palette palette) {
   std::string text;
-  for (const Standing& standing : partitions) {
-    const Partition& partition = *standing.partition;
-    const Placement placement(cluster, partition, standing.unavailable);
+  for (const PartitionStatus& status : partitions) {
+    const Partition& partition = *status.partition;
+    const Placement placement(cluster, partition, status.unavailable);
     text += palette.paint(Tone::strong, "Partition " + printable(partition.name.value)) + "\n";
-    if (!standing.closed_state.empty()) {
-      text +=
-          fact("State", printable(standing.closed_state) + ": what follows holds once it is UP");
+    if (!status.closed_state.empty()) {
+      text += fact("State", printable(status.closed_state) + ": what follows holds once it is UP");
     }
     text += fact("Topology", topology_phrase(cluster, partition, placement));
     text += fact("Available", counted(placement.nodes().size(), "node"));
-    text += unavailable_fact(cluster, standing);
-    text += size_facts(placement, standing.unavailable.empty());
+    text += unavailable_fact(cluster, status);
+    text += size_facts(placement, status.unavailable.empty());
     text += segment_table(cluster, partition, placement, palette) + "\n";
   }
   return text + release_line(cluster, palette);
@@ -123,14 +122,14 @@ std::string answers_text(const Cluster& cluster, JobShape job, std::span<const A
   std::string options = fmt::format("-N {}", job.nodes);
   if (job.segment > 0) options += fmt::format(" --segment={}", job.segment);
   std::string text;
-  for (const auto& [standing, verdict] : answers) {
+  for (const auto& [status, verdict] : answers) {
     std::string outcome = palette.paint(Tone::caution, "may or may not fit");
     if (verdict.outcome == Outcome::starts) outcome = palette.paint(Tone::good, "fits");
     if (verdict.outcome == Outcome::cannot_start)
       outcome = palette.paint(Tone::bad, "does not fit");
     text += fmt::format("{} {} in partition {}\n", options, outcome,
-                        quote(standing.partition->name.value));
-    text += fact("Because", verdict.reason) + unavailable_fact(cluster, standing);
+                        quote(status.partition->name.value));
+    text += fact("Because", verdict.reason) + unavailable_fact(cluster, status);
     if (!verdict.split.empty()) text += "\n" + split_table(cluster, verdict.split);
     text += '\n';
   }

@@ -20,21 +20,23 @@ using Value = std::string_view;
 constexpr std::int64_t no_cap = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t mebibyte = std::int64_t{1} << 20U;
 
-Verdict within(Value value, std::int64_t number, std::int64_t least, std::int64_t most) {
+std::optional<Flaw> within(Value value, std::int64_t number, std::int64_t least,
+                           std::int64_t most) {
   if (number >= least && number <= most) return std::nullopt;
   return Flaw{value, number < least ? fmt::format("it must be at least {}", least)
                                     : fmt::format("it must be at most {}", most)};
 }
 
 template <std::int64_t Least, std::int64_t Most = no_cap>
-Verdict number(Value value, const Release& /*release*/) {
+std::optional<Flaw> number(Value value, const Release& /*release*/) {
   const auto parsed = parse_slurm_number(value);
   if (!parsed) return std::nullopt;
   return within(value, static_cast<std::int64_t>(std::min<std::uint64_t>(*parsed, no_cap)), Least,
                 Most);
 }
 
-Verdict parameter(Value list, std::string_view name, std::int64_t least, std::int64_t most) {
+std::optional<Flaw> parameter(Value list, std::string_view name, std::int64_t least,
+                              std::int64_t most) {
   const auto value = parameter_in(list, name);
   if (!value) return std::nullopt;
   const auto number = static_cast<std::int32_t>(leading_integer(*value));
@@ -42,17 +44,17 @@ Verdict parameter(Value list, std::string_view name, std::int64_t least, std::in
 }
 
 template <Vocabulary Words>
-Verdict list_of(Value value, const Release& release) {
+std::optional<Flaw> list_of(Value value, const Release& release) {
   return words(value, Words, release);
 }
 
-Verdict scheduler_parameters(Value value, const Release& release) {
+std::optional<Flaw> scheduler_parameters(Value value, const Release& release) {
   if (auto flaw = parameter(value, "max_script_size=", -no_cap, 512 * mebibyte)) return flaw;
   if (!release.has(behaviour::submit_line_size_is_capped)) return std::nullopt;
   return parameter(value, "max_submit_line_size=", -no_cap, 2 * mebibyte);
 }
 
-Verdict controller_parameters(Value value, const Release& release) {
+std::optional<Flaw> controller_parameters(Value value, const Release& release) {
   if (release.has(behaviour::conmgr_threads_are_checked) &&
       leading_integer(parameter_in(value, "conmgr_threads=").value_or("")) != 0) {
     if (auto flaw = parameter(value, "conmgr_threads=", 2, 1024)) return flaw;
@@ -73,53 +75,53 @@ Verdict controller_parameters(Value value, const Release& release) {
   return parameter(value, "rl_log_freq=", -1, no_cap);
 }
 
-Verdict calculation_period(Value value, const Release& release) {
+std::optional<Flaw> calculation_period(Value value, const Release& release) {
   const auto seconds = parse_slurm_time(value);
   if (seconds == 0 || seconds == unlimited) return Flaw{value, "it must be a minute or more"};
   return value_syntax::time(value, release);
 }
 
 /// Here alone Slurm lets a negative number of days pass.
-Verdict exempt_time(Value value, const Release& release) {
+std::optional<Flaw> exempt_time(Value value, const Release& release) {
   if (value.starts_with('-') && parse_decimal(value.substr(1))) return std::nullopt;
   return value_syntax::time(value, release);
 }
 
-Verdict health_check_alone(Value value, const Release& /*release*/) {
+std::optional<Flaw> health_check_alone(Value value, const Release& /*release*/) {
   const bool has_only = has_word(value, "START_ONLY") || has_word(value, "REBOOT_ONLY");
   if (!has_only || split(value).size() == 1) return std::nullopt;
   return Flaw{value, "START_ONLY and REBOOT_ONLY must stand alone"};
 }
 
-Verdict part_limits(Value value, const Release& /*release*/) {
+std::optional<Flaw> part_limits(Value value, const Release& /*release*/) {
   if (parse_slurm_boolean(value)) return std::nullopt;
   return one_of(value, {"ALL", "ANY", "NO"});
 }
 
-Verdict reset_period(Value value, const Release& /*release*/) {
+std::optional<Flaw> reset_period(Value value, const Release& /*release*/) {
   return one_of(value, {"NONE", "NOW", "DAILY", "WEEKLY", "MONTHLY", "QUARTERLY", "YEARLY"});
 }
 
-Verdict partition_state(Value value, const Release& /*release*/) {
+std::optional<Flaw> partition_state(Value value, const Release& /*release*/) {
   return starts_with_one_of(value, {"UP", "DOWN", "DRAIN", "INACTIVE"});
 }
 
-Verdict partition_select(Value value, const Release& /*release*/) {
+std::optional<Flaw> partition_select(Value value, const Release& /*release*/) {
   return starts_with_one_of(value, {"CR_Core", "CR_Core_Memory", "CR_Socket", "CR_Socket_Memory"});
 }
 
-Verdict exclusive(Value value, const Release& /*release*/) {
+std::optional<Flaw> exclusive(Value value, const Release& /*release*/) {
   return one_of(value, {"NO", "NONE", "NODE", "USER", "TOPO"});
 }
 
-Verdict power_location(Value value, const Release& /*release*/) {
+std::optional<Flaw> power_location(Value value, const Release& /*release*/) {
   return one_of(value, {"slurmctld", "slurmd"});
 }
 
 struct Check {
   Section section = Section::global;
   Key key;
-  Verdict (*judge)(Value, const Release&) = nullptr;
+  std::optional<Flaw> (*judge)(Value, const Release&) = nullptr;
   /// In other releases the controller goes on without the value.
   Behaviour is_fatal = behaviour::always;
   /// A key that Slurm reads instead of this one, where both are set.

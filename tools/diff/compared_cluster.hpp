@@ -8,10 +8,10 @@
 namespace slurmtopo::plan {
 
 /// A cluster whose nodes are also known by their indexes in names that both sides share.
-class Side {
+class ComparedCluster {
  public:
   /// Adds the cluster's names to `shared`.
-  Side(const Cluster& cluster, NodeNames& shared);
+  ComparedCluster(const Cluster& cluster, NodeNames& shared);
 
   [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
   [[nodiscard]] NodeId shared(NodeId node) const { return shared_[node]; }

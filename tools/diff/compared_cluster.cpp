@@ -1,10 +1,10 @@
-#include "tools/diff/side.hpp"
+#include "tools/diff/compared_cluster.hpp"
 
 #include <algorithm>
 
 namespace slurmtopo::plan {
 
-Side::Side(const Cluster& cluster, NodeNames& shared)
+ComparedCluster::ComparedCluster(const Cluster& cluster, NodeNames& shared)
     : cluster_(&cluster), run_end_(cluster.names.size()) {
   shared.reserve(cluster.names.size());
   shared_.reserve(cluster.names.size());
@@ -15,7 +15,7 @@ Side::Side(const Cluster& cluster, NodeNames& shared)
   }
 }
 
-NodeSet Side::shared(const NodeSet& nodes) const {
+NodeSet ComparedCluster::shared(const NodeSet& nodes) const {
   constexpr std::uint32_t large = 256;
   if (const auto known = large_sets_.find(nodes); known != large_sets_.end()) return known->second;
   std::vector<NodeSet::Run> runs;
