@@ -2,7 +2,7 @@
 
 #include "model/base/text.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 bool Circumstances::is_this_host(std::string_view name) const {
   const auto short_form = [](std::string_view host) { return host.substr(0, host.find('.')); };
@@ -26,4 +26,4 @@ std::string_view primary_host(const LiveConfig& config) {
   return hosts.substr(0, hosts.find_first_of("(,"));
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -12,7 +12,7 @@
 #include "parsers/edit/proposal.hpp"
 #include "tools/apply/live_differences.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 enum class Source : std::uint8_t { topology_file, directory, backup };
 
@@ -52,7 +52,7 @@ struct Circumstances {
 struct Request {
   Source source = Source::topology_file;
   const Files& deployed_files;
-  const Proposal& proposal;
+  const plan::Proposal& proposal;
   /// Read from `deployed_files`, and from `proposal.files`.
   const Cluster& before;
   const Cluster& after;
@@ -64,7 +64,7 @@ struct Request {
 
 /// What the guards judge: a request, and what several of them need to know of it.
 struct PlannedChange : Request {
-  std::span<const FileChange> writes;
+  std::span<const plan::FileChange> writes;
   /// What `after` draws, and the errors among them that `before` does not draw.
   std::vector<lint::Finding> findings;
   std::vector<lint::Finding> added_errors;
@@ -83,4 +83,4 @@ struct PlannedChange : Request {
 /// The host of the primary controller, without its address.
 std::string_view primary_host(const LiveConfig& config);
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

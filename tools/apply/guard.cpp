@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 std::span<const Guard* const> all_guards() {
   using namespace guards;
@@ -23,4 +23,4 @@ std::vector<std::string_view> guard_names() {
   return names;
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

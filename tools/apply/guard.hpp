@@ -8,7 +8,7 @@
 
 #include "tools/apply/change.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 struct Objection {
   /// One line that stands alone.
@@ -56,4 +56,4 @@ std::span<const Guard* const> all_guards();
 /// What --allow takes.
 std::vector<std::string_view> guard_names();
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -15,7 +15,7 @@
 #include "parsers/jobs/constraint.hpp"
 #include "tools/apply/live_differences.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 /// `wanted` is "gpu" or "gpu:h100".
@@ -179,4 +179,4 @@ std::optional<std::string> JobHarm::to_request(LiveJob job) const {
   return reason && !why_never_starts(job, *running_) ? reason : std::nullopt;
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

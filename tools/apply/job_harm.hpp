@@ -7,7 +7,7 @@
 #include "model/cluster/cluster.hpp"
 #include "model/live/live.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 /// What going from one cluster to another does to jobs. All three must outlive it.
 class JobHarm {
@@ -32,4 +32,4 @@ class JobHarm {
 /// The nodes that a job runs on or names, and that `cluster` does not define.
 std::vector<std::string> undefined_nodes_of(const LiveJob& job, const Cluster& cluster);
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

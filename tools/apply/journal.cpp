@@ -8,7 +8,7 @@
 #include "tools/system/atomic_write.hpp"
 #include "tools/system/disk.hpp"
 
-namespace slurmtopo::sys {
+namespace slurmtopo::apply {
 namespace {
 
 namespace fs = std::filesystem;
@@ -18,7 +18,7 @@ constexpr std::string_view manifest_name = "change.json";
 Json store_state(const fs::path& directory, const fs::path& copy, FileState& state) {
   Json stored = Json::object();
   if (state.content) {
-    write_atomically(directory / copy, *state.content, state.like);
+    sys::write_atomically(directory / copy, *state.content, state.like);
     state.like = directory / copy;
     stored["copy"] = copy.native();
   }
@@ -30,7 +30,7 @@ FileState load_state(const fs::path& directory, const Json& stored) {
   FileState state{.link = stored.value("link", "")};
   if (stored.contains("copy")) {
     state.like = directory / stored.at("copy").get<std::string>();
-    state.content = read_input(state.like);
+    state.content = sys::read_input(state.like);
   }
   return state;
 }
@@ -38,8 +38,8 @@ FileState load_state(const fs::path& directory, const Json& stored) {
 }  // namespace
 
 void write_record(const fs::path& directory, ChangeRecord& record) {
-  make_directories(directory / "before");
-  make_directories(directory / "after");
+  sys::make_directories(directory / "before");
+  sys::make_directories(directory / "after");
   Json manifest{{"time", record.time}, {"files", Json::array()}};
   if (record.undoes) manifest["undoes"] = *record.undoes;
   for (FileStep& step : record.steps) {
@@ -67,23 +67,23 @@ std::optional<ChangeRecord> read_record(const fs::path& directory) {
 }
 
 void remove_record(const fs::path& directory) {
-  remove_file(directory / manifest_name);
+  sys::remove_file(directory / manifest_name);
   fs::remove_all(directory);
 }
 
 void install(const fs::path& path, const FileState& state) {
-  remove_drafts(path);
+  sys::remove_drafts(path);
   if (!state.link.empty() && !fs::exists(fs::symlink_status(path))) {
     fs::create_symlink(state.link, path);
-    sync_directory(path.parent_path());
+    sys::sync_directory(path.parent_path());
   }
-  const FileContent present = disk().read(path);
+  const FileContent present = sys::disk().read(path);
   if (!state.content) {
-    remove_file(state.link.empty() ? path : link_target(path));
+    sys::remove_file(state.link.empty() ? path : sys::link_target(path));
   } else if (present.status != FileContent::Status::read || present.bytes != *state.content) {
-    make_directories(path.parent_path());
-    write_atomically(path, *state.content, state.like);
+    sys::make_directories(path.parent_path());
+    sys::write_atomically(path, *state.content, state.like);
   }
 }
 
-}  // namespace slurmtopo::sys
+}  // namespace slurmtopo::apply

@@ -7,7 +7,7 @@
 #include <vector>
 
 /// A change to some files, stored so that it can be undone. docs/applying.md gives the format.
-namespace slurmtopo::sys {
+namespace slurmtopo::apply {
 
 /// What stands at a path.
 struct FileState {
@@ -46,4 +46,4 @@ void remove_record(const std::filesystem::path& directory);
 /// Makes `path` what `state` says, atomically. It writes nothing where that is so already.
 void install(const std::filesystem::path& path, const FileState& state);
 
-}  // namespace slurmtopo::sys
+}  // namespace slurmtopo::apply

@@ -4,7 +4,7 @@
 
 #include "parsers/conf/cluster_reader.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::string pair_if_set(std::string_view key, std::string_view value) {
@@ -66,4 +66,4 @@ std::unique_ptr<Cluster> coming_cluster(const PlannedChange& change) {
   return read_with_slurm_conf(after, files_read_for(after), std::move(text));
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

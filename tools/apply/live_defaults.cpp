@@ -2,7 +2,7 @@
 
 #include "tools/apply/live_values.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 // clang-format off
 std::span<const KeyDefault> setting_defaults() {
@@ -58,4 +58,4 @@ std::span<const KeyDefault> partition_defaults() {
 }
 // clang-format on
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

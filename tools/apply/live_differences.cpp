@@ -13,7 +13,7 @@
 #include "parsers/hostlist/hostlist.hpp"
 #include "tools/apply/live_values.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 using Subject = LiveDifference::Subject;
@@ -294,4 +294,4 @@ bool keeps_own_placement(const LiveNode& node, const Release& release) {
                                release.has(behaviour::cloud_node_keeps_its_placement));
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

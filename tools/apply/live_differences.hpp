@@ -8,7 +8,7 @@
 #include "model/cluster/cluster.hpp"
 #include "model/live/live.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 /// A value that the controller has, and the files give otherwise.
 struct LiveDifference {
@@ -58,4 +58,4 @@ bool keeps_live_partitions(const Cluster& cluster);
 /// Whether the node's live `Topology=` outlasts a reconfigure.
 bool keeps_own_placement(const LiveNode& node, const Release& release);
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

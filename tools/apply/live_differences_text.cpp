@@ -5,7 +5,7 @@
 #include "parsers/hostlist/fold.hpp"
 #include "tools/apply/live_differences.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::string describe_values(const LiveDifference& difference) {
@@ -44,4 +44,4 @@ std::vector<std::string> describe(const std::vector<LiveDifference>& differences
   return lines;
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -9,7 +9,7 @@
 #include "model/base/text.hpp"
 #include "tools/diff/values.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 bool is_one_of(Key key, std::initializer_list<Key> keys) {
@@ -80,7 +80,7 @@ std::string plain_word(Key key, std::string_view written) {
   }
   if (is_one_of(key, {"SuspendTime", "OverTimeLimit"}) && word == "65535") return "unlimited";
   if (key == "SuspendTime" && word == "none") return "unlimited";
-  const auto number = holds_time(key) ? minutes_of(word) : parse_slurm_number(word);
+  const auto number = plan::holds_time(key) ? minutes_of(word) : parse_slurm_number(word);
   if (number) word = std::to_string(*number);
   if (word == "yes" || word == "true" || word == "up") return "1";
   const bool is_unset =
@@ -147,4 +147,4 @@ bool is_printed_as(Key key, std::string_view written, std::string_view printed) 
   return gains_words(key) ? std::ranges::includes(shown, meant) : shown == meant;
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

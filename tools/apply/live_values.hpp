@@ -7,7 +7,7 @@
 #include "model/cluster/conf.hpp"
 
 /// Slurm prints a value in another form than slurm.conf gives it, and prints defaults too.
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 struct KeyDefault {
   std::string_view name;
@@ -32,4 +32,4 @@ std::optional<std::string_view> partition_value(const Entry& line, const KeyDefa
 /// Whether `printed` is what scontrol shows for `written`, or cannot tell anything about it.
 bool is_printed_as(Key key, std::string_view written, std::string_view printed);
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

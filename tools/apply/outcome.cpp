@@ -13,7 +13,7 @@
 #include "tools/apply/live_differences.hpp"
 #include "tools/diff/diff.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 bool is_drained(const LiveNode& node) { return node.is("DRAIN") || node.is("INVALID_REG"); }
@@ -39,7 +39,8 @@ std::unordered_set<std::string> drained_by_files(const Cluster& files) {
 }  // namespace
 
 std::string shortfall(const LiveState& live, const Cluster& files) {
-  if (!compare_with_controller(live, files).empty()) return "does not show the intended topology";
+  if (!plan::compare_with_controller(live, files).empty())
+    return "does not show the intended topology";
   return live.config.runs_deployed_slurm_conf ? "" : "has not loaded this slurm.conf";
 }
 
@@ -81,7 +82,7 @@ std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& li
 
 std::optional<std::string> why_not_reload(const Cluster& old_files, const LiveState& earlier,
                                           const LiveState& now) {
-  if (has_fatal(lint::run_rules(old_files, {.least = lint::Level::fatal})))
+  if (plan::has_fatal(lint::run_rules(old_files, {.least = lint::Level::fatal})))
     return "slurmctld would not start with them";
   if (const auto ids = jobs_ended_by(old_files, now); !ids.empty()) {
     return "loading them would end " + counted(ids.size(), "job");
@@ -124,4 +125,4 @@ std::string fingerprint(const Cluster& files, const LiveState& live) {
   return fmt::format("{:016x}", Key(text).hash());
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -8,7 +8,7 @@
 #include "model/live/live.hpp"
 
 /// Judges what a reconfigure has done.
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 /// How the controller falls short of running `files`, which are the deployed ones. Empty if it
 /// does not.
@@ -35,4 +35,4 @@ std::vector<std::string> awaited_nodes(const Cluster& files, const LiveState& li
 /// The same as long as neither the files nor what the controller has loaded change.
 std::string fingerprint(const Cluster& files, const LiveState& live);
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

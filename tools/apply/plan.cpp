@@ -7,7 +7,7 @@
 
 #include "tools/apply/outcome.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 bool is_allowed(const Policy& policy, const Guard& guard) {
@@ -15,16 +15,17 @@ bool is_allowed(const Policy& policy, const Guard& guard) {
          std::ranges::find(policy.allowed, guard.name) != policy.allowed.end();
 }
 
-bool is_topology_file(const FileChange& change) {
+bool is_topology_file(const plan::FileChange& change) {
   const auto name = change.path.filename();
   return name == file_name(TopologyFormat::conf) || name == file_name(TopologyFormat::yaml);
 }
 
 /// A topology file that only words the deployed one otherwise is not worth a write.
-bool only_rewords(const Request& request, const Diff& diff, std::span<const lint::Finding> before) {
+bool only_rewords(const Request& request, const plan::Diff& diff,
+                  std::span<const lint::Finding> before) {
   const auto& changes = request.proposal.changes;
   return request.source == Source::topology_file && changes.size() == 1 && changes.front().before &&
-         is_topology_file(changes.front()) && diff.empty() && !has_fatal(before) &&
+         is_topology_file(changes.front()) && diff.empty() && !plan::has_fatal(before) &&
          std::ranges::none_of(diff.findings_cleared.findings, [](const lint::Finding& each) {
            return each.level >= lint::Level::error;
          });
@@ -71,7 +72,7 @@ bool needs_reconfigure(const PlannedChange& change, const Plan& plan) {
 
 /// What counts is how far the controller moves, whatever the deployed files say.
 void count_displaced(PlannedChange& change, const Plan& plan) {
-  const Diff& diff = plan.catching_up && plan.reconfigures ? *plan.catching_up : plan.diff;
+  const plan::Diff& diff = plan.catching_up && plan.reconfigures ? *plan.catching_up : plan.diff;
   std::set<std::string_view> names;
   for (const NodeId node : diff.nodes_removed_or_moved()) names.insert(diff.names[node]);
   for (const LiveDifference& each : change.differences) {
@@ -121,8 +122,9 @@ Plan make_plan(const Request& request) {
   change.findings = &request.before == &request.after
                         ? findings_before
                         : lint::run_rules(request.after, request.policy.lint);
-  Plan plan{.diff = compare_configs({&request.before, &request.deployed_files, findings_before},
-                                    {&request.after, &request.proposal.files, change.findings})};
+  Plan plan{.diff =
+                plan::compare_configs({&request.before, &request.deployed_files, findings_before},
+                                      {&request.after, &request.proposal.files, change.findings})};
   if (const auto& obstacle = request.proposal.obstacle) {
     plan.refusals.push_back({.objection = {.message = obstacle->what(), .help = obstacle->help()}});
     return plan;
@@ -131,9 +133,10 @@ Plan make_plan(const Request& request) {
                        [](const lint::Finding& each) { return each.level == lint::Level::error; });
   if (request.live != nullptr) {
     change.differences = true_differences(request);
-    change.runs_deployed_topology = compare_with_controller(*request.live, request.before).empty();
+    change.runs_deployed_topology =
+        plan::compare_with_controller(*request.live, request.before).empty();
     if (!change.runs_deployed_topology) {
-      plan.catching_up = compare_with_controller(*request.live, request.after);
+      plan.catching_up = plan::compare_with_controller(*request.live, request.after);
     }
   }
   if (only_rewords(request, plan.diff, findings_before)) {
@@ -150,4 +153,4 @@ Plan make_plan(const Request& request) {
   return plan;
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -8,7 +8,7 @@
 #include "tools/apply/guard.hpp"
 #include "tools/diff/diff.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 struct Refusal {
   /// Empty where nothing lifts it.
@@ -19,10 +19,10 @@ struct Refusal {
 /// What apply would do, and why it must not.
 struct Plan {
   /// From the deployed files to the result.
-  Diff diff;
+  plan::Diff diff;
   /// From the controller to the result, where the controller does not run the deployed topology.
-  std::optional<Diff> catching_up;
-  std::vector<FileChange> writes;
+  std::optional<plan::Diff> catching_up;
+  std::vector<plan::FileChange> writes;
   bool reconfigures = false;
   std::vector<Refusal> refusals;
   /// The objections that --allow has lifted.
@@ -34,4 +34,4 @@ struct Plan {
 
 Plan make_plan(const Request& request);
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -6,7 +6,7 @@
 #include "model/releases/controller.hpp"
 #include "tools/apply/outcome.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 namespace {
 
 using namespace std::chrono_literals;
@@ -24,8 +24,8 @@ bool has_read_files(const LiveState& earlier, const LiveState& now) {
 
 std::string judge_reload(const Reload& reload, const Cluster& files, const LiveState& earlier) {
   if (!reload.live) return "the controller does not answer after the reconfigure";
-  const std::string shortfall = plan::apply::shortfall(*reload.live, files);
-  if (!shortfall.empty()) return "the controller " + shortfall;
+  const std::string missing = shortfall(*reload.live, files);
+  if (!missing.empty()) return "the controller " + missing;
   const bool is_proven = reload.reply != Reply::none || has_read_files(earlier, *reload.live);
   return is_proven ? "" : "the controller shows no sign of having read the files";
 }
@@ -87,4 +87,4 @@ Reload reload(ApplySession& session, const Cluster& files, const LiveState& earl
   return result;
 }
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

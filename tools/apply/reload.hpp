@@ -6,7 +6,7 @@
 #include "model/live/live.hpp"
 #include "tools/apply/session.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 
 struct Reload {
   sys::Controller::Reply reply = sys::Controller::Reply::accepted;
@@ -24,4 +24,4 @@ Reload reload(ApplySession& session, const Cluster& files, const LiveState& earl
 std::optional<LiveState> try_live_state(
     ApplySession& session, sys::Controller::Jobs jobs = sys::Controller::Jobs::left_out);
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

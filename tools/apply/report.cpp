@@ -7,11 +7,10 @@
 #include "tools/output/reports/text.hpp"
 #include "tools/output/wrap.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 namespace {
 
-void show_refusal(ApplySession& session, const plan::apply::Refusal& refusal,
-                  const Cluster& after) {
+void show_refusal(ApplySession& session, const Refusal& refusal, const Cluster& after) {
   constexpr std::size_t most_details = 20;
   Console& console = session.console;
   const auto& [message, details, findings, help] = refusal.objection;
@@ -34,7 +33,7 @@ void show_refusal(ApplySession& session, const plan::apply::Refusal& refusal,
 
 }  // namespace
 
-void show_differences(Console& console, const plan::apply::Plan& plan) {
+void show_differences(Console& console, const Plan& plan) {
   if (!plan.diff.empty()) console.print(plan::diff_text(plan.diff, console.palette()));
   if (plan.catching_up && !plan.catching_up->empty() && plan.reconfigures) {
     console.print("The controller does not run the deployed topology. For it, this changes:\n");
@@ -42,7 +41,7 @@ void show_differences(Console& console, const plan::apply::Plan& plan) {
   }
 }
 
-void show_verdict(ApplySession& session, const plan::apply::Plan& plan, const Cluster& after) {
+void show_verdict(ApplySession& session, const Plan& plan, const Cluster& after) {
   for (const std::string& note : plan.notes) session.console.note(note);
   for (const auto& [guard, objection] : plan.waived) {
     const std::string message = fmt::format("allowed: {} [{}]", objection.message, guard);
@@ -52,7 +51,7 @@ void show_verdict(ApplySession& session, const plan::apply::Plan& plan, const Cl
   for (const auto& refusal : plan.refusals) show_refusal(session, refusal, after);
 }
 
-std::string describe_steps(const plan::apply::Plan& plan) {
+std::string describe_steps(const Plan& plan) {
   std::vector<std::string> steps;
   steps.reserve(plan.writes.size() + 1);
   for (const plan::FileChange& write : plan.writes) {
@@ -65,4 +64,4 @@ std::string describe_steps(const plan::apply::Plan& plan) {
   return steps.empty() ? last : fmt::format("{} and {}", fmt::join(steps, ", "), last);
 }
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

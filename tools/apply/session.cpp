@@ -5,7 +5,7 @@
 #include "tools/system/host.hpp"
 #include "tools/system/process.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 
 ApplySession::ApplySession(Console& terminal, Site deployed, ApplySettings apply_settings)
     : console(terminal),
@@ -49,10 +49,10 @@ sys::Controller& ApplySession::controller(const Cluster& deployed) {
   return *controller_;
 }
 
-void ApplySession::distribute(std::span<const sys::FileStep> steps, Stoppable stoppable) {
+void ApplySession::distribute(std::span<const FileStep> steps, Stoppable stoppable) {
   if (settings.distribute.empty()) return;
   std::string names;
-  for (const sys::FileStep& step : steps) names += step.name.native() + "\n";
+  for (const FileStep& step : steps) names += step.name.native() + "\n";
   const std::string program = quote(settings.distribute.front());
   const auto should_stop = [stoppable] {
     return stoppable == Stoppable::by_signal && sys::is_asked_to_stop();
@@ -71,4 +71,4 @@ void ApplySession::distribute(std::span<const sys::FileStep> steps, Stoppable st
   log("distributed the files with " + program);
 }
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

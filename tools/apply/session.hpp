@@ -13,7 +13,11 @@
 #include "tools/cli/site.hpp"
 #include "tools/system/controller.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
+
+using commands::Console;
+using commands::Exit;
+using commands::Site;
 
 /// What the steps of one run of apply share.
 class ApplySession {
@@ -23,7 +27,7 @@ class ApplySession {
   Console& console;
   Site site;
   ApplySettings settings;
-  sys::StateDirectory state;
+  StateDirectory state;
 
   /// Makes this the only run, and starts its log. False if there is another.
   [[nodiscard]] bool lock();
@@ -39,11 +43,11 @@ class ApplySession {
   sys::Controller& controller(const Cluster& deployed);
   /// Runs the command of apply.distribute, if there is one. Failure is an `Error`.
   enum class Stoppable : std::uint8_t { no, by_signal };
-  void distribute(std::span<const sys::FileStep> steps, Stoppable stoppable);
+  void distribute(std::span<const FileStep> steps, Stoppable stoppable);
 
  private:
   std::unique_ptr<sys::Controller> controller_;
   bool keeps_log_ = false;
 };
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

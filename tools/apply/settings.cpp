@@ -6,7 +6,7 @@
 
 #include "tools/system/host.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 namespace {
 
 std::uint32_t whole_setting(const Settings& settings, std::string_view key, std::uint32_t otherwise,
@@ -91,11 +91,11 @@ ApplySettings read_apply_settings(const Settings& settings, const std::filesyste
       .time_limit = seconds(whole_setting(settings, "apply.timeout", 30, 1)),
       .settle_time = seconds(whole_setting(settings, "apply.settle", 3, 0)),
       .backups = whole_setting(settings, "apply.backups", 20, 1)};
-  plan::apply::Policy& policy = result.policy;
+  Policy& policy = result.policy;
   policy.max_share = share_setting(settings, "apply.max_share", policy.max_share);
   policy.max_nodes = whole_setting(settings, "apply.max_nodes", policy.max_nodes, 0);
   policy.files_reach_nodes = !result.distribute.empty() || settings.flag("apply.shared_directory");
   return result;
 }
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

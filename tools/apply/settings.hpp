@@ -8,11 +8,11 @@
 #include "parsers/settings/settings.hpp"
 #include "tools/apply/change.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 
 /// The [apply] table of slurmtopo.toml.
 struct ApplySettings {
-  plan::apply::Policy policy;
+  Policy policy;
   /// Empty for none.
   std::vector<std::string> distribute;
   std::chrono::seconds distribute_time_limit{};
@@ -29,4 +29,4 @@ std::vector<SettingSpec> apply_setting_specs();
 /// which any file below `staged` is. `staged` may be empty.
 ApplySettings read_apply_settings(const Settings& settings, const std::filesystem::path& staged);
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

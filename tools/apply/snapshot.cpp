@@ -1,15 +1,16 @@
 #include "tools/apply/snapshot.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 FileContent Snapshot::read(const std::filesystem::path& path) const {
   const auto seen = seen_.find(path);
   return (seen != seen_.end() ? seen : seen_.emplace(path, source_->read(path)).first)->second;
 }
 
-std::vector<std::filesystem::path> Snapshot::changed(std::span<const FileChange> written) const {
+std::vector<std::filesystem::path> Snapshot::changed(
+    std::span<const plan::FileChange> written) const {
   Overlay expected(this);
-  for (const FileChange& change : written) {
+  for (const plan::FileChange& change : written) {
     if (change.after) {
       expected.write(change.path, *change.after);
     } else {
@@ -25,4 +26,4 @@ std::vector<std::filesystem::path> Snapshot::changed(std::span<const FileChange>
   return paths;
 }
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

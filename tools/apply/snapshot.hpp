@@ -8,7 +8,7 @@
 #include "parsers/conf/files.hpp"
 #include "parsers/edit/proposal.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 
 /// Files as they were when first read, so that a plan rests on one state that can be checked.
 class Snapshot final : public Files {
@@ -18,11 +18,11 @@ class Snapshot final : public Files {
   [[nodiscard]] FileContent read(const std::filesystem::path& path) const override;
   /// The files that have since changed, come or gone, other than by `written`.
   [[nodiscard]] std::vector<std::filesystem::path> changed(
-      std::span<const FileChange> written = {}) const;
+      std::span<const plan::FileChange> written = {}) const;
 
  private:
   const Files* source_;
   mutable std::map<std::filesystem::path, FileContent> seen_;
 };
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

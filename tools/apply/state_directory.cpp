@@ -19,7 +19,7 @@
 #include "tools/system/atomic_write.hpp"
 #include "tools/system/host.hpp"
 
-namespace slurmtopo::sys {
+namespace slurmtopo::apply {
 namespace {
 
 namespace fs = std::filesystem;
@@ -29,15 +29,15 @@ std::string_view stage_name(StateDirectory::Stage stage) {
   return names.at(static_cast<std::size_t>(stage));
 }
 
-Descriptor open_state_file(const fs::path& path, int flags) {
-  return Descriptor(
+sys::Descriptor open_state_file(const fs::path& path, int flags) {
+  return sys::Descriptor(
       ::open(path.c_str(), flags | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR));
 }
 
 void move_state(const fs::path& from, const fs::path& to) {
-  if (::rename(from.c_str(), to.c_str()) != 0) throw write_failure(to, last_error());
-  sync_directory(to.parent_path());
-  sync_directory(from.parent_path());
+  if (::rename(from.c_str(), to.c_str()) != 0) throw sys::write_failure(to, sys::last_error());
+  sys::sync_directory(to.parent_path());
+  sys::sync_directory(from.parent_path());
 }
 
 }  // namespace
@@ -47,23 +47,23 @@ StateDirectory::StateDirectory(const fs::path& config_directory)
 
 bool StateDirectory::try_lock() {
   if (::mkdir(path_.c_str(), S_IRWXU) == 0) {
-    sync_directory(path_.parent_path());
+    sys::sync_directory(path_.parent_path());
   } else if (errno != EEXIST) {
-    throw write_failure(path_, last_error());
+    throw sys::write_failure(path_, sys::last_error());
   }
   // Its journal names files that will be written with this user's rights.
-  if (const auto reason = why_untrusted(path_)) {
+  if (const auto reason = sys::why_untrusted(path_)) {
     throw Error(fmt::format("cannot trust {}: {}", quote(path_.native()), *reason),
                 "run apply as the user who ran it before, or give the directory to this user with "
                 "mode 700");
   }
   lock_ = open_state_file(path_ / "lock", O_RDWR);
   if (lock_.is_open() && ::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) {
-    if (!fs::exists(path_ / ".gitignore")) write_atomically(path_ / ".gitignore", "*\n");
+    if (!fs::exists(path_ / ".gitignore")) sys::write_atomically(path_ / ".gitignore", "*\n");
     return true;
   }
   if (errno == EWOULDBLOCK) return false;
-  throw write_failure(path_ / "lock", last_error());
+  throw sys::write_failure(path_ / "lock", sys::last_error());
 }
 
 bool StateDirectory::log(std::string_view event) const {
@@ -71,9 +71,9 @@ bool StateDirectory::log(std::string_view event) const {
   if (fs::file_size(path_ / "log", absent) > 4 * limits::mebibyte && !absent) {
     fs::rename(path_ / "log", path_ / "log.1", absent);
   }
-  const Descriptor file = open_state_file(path_ / "log", O_WRONLY | O_APPEND);
-  return write_all(file.get(), fmt::format("{} pid={} uid={} {}\n", utc_now(), ::getpid(),
-                                           ::getuid(), printable(event)));
+  const sys::Descriptor file = open_state_file(path_ / "log", O_WRONLY | O_APPEND);
+  return sys::write_all(file.get(), fmt::format("{} pid={} uid={} {}\n", utc_now(), ::getpid(),
+                                                ::getuid(), printable(event)));
 }
 
 std::optional<ChangeRecord> StateDirectory::interrupted() const {
@@ -82,7 +82,7 @@ std::optional<ChangeRecord> StateDirectory::interrupted() const {
 
 void StateDirectory::begin(ChangeRecord& record) {
   remove_record(journal_path());
-  make_directories(path_ / "backups");
+  sys::make_directories(path_ / "backups");
   try {
     write_record(journal_path(), record);
   } catch (const Error&) {
@@ -94,8 +94,8 @@ void StateDirectory::begin(ChangeRecord& record) {
 
 void StateDirectory::enter(Stage stage) const {
   const fs::path mark = journal_path() / stage_name(stage);
-  if (!open_state_file(mark, O_WRONLY).is_open()) throw write_failure(mark, last_error());
-  sync_directory(journal_path());
+  if (!open_state_file(mark, O_WRONLY).is_open()) throw sys::write_failure(mark, sys::last_error());
+  sys::sync_directory(journal_path());
 }
 
 bool StateDirectory::has_entered(Stage stage) const {
@@ -103,7 +103,7 @@ bool StateDirectory::has_entered(Stage stage) const {
 }
 
 fs::path StateDirectory::commit() {
-  make_directories(path_ / "backups");
+  sys::make_directories(path_ / "backups");
   const auto numbers = backup_numbers();
   fs::path backup = backup_path(numbers.empty() ? 1 : numbers.front() + 1);
   move_state(journal_path(), backup);
@@ -116,8 +116,8 @@ void StateDirectory::abandon() {
 }
 
 void StateDirectory::keep_found(const fs::path& file, std::string_view content) const {
-  make_directories(journal_path() / "found");
-  write_atomically(journal_path() / "found" / file.filename(), content, file);
+  sys::make_directories(journal_path() / "found");
+  sys::write_atomically(journal_path() / "found" / file.filename(), content, file);
 }
 
 void StateDirectory::rotate_backups(std::size_t kept) {
@@ -175,4 +175,4 @@ std::vector<std::uint32_t> StateDirectory::backup_numbers() const {
 
 std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
-}  // namespace slurmtopo::sys
+}  // namespace slurmtopo::apply

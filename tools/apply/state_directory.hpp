@@ -10,7 +10,7 @@
 #include "tools/apply/journal.hpp"
 #include "tools/system/descriptor.hpp"
 
-namespace slurmtopo::sys {
+namespace slurmtopo::apply {
 
 /// What cannot be asked of the controller, and must be remembered from run to run.
 struct ControllerMemory {
@@ -70,10 +70,10 @@ class StateDirectory {
   [[nodiscard]] std::vector<std::uint32_t> backup_numbers() const;
 
   std::filesystem::path path_;
-  Descriptor lock_;
+  sys::Descriptor lock_;
 };
 
 /// "2026-01-15T09:30:00Z".
 std::string utc_now();
 
-}  // namespace slurmtopo::sys
+}  // namespace slurmtopo::apply

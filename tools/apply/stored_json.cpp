@@ -10,7 +10,7 @@
 #include "tools/system/atomic_write.hpp"
 #include "tools/system/disk.hpp"
 
-namespace slurmtopo::sys {
+namespace slurmtopo::apply {
 namespace {
 
 constexpr int stored_format = 1;
@@ -20,12 +20,12 @@ constexpr int stored_format = 1;
 void write_stored_json(const std::filesystem::path& path, const Json& members) {
   Json document{{"format", stored_format}};
   document.update(members);
-  write_atomically(path, json_text(document));
+  sys::write_atomically(path, json_text(document));
 }
 
 bool read_stored_json(const std::filesystem::path& path,
                       const std::function<void(const Json&)>& take) {
-  const auto content = read_if_present(disk(), path);
+  const auto content = read_if_present(sys::disk(), path);
   if (!content) return false;
   try {
     const Json document = Json::parse(*content);
@@ -41,4 +41,4 @@ bool read_stored_json(const std::filesystem::path& path,
   }
 }
 
-}  // namespace slurmtopo::sys
+}  // namespace slurmtopo::apply

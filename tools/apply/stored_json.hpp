@@ -6,7 +6,7 @@
 #include "tools/output/json_text.hpp"
 
 /// The JSON files in .slurmtopo, each of which carries the version of its format.
-namespace slurmtopo::sys {
+namespace slurmtopo::apply {
 
 void write_stored_json(const std::filesystem::path& path, const Json& members);
 
@@ -14,4 +14,4 @@ void write_stored_json(const std::filesystem::path& path, const Json& members);
 bool read_stored_json(const std::filesystem::path& path,
                       const std::function<void(const Json&)>& take);
 
-}  // namespace slurmtopo::sys
+}  // namespace slurmtopo::apply

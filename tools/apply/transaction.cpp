@@ -8,7 +8,7 @@
 #include "tools/apply/undo.hpp"
 #include "tools/system/host.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 namespace {
 
 class Execution {
@@ -38,7 +38,7 @@ class Execution {
   }
 
  private:
-  using Stage = sys::StateDirectory::Stage;
+  using Stage = StateDirectory::Stage;
 
   [[nodiscard]] bool has_files() const { return !transaction_.record.steps.empty(); }
 
@@ -48,9 +48,9 @@ class Execution {
   }
 
   void write_files() {
-    for (const sys::FileStep& step : transaction_.record.steps) {
+    for (const FileStep& step : transaction_.record.steps) {
       const auto path = (session_.site.directory / step.name).lexically_normal();
-      sys::install(path, step.after);
+      install(path, step.after);
       session_.say(
           fmt::format("{} {}", step.after.content ? "wrote" : "removed", printable(path.native())));
     }
@@ -68,7 +68,7 @@ class Execution {
     reload_ = reload(session_, request_.after, *request_.live);
     if (!reload_->failure.empty()) throw Error(reload_->failure);
     const auto drained =
-        plan::apply::newly_drained(*request_.live, *reload_->live, request_.before, request_.after);
+        newly_drained(*request_.live, *reload_->live, request_.before, request_.after);
     if (drained.empty()) return;
     std::vector<std::string_view> names;
     names.reserve(drained.size());
@@ -103,12 +103,12 @@ class Execution {
     }
     if (reload_->failure.empty()) return Exit::needs_a_person;
     const bool was_accepted = reload_->reply == sys::Controller::Reply::accepted;
-    sys::ControllerMemory memory = session_.state.memory();
-    const std::string state = plan::apply::fingerprint(request_.before, *reload_->live);
+    ControllerMemory memory = session_.state.memory();
+    const std::string state = fingerprint(request_.before, *reload_->live);
     if (memory.stuck_at != state) memory.futile_reconfigures = 0;
     memory.stuck_at = state;
     // One that was not taken up may have met a passing fault; one that was has shown all it can do.
-    memory.futile_reconfigures += was_accepted ? plan::apply::most_futile_reconfigures : 1;
+    memory.futile_reconfigures += was_accepted ? most_futile_reconfigures : 1;
     session_.state.remember(memory);
     return session_.fail(
         was_accepted ? Exit::needs_a_person : Exit::restored,
@@ -133,7 +133,7 @@ class Execution {
 
   ApplySession& session_;
   Transaction transaction_;
-  const plan::apply::Request& request_;
+  const Request& request_;
   std::optional<Reload> reload_;
   /// A hostlist.
   std::string drained_;
@@ -150,10 +150,10 @@ Exit carry_out(ApplySession& session, Transaction transaction) {
 
 void remember_agreement(ApplySession& session, const Cluster& files, const LiveState& live) {
   session.state.remember(
-      {.awaited_nodes = plan::apply::awaited_nodes(files, live),
+      {.awaited_nodes = awaited_nodes(files, live),
        .printing_differences = live.config.runs_deployed_slurm_conf
-                                   ? plan::apply::printing_differences(files, live)
+                                   ? printing_differences(files, live)
                                    : session.state.memory().printing_differences});
 }
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

@@ -10,16 +10,16 @@
 #include "tools/apply/outcome.hpp"
 #include "tools/apply/reload.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 namespace {
 
-using Stage = sys::StateDirectory::Stage;
+using Stage = StateDirectory::Stage;
 
-std::optional<std::string> present_content(const ApplySession& session, const sys::FileStep& step) {
+std::optional<std::string> present_content(const ApplySession& session, const FileStep& step) {
   return read_if_present(sys::disk(), session.site.directory / step.name);
 }
 
-bool is_foreign(const sys::FileStep& step, const std::optional<std::string>& content) {
+bool is_foreign(const FileStep& step, const std::optional<std::string>& content) {
   return content != step.before.content && content != step.after.content;
 }
 
@@ -33,10 +33,10 @@ void try_step(ApplySession& session, const std::function<void()>& step) {
 }
 
 /// False, once it has said what to do, if the old files are not back everywhere.
-bool restore_files(ApplySession& session, const sys::ChangeRecord& record) {
+bool restore_files(ApplySession& session, const ChangeRecord& record) {
   try_step(session, [&] { session.state.enter(Stage::undoing); });
   try {
-    for (const sys::FileStep& step : std::views::reverse(record.steps)) {
+    for (const FileStep& step : std::views::reverse(record.steps)) {
       const auto path = session.site.directory / step.name;
       try_step(session, [&] {
         const auto content = present_content(session, step);
@@ -46,7 +46,7 @@ bool restore_files(ApplySession& session, const sys::ChangeRecord& record) {
             quote(path.native()) +
             " was edited meanwhile; that version is kept in .slurmtopo/failed/found");
       });
-      sys::install(path, step.before);
+      install(path, step.before);
     }
   } catch (const std::exception& error) {
     session.fail(Exit::needs_a_person,
@@ -86,9 +86,9 @@ Exit reload_old_files(ApplySession& session, const LiveState& earlier) {
     return (live.topologies == earlier.topologies &&
             live_value(live.config.values, "HASH_VAL") ==
                 live_value(earlier.config.values, "HASH_VAL")) ||
-           plan::apply::shortfall(live, *old_files).empty();
+           shortfall(live, *old_files).empty();
   };
-  if (const auto reason = plan::apply::why_not_reload(*old_files, earlier, *now)) {
+  if (const auto reason = why_not_reload(*old_files, earlier, *now)) {
     const std::string message =
         "the old files are back, and were not loaded again, because " + *reason;
     if (is_as_before(*now) && !earlier.config.runs_deployed_slurm_conf) {
@@ -111,19 +111,18 @@ Exit reload_old_files(ApplySession& session, const LiveState& earlier) {
 }
 
 /// Jobs may have started on what the change has brought. Going back would end them.
-bool would_end_jobs(ApplySession& session, const sys::ChangeRecord& record,
-                    const LiveState& earlier) {
+bool would_end_jobs(ApplySession& session, const ChangeRecord& record, const LiveState& earlier) {
   const auto now = try_live_state(session, sys::Controller::Jobs::included);
   if (!now || now->jobs.empty()) return false;
   Overlay old_files(&sys::disk());
-  for (const sys::FileStep& step : record.steps) {
+  for (const FileStep& step : record.steps) {
     if (step.before.content)
       old_files.write(session.site.directory / step.name, *step.before.content);
   }
   const auto old_config = session.site.read(old_files);
-  auto ids = plan::apply::jobs_ended_by(*old_config, *now);
+  auto ids = jobs_ended_by(*old_config, *now);
   // Those that the old files threatened all along are no reason to keep files that have failed.
-  auto threatened = plan::apply::jobs_ended_by(*old_config, earlier);
+  auto threatened = jobs_ended_by(*old_config, earlier);
   std::ranges::sort(threatened);
   std::erase_if(ids,
                 [&](const std::string& id) { return std::ranges::binary_search(threatened, id); });
@@ -137,10 +136,10 @@ bool would_end_jobs(ApplySession& session, const sys::ChangeRecord& record,
 }
 
 /// Whether the controller shows that a reconfigure which was begun has taken effect.
-bool has_taken_effect(ApplySession& session, const sys::ChangeRecord& record) {
+bool has_taken_effect(ApplySession& session, const ChangeRecord& record) {
   if (!session.state.has_entered(Stage::reconfiguring) || session.state.has_entered(Stage::undoing))
     return false;
-  const auto is_written = [&](const sys::FileStep& step) {
+  const auto is_written = [&](const FileStep& step) {
     return present_content(session, step) == step.after.content;
   };
   const auto live =
@@ -154,17 +153,17 @@ bool has_taken_effect(ApplySession& session, const sys::ChangeRecord& record) {
   for (FileId file = 0; file < files->sources.size(); ++file) {
     if (!files->slurm_conf->holds(file) && (topology == nullptr || topology->file != file))
       continue;
-    is_visible = is_visible || std::ranges::any_of(record.steps, [&](const sys::FileStep& step) {
+    is_visible = is_visible || std::ranges::any_of(record.steps, [&](const FileStep& step) {
                    return (session.site.directory / step.name).lexically_normal() ==
                           files->sources[file].path;
                  });
   }
-  return is_visible && plan::apply::shortfall(*live, *files).empty();
+  return is_visible && shortfall(*live, *files).empty();
 }
 
 }  // namespace
 
-Exit undo_change(ApplySession& session, const sys::ChangeRecord& record, const LiveState* earlier) {
+Exit undo_change(ApplySession& session, const ChangeRecord& record, const LiveState* earlier) {
   const bool has_reconfigured =
       earlier != nullptr && session.state.has_entered(Stage::reconfiguring);
   if (has_reconfigured && would_end_jobs(session, record, *earlier)) return Exit::needs_a_person;
@@ -182,7 +181,7 @@ Recovery recover_interrupted(ApplySession& session) {
   if (!record) return Recovery::not_needed;
   const std::string change =
       fmt::format("the change of {} was interrupted", printable(record->time));
-  for (const sys::FileStep& step : record->steps) {
+  for (const FileStep& step : record->steps) {
     if (!is_foreign(step, present_content(session, step))) continue;
     const std::string journal = printable(session.state.journal_path().native());
     session.fail(
@@ -208,4 +207,4 @@ Recovery recover_interrupted(ApplySession& session) {
   return is_finished ? Recovery::finished : Recovery::undone;
 }
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

@@ -6,11 +6,11 @@
 #include "model/live/live.hpp"
 #include "tools/apply/session.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo::apply {
 
 /// Undoes the change in the journal, as far as it has come, and says what state things are in.
 /// `earlier` is the controller's state before it, if one was asked.
-Exit undo_change(ApplySession& session, const sys::ChangeRecord& record, const LiveState* earlier);
+Exit undo_change(ApplySession& session, const ChangeRecord& record, const LiveState* earlier);
 
 enum class Recovery : std::uint8_t { not_needed, finished, undone, needs_a_person };
 
@@ -18,4 +18,4 @@ enum class Recovery : std::uint8_t { not_needed, finished, undone, needs_a_perso
 /// follows, with its guards.
 Recovery recover_interrupted(ApplySession& session);
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo::apply

@@ -6,7 +6,7 @@
 #include "parsers/hostlist/fold.hpp"
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 bool is_served_configless(const PlannedChange& change, TopologyFormat format) {
@@ -49,4 +49,4 @@ std::optional<Objection> check_distribution(const PlannedChange& change) {
 const Guard guards::distribution{
     .name = "distribution", .binds_rollback = false, .check = check_distribution};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

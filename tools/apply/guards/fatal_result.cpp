@@ -2,7 +2,7 @@
 
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_fatal_result(const PlannedChange& change) {
@@ -20,4 +20,4 @@ std::optional<Objection> check_fatal_result(const PlannedChange& change) {
 
 const Guard guards::fatal_result{.check = check_fatal_result};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -8,7 +8,7 @@
 #include "tools/apply/job_harm.hpp"
 #include "tools/apply/live_cluster.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::string job_list(const std::vector<const LiveJob*>& jobs) {
@@ -50,4 +50,4 @@ std::optional<Objection> check_jobs(const PlannedChange& change) {
 
 const Guard guards::jobs{.name = "jobs", .check = check_jobs};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

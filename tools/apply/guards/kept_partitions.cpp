@@ -2,7 +2,7 @@
 
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_kept_partitions(const PlannedChange& change) {
@@ -23,4 +23,4 @@ std::optional<Objection> check_kept_partitions(const PlannedChange& change) {
 
 const Guard guards::kept_partitions{.needs_reconfigure = true, .check = check_kept_partitions};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -1,6 +1,6 @@
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_later_edits(const PlannedChange& change) {
@@ -18,4 +18,4 @@ std::optional<Objection> check_later_edits(const PlannedChange& change) {
 
 const Guard guards::later_edits{.name = "later-edits", .check = check_later_edits};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

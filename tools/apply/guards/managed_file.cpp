@@ -4,7 +4,7 @@
 
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 /// Whether a comment says that a tool owns the file. Slurm's configurator only writes it once.
@@ -42,7 +42,7 @@ std::optional<Objection> check_managed_file(const PlannedChange& change) {
   Objection objection{
       .message = "another tool manages a file that would be edited, and would undo the edit",
       .help = "make the change in that tool's source"};
-  for (const FileChange& file : change.writes) {
+  for (const plan::FileChange& file : change.writes) {
     if (const auto mark = file.before ? manager_mark(*file.before) : std::nullopt) {
       objection.details.push_back(
           fmt::format("{} says {}", printable(file.path.native()), quote(*mark)));
@@ -57,4 +57,4 @@ std::optional<Objection> check_managed_file(const PlannedChange& change) {
 const Guard guards::managed_file{
     .name = "managed-file", .binds_rollback = false, .check = check_managed_file};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -6,7 +6,7 @@
 #include "parsers/hostlist/fold.hpp"
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_many_nodes(const PlannedChange& change) {
@@ -28,4 +28,4 @@ std::optional<Objection> check_many_nodes(const PlannedChange& change) {
 const Guard guards::many_nodes{
     .name = "many-nodes", .binds_rollback = false, .check = check_many_nodes};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

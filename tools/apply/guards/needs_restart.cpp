@@ -5,7 +5,7 @@
 #include "model/releases/controller.hpp"
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 bool only_a_restart_takes(const LiveDifference& difference, const Release& release) {
@@ -68,4 +68,4 @@ std::optional<Objection> check_needs_restart(const PlannedChange& change) {
 
 const Guard guards::needs_restart{.needs_reconfigure = true, .check = check_needs_restart};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

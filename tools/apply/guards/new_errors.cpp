@@ -2,7 +2,7 @@
 
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_new_errors(const PlannedChange& change) {
@@ -18,4 +18,4 @@ std::optional<Objection> check_new_errors(const PlannedChange& change) {
 const Guard guards::new_errors{
     .name = "new-errors", .binds_rollback = false, .check = check_new_errors};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -1,6 +1,6 @@
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_pending_edits(const PlannedChange& change) {
@@ -18,4 +18,4 @@ std::optional<Objection> check_pending_edits(const PlannedChange& change) {
 const Guard guards::pending_edits{
     .name = "pending-edits", .needs_reconfigure = true, .check = check_pending_edits};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -4,7 +4,7 @@
 
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 struct NamedKind {
@@ -56,4 +56,4 @@ std::optional<Objection> check_plugin_change(const PlannedChange& change) {
 const Guard guards::plugin_change{
     .name = "plugin-change", .binds_rollback = false, .check = check_plugin_change};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -1,6 +1,6 @@
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_repeat(const PlannedChange& change) {
@@ -16,4 +16,4 @@ std::optional<Objection> check_repeat(const PlannedChange& change) {
 
 const Guard guards::repeat{.name = "repeat", .needs_reconfigure = true, .check = check_repeat};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -7,7 +7,7 @@
 #include "parsers/hostlist/fold.hpp"
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 /// What the result lacks of a placement, or nothing. A tree makes the switches that are named.
@@ -52,4 +52,4 @@ std::optional<Objection> check_self_placed_nodes(const PlannedChange& change) {
 
 const Guard guards::self_placed_nodes{.check = check_self_placed_nodes};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

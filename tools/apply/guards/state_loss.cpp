@@ -6,7 +6,7 @@
 #include "tools/apply/guard.hpp"
 #include "tools/apply/live_values.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 struct StateKey {
@@ -65,4 +65,4 @@ std::optional<Objection> check_state_loss(const PlannedChange& change) {
 
 const Guard guards::state_loss{.name = "state-loss", .check = check_state_loss};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -1,6 +1,6 @@
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 /// lint gives an Include outside the directory the benefit of the doubt; here it must be there.
@@ -24,4 +24,4 @@ std::optional<Objection> check_unreadable_include(const PlannedChange& change) {
 const Guard guards::unreadable_include{.needs_reconfigure = true,
                                        .check = check_unreadable_include};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

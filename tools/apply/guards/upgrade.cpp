@@ -3,7 +3,7 @@
 #include "model/releases/controller.hpp"
 #include "tools/apply/guard.hpp"
 
-namespace slurmtopo::plan::apply {
+namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_upgrade(const PlannedChange& change) {
@@ -26,4 +26,4 @@ std::optional<Objection> check_upgrade(const PlannedChange& change) {
 
 const Guard guards::upgrade{.name = "upgrade", .needs_reconfigure = true, .check = check_upgrade};
 
-}  // namespace slurmtopo::plan::apply
+}  // namespace slurmtopo::apply

@@ -12,9 +12,9 @@ namespace slurmtopo::commands {
 namespace {
 
 namespace fs = std::filesystem;
-using plan::apply::Source;
+using apply::Source;
 
-fs::path deployed_path(const Site& site, const sys::FileStep& step) {
+fs::path deployed_path(const Site& site, const apply::FileStep& step) {
   return (site.directory / step.name).lexically_normal();
 }
 
@@ -59,7 +59,7 @@ plan::Proposal ApplyInput::propose(const Site& site, const Files& files,
   }
   plan::Proposal proposal{.files = Overlay(&files)};
   if (!backup_) return proposal;
-  for (const sys::FileStep& step : std::views::reverse(backup_->record.steps)) {
+  for (const apply::FileStep& step : std::views::reverse(backup_->record.steps)) {
     plan::propose_file(proposal, deployed_path(site, step), step.before.content);
   }
   return proposal;
@@ -69,7 +69,7 @@ std::vector<fs::path> ApplyInput::edited_since(const Site& site,
                                                const plan::Proposal& proposal) const {
   std::vector<fs::path> edited;
   if (!backup_) return edited;
-  for (const sys::FileStep& step : backup_->record.steps) {
+  for (const apply::FileStep& step : backup_->record.steps) {
     const auto change =
         std::ranges::find(proposal.changes, deployed_path(site, step), &plan::FileChange::path);
     if (change != proposal.changes.end() && change->before != step.after.content)
@@ -78,13 +78,13 @@ std::vector<fs::path> ApplyInput::edited_since(const Site& site,
   return edited;
 }
 
-sys::FileState ApplyInput::new_state(const Site& site, const sys::FileStep& step) const {
+apply::FileState ApplyInput::new_state(const Site& site, const apply::FileStep& step) const {
   if (backup_) {
     const auto& steps = backup_->record.steps;
-    const auto old = std::ranges::find(steps, step.name, &sys::FileStep::name);
+    const auto old = std::ranges::find(steps, step.name, &apply::FileStep::name);
     if (old != steps.end()) return old->before;
   }
-  sys::FileState state = step.after;
+  apply::FileState state = step.after;
   if (!state.content) return state;
   // Whoever reads slurm.conf needs the new file too, unless it was staged as a secret.
   state.like = step.before.content ? step.before.like : site.directory / "slurm.conf";
@@ -97,24 +97,25 @@ sys::FileState ApplyInput::new_state(const Site& site, const sys::FileStep& step
   return state;
 }
 
-sys::ChangeRecord ApplyInput::record(const Site& site,
-                                     std::span<const plan::FileChange> writes) const {
-  sys::ChangeRecord record{.time = sys::utc_now()};
+apply::ChangeRecord ApplyInput::record(const Site& site,
+                                       std::span<const plan::FileChange> writes) const {
+  apply::ChangeRecord record{.time = apply::utc_now()};
   if (backup_) record.undoes = backup_->number;
   for (const plan::FileChange& write : writes) {
     const fs::path name = write.path.lexically_relative(site.directory.lexically_normal());
     const bool is_inside = !name.empty() && *name.begin() != "..";
     std::error_code no_link;
-    sys::FileStep step{.name = is_inside ? name : fs::absolute(write.path),
-                       .before = {write.before, write.path, fs::read_symlink(write.path, no_link)},
-                       .after = {write.after}};
+    apply::FileStep step{
+        .name = is_inside ? name : fs::absolute(write.path),
+        .before = {write.before, write.path, fs::read_symlink(write.path, no_link)},
+        .after = {write.after}};
     step.after = new_state(site, step);
     record.steps.push_back(std::move(step));
   }
   return record;
 }
 
-void check_controller_may_read(const Site& site, const sys::ChangeRecord& record,
+void check_controller_may_read(const Site& site, const apply::ChangeRecord& record,
                                const Cluster& after, const LiveConfig& config) {
   // "slurm(401)"
   const auto user = split(live_value(config.values, "SlurmUser"), "()");
@@ -122,7 +123,7 @@ void check_controller_may_read(const Site& site, const sys::ChangeRecord& record
   // The controller has read this one, so here owner and mode do not tell.
   if (sys::is_closed_to(site.directory / "slurm.conf", uid)) return;
   std::vector<fs::path> files;
-  for (const sys::FileStep& step : record.steps) {
+  for (const apply::FileStep& step : record.steps) {
     if (step.after.content && !step.before.content) files.push_back(step.after.like);
   }
   if (const TopologyFile* file = after.loaded_topology_file())

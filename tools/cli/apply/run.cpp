@@ -17,8 +17,7 @@
 namespace slurmtopo::commands {
 namespace {
 
-using plan::apply::Plan;
-using plan::apply::Request;
+using namespace apply;
 
 class ApplyRun {
  public:
@@ -30,8 +29,7 @@ class ApplyRun {
 
   Exit run() {
     if (const auto exit = is_dry_ ? note_interrupted() : lock_and_recover()) return *exit;
-    if (input_.source() == plan::apply::Source::backup && recovery_ != Recovery::undone)
-      choose_backup();
+    if (input_.source() == apply::Source::backup && recovery_ != Recovery::undone) choose_backup();
     if (const auto exit = ask_controller()) return *exit;
     const Site& site = session_.site;
     if (!before_) before_ = site.read(files_);
@@ -45,7 +43,7 @@ class ApplyRun {
                           .live = live_ ? &*live_ : nullptr,
                           .policy = session_.settings.policy,
                           .circumstances = circumstances(proposal)};
-    return follow(request, plan::apply::make_plan(request));
+    return follow(request, apply::make_plan(request));
   }
 
  private:
@@ -131,16 +129,16 @@ class ApplyRun {
     return std::nullopt;
   }
 
-  [[nodiscard]] plan::apply::Circumstances circumstances(const plan::Proposal& proposal) const {
-    plan::apply::Circumstances known{.edited_since = input_.edited_since(session_.site, proposal)};
+  [[nodiscard]] apply::Circumstances circumstances(const plan::Proposal& proposal) const {
+    apply::Circumstances known{.edited_since = input_.edited_since(session_.site, proposal)};
     if (!live_) return known;
     known.host_name = sys::host_name();
     known.installed = sys::installed_slurm_version();
     // A dry run is open to users who may not read the state.
     if (is_dry_ && !session_.state.is_readable()) return known;
-    sys::ControllerMemory memory = session_.state.memory();
-    known.is_stuck = memory.futile_reconfigures >= plan::apply::most_futile_reconfigures &&
-                     memory.stuck_at == plan::apply::fingerprint(*before_, *live_);
+    apply::ControllerMemory memory = session_.state.memory();
+    known.is_stuck = memory.futile_reconfigures >= apply::most_futile_reconfigures &&
+                     memory.stuck_at == apply::fingerprint(*before_, *live_);
     known.awaited_nodes = std::move(memory.awaited_nodes);
     known.printing_differences = std::move(memory.printing_differences);
     return known;
@@ -150,7 +148,7 @@ class ApplyRun {
     show_differences(session_.console, plan);
     show_verdict(session_, plan, request.after);
     if (!plan.refusals.empty()) return Exit::found;
-    sys::ChangeRecord record = input_.record(session_.site, plan.writes);
+    apply::ChangeRecord record = input_.record(session_.site, plan.writes);
     if (plan.writes.empty() && record.undoes && !is_dry_) {
       // Somebody has undone it by hand; the next rollback must get past it.
       session_.state.begin(record);
@@ -207,7 +205,7 @@ class ApplyRun {
     // This says how it compares with the files on disk, which may be the new ones by now.
     if (!written.empty()) now.config = live_->config;
     *live_ = std::move(now);
-    const Plan again = plan::apply::make_plan(request);
+    const Plan again = apply::make_plan(request);
     if (again.refusals.empty()) return std::nullopt;
     show_verdict(session_, again, request.after);
     return "the cluster has changed since the plan was made";
@@ -218,7 +216,7 @@ class ApplyRun {
   ApplySession& session_;
   bool is_dry_;
   Recovery recovery_ = Recovery::not_needed;
-  plan::apply::Snapshot files_{sys::disk()};
+  apply::Snapshot files_{sys::disk()};
   std::unique_ptr<Cluster> before_;
   std::optional<LiveState> live_;
 };
