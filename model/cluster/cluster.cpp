@@ -55,7 +55,7 @@ std::vector<const Topology*> Cluster::loaded_topologies() const {
   if (file == nullptr) return loaded;
   const bool plugin_decides = file->format == TopologyFormat::conf && slurm_conf;
   for (const Topology& topology : file->topologies) {
-    if (!plugin_decides || topology.kind() == plugin_kind()) loaded.push_back(&topology);
+    if (!plugin_decides || topology.kind == plugin_kind()) loaded.push_back(&topology);
   }
   std::ranges::stable_partition(
       loaded, [](const Topology* topology) { return topology->is_default.value; });

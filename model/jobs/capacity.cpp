@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "model/releases/scheduling.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/block_sizes.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -29,7 +29,7 @@ std::vector<SegmentUse> segment_uses(const Cluster& cluster, const Partition& pa
       !cluster.release.has(behaviour::segment_option)) {
     return {};
   }
-  const BlockLayout& layout = block_layout(cluster, *cluster.topology_of(partition));
+  const ResolvedTopology& layout = resolve(cluster, *cluster.topology_of(partition));
   const std::uint32_t nodes = placement.nodes().size();
   const std::uint32_t largest = std::min(nodes, placement.limits().last);
   std::vector<SegmentUse> uses;
@@ -48,6 +48,21 @@ std::vector<SegmentUse> segment_uses(const Cluster& cluster, const Partition& pa
     if (level > 1 && base <= largest / level) add(level * base);
   }
   return uses;
+}
+
+std::uint32_t size_ceiling(const Placement& placement, const ResolvedTopology& blocks) {
+  return std::min(placement.limits().last, (placement.nodes() & blocks.covered).size());
+}
+
+NodeSet stranded_by_top_level(const Placement& placement, const ResolvedTopology& blocks) {
+  const std::uint32_t top = blocks.levels.back();
+  const auto count = static_cast<std::uint32_t>(blocks.units.size());
+  const std::uint32_t ceiling = size_ceiling(placement, blocks);
+  if (count % top == 0 || ceiling <= std::uint64_t{top} * blocks.base_size) return {};
+  const NodeSet last =
+      nodes_of({.first = count - (count % top), .count = count % top}, blocks) & placement.nodes();
+  const NodeSet others = (placement.nodes() & blocks.covered) - last;
+  return others.size() < ceiling ? last : NodeSet();
 }
 
 }  // namespace slurmtopo

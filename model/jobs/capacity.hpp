@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/jobs/placement.hpp"
+#include "model/topology/resolved.hpp"
 
 namespace slurmtopo {
 
@@ -22,5 +23,12 @@ struct SegmentUse {
 /// then the sizes of the aggregates. Of large blocks, only their divisors and powers of two.
 std::vector<SegmentUse> segment_uses(const Cluster& cluster, const Partition& partition,
                                      const Placement& placement);
+
+/// The largest job that the partition's limits and its nodes in blocks allow.
+std::uint32_t size_ceiling(const Placement& placement, const ResolvedTopology& blocks);
+
+/// The nodes in the blocks after the last whole aggregate of the top level, where that costs job
+/// sizes. Follows `eval_nodes_block` in plugins/topology/block/eval_nodes_block.c.
+NodeSet stranded_by_top_level(const Placement& placement, const ResolvedTopology& blocks);
 
 }  // namespace slurmtopo

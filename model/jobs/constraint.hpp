@@ -56,6 +56,7 @@ struct ConstraintMatch {
 /// The nodes of the whole cluster that have a feature, or null if none has.
 using FeatureLookup = std::function<const NodeSet*(std::string_view)>;
 
+/// Follows `valid_feature_counts` and `_get_req_features` in slurmctld/node_scheduler.c.
 ConstraintMatch match_constraint(const Constraint& constraint, const FeatureLookup& nodes_with,
                                  const NodeSet& candidates);
 

@@ -9,7 +9,7 @@
 #include "model/jobs/selection/selector.hpp"
 #include "model/releases/config.hpp"
 #include "model/releases/scheduling.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/resolved.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -26,7 +26,7 @@ std::shared_ptr<const selection::Selector> topology_selector(const selection::Po
   if (recent.size() > RecentSelectors::most) recent.clear();
   std::shared_ptr<const selection::Selector>& selector = recent[pool];
   if (!selector) {
-    selector = pool.topology->tree() != nullptr ? tree_selector(pool) : block_selector(pool);
+    selector = pool.topology->is_tree() ? tree_selector(pool) : block_selector(pool);
   }
   return selector;
 }
@@ -43,6 +43,8 @@ bool selects_least_loaded(const Cluster& cluster, const Partition* partition) {
          (partition != nullptr && parse_slurm_boolean(partition->entry.value("LLN")) == true);
 }
 
+/// Follows `eval_nodes_tree` in plugins/topology/tree/eval_nodes_tree.c, and `eval_nodes` in
+/// ../common/eval_nodes.c.
 std::string_view why_tree_is_passed_over(const Cluster& cluster, const Partition* partition) {
   if (contains_ignoring_case(cluster.setting_value("TopologyParam"), "TopoOptional")) {
     return "with TopoOptional, only jobs with --switches follow the tree";
@@ -57,9 +59,10 @@ std::string_view why_tree_is_passed_over(const Cluster& cluster, const Partition
              : "";
 }
 
+/// Follows `topology_p_eval_nodes` in plugins/topology/block/topology_block.c.
 std::string_view why_blocks_are_passed_over(const selection::Pool& pool) {
   if (selects_linearly(*pool.cluster)) return "select/linear does not follow blocks";
-  const BlockLayout& layout = block_layout(*pool.cluster, *pool.topology);
+  const ResolvedTopology& layout = resolve(*pool.cluster, *pool.topology);
   const NodeSet covered = pool.nodes & layout.covered;
   if (covered.empty()) return "none of its available nodes is in a block";
   return (covered - layout.placed_twice).empty()
@@ -68,20 +71,19 @@ std::string_view why_blocks_are_passed_over(const selection::Pool& pool) {
 }
 
 std::string_view why_topology_is_not_modelled(const Cluster& cluster, const Topology& topology) {
-  switch (topology.kind()) {
+  switch (topology.kind) {
     case TopologyKind::ring: return "slurmtopo does not model how jobs are placed on a ring";
     case TopologyKind::torus3d: return "slurmtopo does not model how jobs are placed on a torus";
     case TopologyKind::tree:
-      return tree_layout(cluster, topology).unresolved.empty() ? "" : "the switches form a cycle";
+      return resolve(cluster, topology).unresolved.empty() ? "" : "the switches form a cycle";
     case TopologyKind::block:
-      return block_layout(cluster, topology).base_size > 0 ? "" : "the blocks have no base size";
+      return resolve(cluster, topology).base_size > 0 ? "" : "the blocks have no base size";
     default: return "";
   }
 }
 
 NodeSet nodes_in(const Cluster& cluster, const Topology& topology) {
-  if (topology.blocks() != nullptr) return block_layout(cluster, topology).covered;
-  if (topology.tree() != nullptr) return tree_layout(cluster, topology).covered;
+  if (topology.is_block() || topology.is_tree()) return resolve(cluster, topology).covered;
   return cluster.all_nodes();
 }
 
@@ -119,7 +121,7 @@ void Placement::choose_selector(const Topology* topology, const Partition* parti
       partition != nullptr &&
       equal_ignoring_case(partition->entry.value("OverSubscribe"), "EXCLUSIVE");
   const selection::Pool pool{cluster_, topology, nodes_, is_exclusive};
-  if (topology != nullptr) kind_ = topology->kind();
+  if (topology != nullptr) kind_ = topology->kind;
   if (kind_ == TopologyKind::tree) why_passed_over_ = why_tree_is_passed_over(*cluster_, partition);
   if (kind_ == TopologyKind::block) why_passed_over_ = why_blocks_are_passed_over(pool);
   if (!why_passed_over_.empty()) kind_ = TopologyKind::flat;
@@ -135,6 +137,7 @@ SizeRange Placement::allowed_sizes() const {
   return {limits_.first, std::min(limits_.last, nodes_.size())};
 }
 
+/// Follows `_part_access_check` and `_qos_part_check` in slurmctld/job_mgr.c.
 std::string Placement::refusal(JobShape job) const {
   if (job.segment > 0 && !cluster_->release.has(behaviour::segment_option)) {
     return fmt::format("Slurm {} has no --segment", cluster_->release.name());

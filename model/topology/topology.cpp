@@ -9,6 +9,11 @@ std::string_view to_string(TopologyKind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
+std::string_view unit_noun(TopologyKind kind) {
+  constexpr std::array<std::string_view, 5> nouns{"unit", "switch", "block", "ring", "torus"};
+  return nouns.at(static_cast<std::size_t>(kind));
+}
+
 std::string_view file_name(TopologyFormat format) {
   return format == TopologyFormat::yaml ? "topology.yaml" : "topology.conf";
 }

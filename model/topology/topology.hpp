@@ -5,7 +5,6 @@
 #include <map>
 #include <optional>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "model/base/node_set.hpp"
@@ -26,82 +25,71 @@ struct NodeList {
   [[nodiscard]] NodeSet written() const { return defined | undefined; }
 };
 
-struct Block {
-  Text name;
-  NodeList nodes;
-  /// The whole line or YAML item: from its `-`, if it has one, to the end of its last value.
-  Span span;
-};
-
-struct BlockTopology {
-  std::vector<Block> blocks;
-  /// As Slurm reads them, valid or not.
-  std::vector<Located<std::int64_t>> sizes;
-  /// The whole list of sizes; unknown where there is none.
-  Span sizes_span;
-  /// `BlockLevels`, which came before the sizes; its span is unknown where there is none.
-  Text levels;
-};
-
-struct Switch {
-  Text name;
-  NodeList nodes;
-  /// The hostlist of child switches; its span is unknown where the key is absent.
-  Text children_text;
-  std::vector<std::string_view> children;
-  std::optional<std::uint32_t> link_speed;
-  Span span;
-};
-
-struct TreeTopology {
-  std::vector<Switch> switches;
-};
-
-/// A ring or a torus: slurmtopo checks its members, and does not model placement on it.
-struct NodeGroup {
-  Text name;
-  NodeList nodes;
-  Span span;
-};
-
-struct RingTopology {
-  std::vector<NodeGroup> rings;
-};
-
 /// x, y and z.
 using TorusPoint = std::array<std::uint64_t, 3>;
 
-struct TorusGrid {
+inline std::uint64_t volume_of(const TorusPoint& dims) { return dims[0] * dims[1] * dims[2]; }
+
+/// A box of a torus that is filled with nodes.
+struct TorusRegion {
+  TorusPoint anchor{};
   TorusPoint dims{};
+  std::string_view nodes;
+};
+
+/// A box that a job can take on a torus. What is not given is 0.
+struct TorusPlacement {
+  TorusPoint dims{};
+  TorusPoint anchor_seed{};
+  TorusPoint anchor_spacing{};
+};
+
+struct TorusGeometry {
+  TorusPoint dims{};
+  std::vector<TorusRegion> regions;
+  std::vector<TorusPlacement> placements;
   /// Where the file puts each defined node.
   std::map<TorusPoint, NodeId> cells;
 };
 
-struct TorusTopology {
-  std::vector<NodeGroup> toruses;
-  /// One for each torus.
-  std::vector<TorusGrid> grids;
+/// A block, switch, ring or torus, as the file gives it.
+struct WrittenUnit {
+  Text name;
+  NodeList nodes;
+  /// The whole line or YAML item: from its `-`, if it has one, to the end of its last value.
+  Span span;
+  /// The hostlist of child switches; its span is unknown where the key is absent.
+  Text children_text;
+  std::vector<std::string_view> children;
+  std::optional<std::uint32_t> link_speed;
+  TorusGeometry torus;
 };
 
-struct FlatTopology {};
-
-/// In the order of `Topology::shape`.
 enum class TopologyKind : std::uint8_t { flat, tree, block, ring, torus3d };
 
 /// "block", as in topology/block.
 std::string_view to_string(TopologyKind kind);
+/// "block", "switch", "ring" or "torus".
+std::string_view unit_noun(TopologyKind kind);
 
+/// A topology as it is written. `ResolvedTopology` is what Slurm makes of it.
 struct Topology {
   /// "default" for topology.conf.
   Text name;
   /// Whether `cluster_default` is true, and where it says so.
   Located<bool> is_default;
-  std::variant<FlatTopology, TreeTopology, BlockTopology, RingTopology, TorusTopology> shape;
+  TopologyKind kind = TopologyKind::flat;
   Span span;
+  std::vector<WrittenUnit> units;
+  /// The block sizes as Slurm reads them, valid or not.
+  std::vector<Located<std::int64_t>> sizes;
+  /// The whole list of sizes; unknown where there is none.
+  Span sizes_span;
+  /// `BlockLevels`, which came before the sizes; its span is unknown where there is none.
+  Text levels;
 
-  [[nodiscard]] TopologyKind kind() const { return static_cast<TopologyKind>(shape.index()); }
-  [[nodiscard]] const BlockTopology* blocks() const { return std::get_if<BlockTopology>(&shape); }
-  [[nodiscard]] const TreeTopology* tree() const { return std::get_if<TreeTopology>(&shape); }
+  [[nodiscard]] bool is_block() const { return kind == TopologyKind::block; }
+  [[nodiscard]] bool is_tree() const { return kind == TopologyKind::tree; }
 };
 
 enum class TopologyFormat : std::uint8_t { conf, yaml };

@@ -1,36 +1,8 @@
 #include "model/topology/unit_index.hpp"
 
 #include <algorithm>
-#include <unordered_map>
-
-#include "model/topology/layout.hpp"
 
 namespace slurmtopo {
-namespace {
-
-struct UnitIndexCache {
-  explicit UnitIndexCache(const Cluster& /*cluster*/) {}
-  mutable std::unordered_map<const Topology*, UnitIndex> racks;
-  mutable std::unordered_map<const Topology*, UnitIndex> fabrics;
-};
-
-std::vector<UnitNodes> blocks_or_leaves(const Cluster& cluster, const Topology& topology) {
-  std::vector<UnitNodes> racks;
-  std::uint32_t unit = 0;
-  if (topology.blocks() != nullptr) {
-    for (const NodeSet& nodes : block_layout(cluster, topology).members) {
-      racks.push_back({unit++, nodes});
-    }
-  } else if (topology.tree() != nullptr) {
-    for (const TreeLayout::Branch& branch : tree_layout(cluster, topology).switches) {
-      if (branch.is_rack()) racks.push_back({unit, branch.own});
-      ++unit;
-    }
-  }
-  return racks;
-}
-
-}  // namespace
 
 UnitIndex::UnitIndex(const std::vector<UnitNodes>& units) {
   for (const auto& [unit, nodes] : units) {
@@ -59,26 +31,6 @@ std::vector<UnitNodes> UnitIndex::divide(const NodeSet& nodes) const {
     parts.back().nodes.add(piece.run);
   }
   return parts;
-}
-
-const UnitIndex& rack_index(const Cluster& cluster, const Topology& topology) {
-  auto& indexes = cluster.derived<UnitIndexCache>().racks;
-  if (!indexes.contains(&topology)) indexes.emplace(&topology, blocks_or_leaves(cluster, topology));
-  return indexes.at(&topology);
-}
-
-const UnitIndex& fabric_index(const Cluster& cluster, const Topology& topology) {
-  auto& indexes = cluster.derived<UnitIndexCache>().fabrics;
-  if (!indexes.contains(&topology)) {
-    const TreeLayout& layout = tree_layout(cluster, topology);
-    std::vector<UnitNodes> roots;
-    roots.reserve(layout.roots.size());
-    for (const std::uint32_t root : layout.roots) {
-      roots.push_back({root, layout.switches[root].nodes});
-    }
-    indexes.emplace(&topology, roots);
-  }
-  return indexes.at(&topology);
 }
 
 }  // namespace slurmtopo

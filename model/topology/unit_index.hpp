@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/cluster/cluster.hpp"
+#include "model/base/node_set.hpp"
 
 namespace slurmtopo {
 
@@ -17,6 +17,7 @@ struct UnitNodes {
 /// Finds the blocks or switches of some nodes without a look at the other ones.
 class UnitIndex {
  public:
+  UnitIndex() = default;
   explicit UnitIndex(const std::vector<UnitNodes>& units);
 
   /// The units that hold any of `nodes`, in their order, each with its part of them.
@@ -31,10 +32,5 @@ class UnitIndex {
   };
   std::vector<Piece> pieces_;
 };
-
-/// Of a topology's blocks or leaf switches. Both are built once for each topology of the cluster.
-const UnitIndex& rack_index(const Cluster& cluster, const Topology& topology);
-/// Of a tree's switches that have no parent.
-const UnitIndex& fabric_index(const Cluster& cluster, const Topology& topology);
 
 }  // namespace slurmtopo

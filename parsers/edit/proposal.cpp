@@ -24,7 +24,7 @@ std::optional<TopologyKind> plugin_needed(const Cluster& deployed, const std::st
       std::ranges::find(topologies, deployed.plugin_kind(), &Topology::kind) != topologies.end()) {
     return std::nullopt;
   }
-  return topologies.front()->kind();
+  return topologies.front()->kind;
 }
 
 /// Whether a line that follows `content`, which ends in a line break, would continue its last.

@@ -7,8 +7,7 @@
 #include "model/cluster/feature_index.hpp"
 #include "model/releases/syntax.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/layout.hpp"
-#include "model/topology/units.hpp"
+#include "model/topology/resolved.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -23,28 +22,11 @@ struct DefaultUnits {
   explicit DefaultUnits(const Cluster& cluster) : around(cluster.names.size()) {
     const auto topologies = cluster.loaded_topologies();
     if (topologies.empty()) return;
-    const Topology& topology = *topologies.front();
-    if (const BlockTopology* written = topology.blocks()) {
-      const auto& members = block_layout(cluster, topology).members;
-      for (std::size_t index = 0; index < members.size(); ++index) {
-        add(written->blocks[index].name.value, members[index], true);
-      }
-    } else if (const TreeTopology* tree = topology.tree()) {
-      const auto& branches = tree_layout(cluster, topology).switches;
-      for (std::size_t index = 0; index < branches.size(); ++index) {
-        add(tree->switches[index].name.value, branches[index].nodes, branches[index].level == 0);
-      }
-    } else {
-      for (const TopologyUnit& unit : units_of(topology)) {
-        add(unit.name.value, unit.nodes->defined, true);
-      }
+    for (const ResolvedUnit& unit : resolve(cluster, *topologies.front()).units) {
+      named.try_emplace(unit.name, &unit.nodes);
+      if (unit.level > 0) continue;
+      for (const NodeId node : unit.nodes) around[node].push_back(&unit.nodes);
     }
-  }
-
-  void add(std::string_view name, const NodeSet& nodes, bool is_lowest) {
-    named.try_emplace(name, &nodes);
-    if (!is_lowest) return;
-    for (const NodeId node : nodes) around[node].push_back(&nodes);
   }
 
   std::unordered_map<std::string_view, const NodeSet*> named;
@@ -176,28 +158,6 @@ NodeList NodeListReader::resolve(Text hostlist) {
 void NodeListReader::define_set(std::string_view name, const NodeList& nodes) {
   sets_.try_emplace(name, nodes);
   if (!resolved_.empty()) resolved_ = {};
-}
-
-bool is_hostlist_function(std::string_view name) {
-  return name.find('{') != std::string_view::npos;
-}
-
-bool consults_topology(std::string_view name, const Release& release) {
-  const std::size_t open = name.find('{');
-  if (name.find('}', open) == std::string_view::npos) return false;
-  std::string_view unit = name.substr(0, open);
-  if (unit.ends_with("with")) unit.remove_suffix(4);
-  return unit == "block" || unit == "switch" ||
-         ((unit == "ring" || unit == "torus") && release.has(behaviour::ring_and_torus_plugins));
-}
-
-std::optional<NodeId> node_of_call(std::string_view name, const Cluster& cluster) {
-  constexpr std::string_view mark = "with{";
-  const std::size_t at = name.find(mark);
-  if (at == std::string_view::npos || !consults_topology(name, cluster.release))
-    return std::nullopt;
-  name.remove_prefix(at + mark.size());
-  return cluster.find_node(name.substr(0, name.find('}')));
 }
 
 std::optional<NodeSet> call_hostlist_function(std::string_view call, const Cluster& cluster) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/cluster/cluster.hpp"
+#include "model/topology/hostlist_functions.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo {
@@ -36,15 +37,6 @@ class NodeListReader {
   /// Thousands of partitions may share one long list.
   std::unordered_map<std::string_view, NodeList> resolved_;
 };
-
-/// Whether a name is `block{b1}`, `feature{a100}` or another call of a hostlist function.
-bool is_hostlist_function(std::string_view name);
-
-/// Whether it calls one that asks the default topology, as `block{}` and `switchwith{}` do.
-bool consults_topology(std::string_view name, const Release& release);
-
-/// The node that a call such as `blockwith{n01}` is about; nothing for any other name.
-std::optional<NodeId> node_of_call(std::string_view name, const Cluster& cluster);
 
 /// The nodes of such a call, by the cluster's default topology; nothing if it names none.
 std::optional<NodeSet> call_hostlist_function(std::string_view call, const Cluster& cluster);

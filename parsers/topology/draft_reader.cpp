@@ -17,13 +17,6 @@ struct CommentAnchor {
   Comments* comments = nullptr;
 };
 
-template <class Unit>
-DraftUnit draft_unit(const Unit& unit) {
-  return {.name = std::string(unit.name.value),
-          .nodes = unit.nodes.written(),
-          .nodes_text = std::string(unit.nodes.text.value)};
-}
-
 /// The item of a topology, as one that starts in the first column.
 std::string yaml_item(const Sources& sources, Span span) {
   const Span first_line = sources.line_at(span.file, span.begin);
@@ -44,32 +37,24 @@ std::string yaml_item(const Sources& sources, Span span) {
 
 void draft_shape(const Topology& topology, DraftTopology& draft,
                  std::vector<CommentAnchor>& anchors) {
-  if (const BlockTopology* shape = topology.blocks()) {
-    draft.units.reserve(shape->blocks.size());
-    for (const Block& block : shape->blocks) {
-      anchors.push_back({block.span, &draft.units.emplace_back(draft_unit(block)).comments});
-    }
-    for (const auto& [size, span] : shape->sizes) draft.sizes.push_back(size);
-    draft.levels = shape->levels.value;
-    if (!shape->sizes_span.known()) return;
-    anchors.push_back({shape->sizes_span, &draft.sizes_comments});
-    draft.sizes_come_first =
-        shape->blocks.empty() || shape->sizes_span < shape->blocks.front().span;
-  } else if (const TreeTopology* tree = topology.tree()) {
-    draft.units.reserve(tree->switches.size());
-    for (const Switch& item : tree->switches) {
-      DraftUnit& unit = draft.units.emplace_back(draft_unit(item));
-      unit.children.assign(item.children.begin(), item.children.end());
-      unit.children_text = item.children_text.value;
-      unit.link_speed = item.link_speed;
-      anchors.push_back({item.span, &unit.comments});
-    }
-  } else if (const auto* shape_of_rings = std::get_if<RingTopology>(&topology.shape)) {
-    draft.units.reserve(shape_of_rings->rings.size());
-    for (const NodeGroup& ring : shape_of_rings->rings) {
-      anchors.push_back({ring.span, &draft.units.emplace_back(draft_unit(ring)).comments});
-    }
+  // A torus is written back as its YAML, comments and all.
+  if (topology.kind == TopologyKind::torus3d) return;
+  draft.units.reserve(topology.units.size());
+  for (const WrittenUnit& unit : topology.units) {
+    draft.units.push_back({.name = std::string(unit.name.value),
+                           .nodes = unit.nodes.written(),
+                           .children = {unit.children.begin(), unit.children.end()},
+                           .nodes_text = std::string(unit.nodes.text.value),
+                           .children_text = std::string(unit.children_text.value),
+                           .link_speed = unit.link_speed});
+    anchors.push_back({unit.span, &draft.units.back().comments});
   }
+  for (const auto& [size, span] : topology.sizes) draft.sizes.push_back(size);
+  draft.levels = topology.levels.value;
+  if (!topology.sizes_span.known()) return;
+  anchors.push_back({topology.sizes_span, &draft.sizes_comments});
+  draft.sizes_come_first =
+      topology.units.empty() || topology.sizes_span < topology.units.front().span;
 }
 
 std::size_t comment_start(std::string_view line, TopologyFormat format) {
@@ -188,7 +173,7 @@ TopologyDraft read_draft(const Cluster& cluster, const TopologyFile& file) {
     DraftTopology& item =
         draft.topologies.emplace_back(DraftTopology{.name = std::string(topology.name.value),
                                                     .is_default = topology.is_default.value,
-                                                    .kind = topology.kind()});
+                                                    .kind = topology.kind});
     draft_shape(topology, item, anchors);
     if (file.format == TopologyFormat::conf) continue;
     item.yaml = yaml_item(cluster.sources, topology.span);

@@ -4,14 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <numeric>
 
 #include "model/base/error.hpp"
 #include "model/releases/listing.hpp"
-#include "model/topology/units.hpp"
+#include "model/topology/self_placements.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"
-#include "parsers/topology/torus_placements.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -48,26 +47,27 @@ std::string listed(const NodeSet& nodes, const Cluster& cluster) {
 }
 
 /// Slurm repeats the file's text for a block until a node joins it or leaves it.
-std::string block_nodes_field(const Cluster& cluster, const Block& block, const NodeSet& members) {
+std::string block_nodes_field(const Cluster& cluster, const WrittenUnit& block,
+                              const NodeSet& members) {
   const bool is_as_written = members == block.nodes.defined || !cluster.knows_all_nodes;
   if (!is_as_written) return " Nodes=" + listed(members, cluster);
   return block.nodes.is_given() ? " Nodes=" + printable(block.nodes.text.value) : "";
 }
 
 std::string list_blocks(const Cluster& cluster, const Topology& topology) {
-  const BlockLayout& layout = block_layout(cluster, topology);
-  const auto& blocks = topology.blocks()->blocks;
+  const ResolvedTopology& layout = resolve(cluster, topology);
+  const auto& blocks = topology.units;
   const bool has_sizes = cluster.release.has(behaviour::lists_aggregates_and_sizes);
   std::string text;
   for (std::size_t index = 0; index < blocks.size(); ++index) {
     text += fmt::format("BlockName={} BlockIndex={}{}", printable(blocks[index].name.value), index,
-                        block_nodes_field(cluster, blocks[index], layout.members[index]));
+                        block_nodes_field(cluster, blocks[index], layout.units[index].nodes));
     text += has_sizes ? fmt::format(" BlockSize={}\n", layout.base_size) : "\n";
   }
   if (!has_sizes) return text;
   for (const Aggregate& aggregate : aggregates_of(layout)) {
     text += fmt::format("AggregatedBlock={} BlockIndex={} Nodes={} BlockSize={}\n",
-                        printable(name_of(aggregate, *topology.blocks())), aggregate.index,
+                        printable(name_of(aggregate, topology)), aggregate.index,
                         listed(nodes_of(aggregate, layout), cluster),
                         std::uint64_t{aggregate.level} * layout.base_size);
   }
@@ -75,42 +75,42 @@ std::string list_blocks(const Cluster& cluster, const Topology& topology) {
 }
 
 std::string list_switches(const Cluster& cluster, const Topology& topology) {
-  const TreeLayout& layout = tree_layout(cluster, topology);
-  std::unordered_map<std::string_view, std::string> children;
-  for (const Switch& written : topology.tree()->switches) {
-    if (!written.nodes.is_given()) children[written.name.value] = written.children_text.value;
+  const ResolvedTopology& tree = resolve(cluster, topology);
+  std::vector<std::string> children;
+  children.reserve(tree.units.size() + tree.added.size());
+  for (const WrittenUnit& written : topology.units) {
+    children.emplace_back(written.nodes.is_given() ? "" : written.children_text.value);
   }
-  for (const TreeLayout::Added& added : layout.added) {
-    std::string& list = children[added.parent];
+  for (const ResolvedUnit& added : tree.added) {
+    std::string& list = children[added.parents.front()];
     list.append(list.empty() ? "" : ",").append(added.name);
+    children.emplace_back();
   }
 
   std::string text;
-  const auto add_line = [&](std::string_view name, std::uint32_t level, std::uint32_t speed,
-                            std::string_view nodes) {
-    const std::string& below = children[name];
-    text += fmt::format("SwitchName={} Level={} LinkSpeed={} Nodes={}{}{}\n", printable(name),
-                        level, speed, nodes, below.empty() ? "" : " Switches=", printable(below));
+  std::size_t index = 0;
+  const auto add_line = [&](const ResolvedUnit& unit, std::uint32_t speed, std::string_view nodes) {
+    const std::string& below = children[index++];
+    text +=
+        fmt::format("SwitchName={} Level={} LinkSpeed={} Nodes={}{}{}\n", printable(unit.name),
+                    unit.level, speed, nodes, below.empty() ? "" : " Switches=", printable(below));
   };
-  const bool is_conf = cluster.loaded_topology_file()->format == TopologyFormat::conf;
-  auto branch = layout.switches.begin();
-  for (const Switch& written : topology.tree()->switches) {
+  const bool is_conf = !loads_topology_yaml(cluster);
+  for (const WrittenUnit& written : topology.units) {
+    const ResolvedUnit& unit = tree.units[index];
     const bool is_as_written =
         written.nodes.is_given() && cluster.release.has(behaviour::lists_leaves_as_written);
-    add_line(written.name.value, branch->level, written.link_speed.value_or(is_conf ? 1 : 0),
-             is_as_written ? printable(written.nodes.text.value) : listed(branch->nodes, cluster));
-    ++branch;
+    add_line(unit, written.link_speed.value_or(is_conf ? 1 : 0),
+             is_as_written ? printable(written.nodes.text.value) : listed(unit.nodes, cluster));
   }
-  for (const auto& [name, parent, nodes, level] : layout.added) {
-    add_line(name, level, 0, listed(nodes, cluster));
-  }
+  for (const ResolvedUnit& unit : tree.added) add_line(unit, 0, listed(unit.nodes, cluster));
   return text;
 }
 
 /// A ring's nodes keep their order.
-std::string list_rings(const Cluster& cluster, const RingTopology& topology) {
+std::string list_rings(const Cluster& cluster, const Topology& topology) {
   std::string text;
-  for (const NodeGroup& ring : topology.rings) {
+  for (const WrittenUnit& ring : topology.units) {
     std::vector<std::string_view> names;
     expand_hostlist(ring.nodes.text.value, cluster.release, [&](std::string_view name) {
       if (const auto node = cluster.find_node(name)) names.push_back(cluster.names[*node]);
@@ -122,18 +122,31 @@ std::string list_rings(const Cluster& cluster, const RingTopology& topology) {
   return text;
 }
 
-std::string list_toruses(const Cluster& cluster, const TorusTopology& topology) {
-  auto placements = read_torus_placements(cluster);
+/// The positions at which it can begin: they step around each axis until they are back at the
+/// first.
+std::uint64_t count_anchors(const TorusPlacement& placement, const TorusPoint& torus) {
+  std::uint64_t anchors = 1;
+  for (std::size_t axis = 0; axis < torus.size(); ++axis) {
+    const std::uint64_t spacing = placement.anchor_spacing.at(axis);
+    anchors *=
+        torus.at(axis) / std::gcd(torus.at(axis), spacing > 0 ? spacing : placement.dims.at(axis));
+  }
+  return anchors;
+}
+
+std::string list_toruses(const Cluster& cluster, const Topology& topology) {
+  const auto size_of = [](const TorusPlacement& box) { return volume_of(box.dims); };
   std::string text;
-  for (std::size_t index = 0; index < topology.toruses.size(); ++index) {
-    const NodeGroup& torus = topology.toruses[index];
-    const std::string name = printable(torus.name.value);
-    text += fmt::format("TorusName={} Dims={} Nodes={}\n", name,
-                        fmt::join(topology.grids[index].dims, "x"),
-                        listed(listed_nodes(cluster, torus.nodes), cluster));
-    for (const auto& [dims, size, anchors] : placements[torus.span.begin]) {
-      text += fmt::format("  TorusName={} PlacementDims={}({}) Anchors={}\n", name,
-                          fmt::join(dims, "x"), size, anchors);
+  for (const WrittenUnit& unit : topology.units) {
+    const std::string name = printable(unit.name.value);
+    text += fmt::format("TorusName={} Dims={} Nodes={}\n", name, fmt::join(unit.torus.dims, "x"),
+                        listed(listed_nodes(cluster, unit.nodes), cluster));
+    std::vector<TorusPlacement> placements = unit.torus.placements;
+    std::ranges::stable_sort(placements, {}, size_of);
+    for (const TorusPlacement& box : placements) {
+      text +=
+          fmt::format("  TorusName={} PlacementDims={}({}) Anchors={}\n", name,
+                      fmt::join(box.dims, "x"), size_of(box), count_anchors(box, unit.torus.dims));
     }
   }
   return text;
@@ -141,15 +154,11 @@ std::string list_toruses(const Cluster& cluster, const TorusTopology& topology) 
 
 /// Whether a `Topology=` on nodes adds to the members that the file gives, or may take from them.
 bool nodes_place_themselves(const Cluster& cluster, const Topology& topology) {
-  NodeSetUnion members;
-  for (const auto& [name, nodes] : units_of(topology)) members.add(nodes->defined);
-  const NodeSet written = members.result();
-  const std::string own = fmt::format("{}:", topology.name.value);
-  const auto is_own = [&own](std::string_view item) { return item.starts_with(own); };
+  const NodeSet& written = resolve(cluster, topology).covered;
   return std::ranges::any_of(cluster.node_kinds, [&](const NodeKind& kind) {
-    const auto items = split(kind.entry.value("Topology"));
-    return !items.empty() &&
-           (std::ranges::any_of(items, is_own) || !(kind.nodes & written).empty());
+    const std::string_view value = kind.entry.value("Topology");
+    return !value.empty() &&
+           (names_topology(value, topology.name.value) || !(kind.nodes & written).empty());
   });
 }
 
@@ -157,25 +166,25 @@ bool nodes_place_themselves(const Cluster& cluster, const Topology& topology) {
 
 std::string list_topology(const Cluster& cluster, const Topology& topology) {
   const bool has_positions =
-      topology.kind() == TopologyKind::ring || topology.kind() == TopologyKind::torus3d;
+      topology.kind == TopologyKind::ring || topology.kind == TopologyKind::torus3d;
   if (has_positions && nodes_place_themselves(cluster, topology)) {
     throw Error("slurmtopo does not follow the Topology= of nodes on a ring or a torus",
                 "--format map shows the members that the file gives");
   }
-  switch (topology.kind()) {
+  switch (topology.kind) {
     case TopologyKind::block: return list_blocks(cluster, topology);
     case TopologyKind::tree: return list_switches(cluster, topology);
-    case TopologyKind::ring: return list_rings(cluster, std::get<RingTopology>(topology.shape));
-    case TopologyKind::torus3d:
-      return list_toruses(cluster, std::get<TorusTopology>(topology.shape));
+    case TopologyKind::ring: return list_rings(cluster, topology);
+    case TopologyKind::torus3d: return list_toruses(cluster, topology);
     default: return {};
   }
 }
 
-std::string name_of(const Aggregate& aggregate, const BlockTopology& topology) {
+std::string name_of(const Aggregate& aggregate, const Topology& topology) {
   std::vector<std::string_view> names;
   names.reserve(aggregate.count);
-  for (const Block& block : std::span(topology.blocks).subspan(aggregate.first, aggregate.count)) {
+  for (const WrittenUnit& block :
+       std::span(topology.units).subspan(aggregate.first, aggregate.count)) {
     names.push_back(block.name.value);
   }
   return fold_in_order(names);

@@ -30,14 +30,13 @@ bool is_understood(const Record& record, const Release& release) {
          });
 }
 
-NodeList nodes_of(const Record& record, NodeListReader& lists) {
-  const Field* nodes = record.find("Nodes");
-  return nodes != nullptr ? lists.read(nodes->text()) : NodeList{};
-}
-
-Switch read_switch(const Record& record, NodeListReader& lists) {
-  Switch result{
-      .name = record.head().text(), .nodes = nodes_of(record, lists), .span = record.span};
+WrittenUnit read_unit(const Record& record, NodeListReader& lists) {
+  WrittenUnit result{.name = record.head().text(), .span = record.span};
+  if (const Field* nodes = record.find("Nodes")) {
+    result.nodes =
+        record.is("RingName") ? lists.read_ring(nodes->text()) : lists.read(nodes->text());
+  }
+  if (!record.is("SwitchName")) return result;
   if (const Field* children = record.find("Switches")) {
     result.children_text = children->text();
     result.children = lists.read_names(children->text());
@@ -48,14 +47,8 @@ Switch read_switch(const Record& record, NodeListReader& lists) {
   return result;
 }
 
-NodeGroup read_ring(const Record& record, NodeListReader& lists) {
-  const Field* nodes = record.find("Nodes");
-  return {record.head().text(), nodes != nullptr ? lists.read_ring(nodes->text()) : NodeList{},
-          record.span};
-}
-
 /// Slurm reads each size up to its first letter that is no digit.
-void read_sizes(const Field& field, BlockTopology& topology) {
+void read_sizes(const Field& field, Topology& topology) {
   topology.sizes.clear();
   topology.sizes_span = field.span;
   for (const std::string_view size : split(field.value)) {
@@ -64,20 +57,18 @@ void read_sizes(const Field& field, BlockTopology& topology) {
   }
 }
 
-template <class Unit>
-NodeSet nodes_beside(NodeId node, const std::vector<Unit>& units) {
+NodeSet nodes_beside(NodeId node, const std::vector<WrittenUnit>& units) {
   NodeSetUnion nodes;
   nodes.add(node);
-  for (const Unit& unit : units) {
+  for (const WrittenUnit& unit : units) {
     if (unit.nodes.defined.contains(node)) nodes.add(unit.nodes.defined);
   }
   return nodes.result();
 }
 
 /// Where a list may call `block{}` or `switch{}` at all, they find the units above it.
-template <class Unit>
-void resolve_earlier_units(const Cluster& cluster, std::vector<Unit>& units) {
-  const auto has_call = [](const Unit& unit) {
+void resolve_earlier_units(const Cluster& cluster, std::vector<WrittenUnit>& units) {
+  const auto has_call = [](const WrittenUnit& unit) {
     return is_hostlist_function(unit.nodes.text.value);
   };
   if (std::ranges::none_of(units, has_call) ||
@@ -86,7 +77,7 @@ void resolve_earlier_units(const Cluster& cluster, std::vector<Unit>& units) {
     return;
   }
   std::unordered_map<std::string, const NodeList*> result_of_call;
-  for (Unit& unit : units) {
+  for (WrittenUnit& unit : units) {
     NodeList& list = unit.nodes;
     NodeSet unknown;
     for (const NodeId name : list.undefined) {
@@ -110,17 +101,12 @@ void resolve_earlier_units(const Cluster& cluster, std::vector<Unit>& units) {
   }
 }
 
-/// The topology of this shape, begun at `record` if the file has none so far.
-template <class Shape>
-Shape& shape_in(TopologyFile& file, const Record& record) {
-  for (Topology& topology : file.topologies) {
-    if (auto* shape = std::get_if<Shape>(&topology.shape)) return *shape;
-  }
-  file.topologies.push_back({.name = {"default", record.head().name_span()},
-                             .is_default = {true},
-                             .shape = Shape{},
-                             .span = record.span});
-  return std::get<Shape>(file.topologies.back().shape);
+/// The topology of this kind, begun at `record` if the file has none so far.
+Topology& topology_in(TopologyFile& file, TopologyKind kind, const Record& record) {
+  const auto found = std::ranges::find(file.topologies, kind, &Topology::kind);
+  if (found != file.topologies.end()) return *found;
+  return file.topologies.emplace_back(
+      Topology{{"default", record.head().name_span()}, {true}, kind, record.span});
 }
 
 }  // namespace
@@ -133,26 +119,21 @@ TopologyFile read_topology_conf(Cluster& cluster, const ConfFile& lines, NodeLis
   if (has_bad_line || !lines.is_complete) file.reading = TopologyFile::Reading::broken;
   for (const Record& record : lines.records) {
     if (!is_understood(record, cluster.release)) file.reading = TopologyFile::Reading::broken;
-    const Text name = record.head().text();
     if (record.is("BlockName")) {
-      shape_in<BlockTopology>(file, record)
-          .blocks.push_back({name, nodes_of(record, lists), record.span});
+      topology_in(file, TopologyKind::block, record).units.push_back(read_unit(record, lists));
     } else if (record.is("BlockSizes")) {
-      read_sizes(record.head(), shape_in<BlockTopology>(file, record));
+      read_sizes(record.head(), topology_in(file, TopologyKind::block, record));
     } else if (record.is("BlockLevels")) {
-      shape_in<BlockTopology>(file, record).levels = name;
+      topology_in(file, TopologyKind::block, record).levels = record.head().text();
     } else if (record.is("SwitchName")) {
-      shape_in<TreeTopology>(file, record).switches.push_back(read_switch(record, lists));
+      topology_in(file, TopologyKind::tree, record).units.push_back(read_unit(record, lists));
     } else if (record.is("RingName")) {
-      shape_in<RingTopology>(file, record).rings.push_back(read_ring(record, lists));
+      topology_in(file, TopologyKind::ring, record).units.push_back(read_unit(record, lists));
     }
   }
   for (Topology& topology : file.topologies) {
-    if (!cluster.knows_all_nodes) break;
-    if (auto* tree = std::get_if<TreeTopology>(&topology.shape)) {
-      resolve_earlier_units(cluster, tree->switches);
-    } else if (auto* blocks = std::get_if<BlockTopology>(&topology.shape)) {
-      resolve_earlier_units(cluster, blocks->blocks);
+    if (cluster.knows_all_nodes && topology.kind != TopologyKind::ring) {
+      resolve_earlier_units(cluster, topology.units);
     }
   }
   if (file.topologies.size() > 1) file.reading = TopologyFile::Reading::broken;

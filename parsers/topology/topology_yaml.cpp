@@ -75,7 +75,8 @@ class YamlTopologyReader {
         passed_over = member;
       } else if (chosen == nullptr) {
         chosen = member;
-        read_chosen(*member, kind, topology);
+        topology.kind = kind;
+        read_chosen(*member, topology);
       } else {
         values_.refuse(member->key.span,
                        fmt::format("topology {} is both {} and {}", quote(topology.name.value),
@@ -89,13 +90,24 @@ class YamlTopologyReader {
                    std::string(help));
   }
 
-  void read_chosen(const YamlNode& member, TopologyKind kind, Topology& topology) {
-    switch (kind) {
-      case TopologyKind::flat: break;
-      case TopologyKind::tree: topology.shape = read_tree(member); break;
-      case TopologyKind::block: topology.shape = read_blocks(member); break;
-      case TopologyKind::ring: topology.shape = read_rings(member); break;
-      case TopologyKind::torus3d: topology.shape = read_toruses(member); break;
+  void read_chosen(const YamlNode& shape, Topology& topology) {
+    if (topology.is_block()) {
+      for (const YamlNode& item : units_of(shape, "blocks", {"blocks", "block_sizes"})) {
+        add_unit(item, {"block", "nodes"}, topology);
+      }
+      if (const YamlNode* sizes = shape.find("block_sizes")) read_sizes(*sizes, topology);
+    } else if (topology.is_tree()) {
+      for (const YamlNode& item : units_of(shape, "switches", {"switches"})) {
+        add_unit(item, {"switch", "children", "nodes"}, topology);
+      }
+    } else if (topology.kind == TopologyKind::ring) {
+      for (const YamlNode& item : units_of(shape, "rings", {"rings"})) {
+        add_unit(item, {"ring", "nodes"}, topology);
+      }
+    } else if (topology.kind == TopologyKind::torus3d) {
+      for (const YamlNode& item : units_of(shape, "toruses", {"toruses"})) {
+        read_torus(*cluster_, item, values_, *lists_, topology);
+      }
     }
   }
 
@@ -109,24 +121,36 @@ class YamlTopologyReader {
     return values_.items(is_read ? shape.find(key) : nullptr);
   }
 
-  /// Nothing where the item is refused.
-  template <class Unit>
-  std::optional<Unit> read_unit(const YamlNode& item, std::string_view noun,
-                                YamlValues::Keys known) {
-    if (!values_.is_mapping(item, fmt::format("a {}", noun), known, {noun})) return std::nullopt;
+  void add_unit(const YamlNode& item, YamlValues::Keys known, Topology& topology) {
+    const std::string_view noun = unit_noun(topology.kind);
+    if (!values_.is_mapping(item, fmt::format("a {}", noun), known, {noun})) return;
     const YamlNode* name = item.find(noun);
-    Unit unit{.name = values_.text(name), .span = item.span};
+    WrittenUnit unit{.name = values_.text(name), .span = item.span};
     if (name != nullptr && values_.is_null(*name)) {
       values_.refuse(name->key.span, fmt::format("a {} needs a name", noun), "give it one");
     }
-    if (!unit.name.span.known()) return std::nullopt;
+    if (!unit.name.span.known()) return;
     if (const Text nodes = values_.text(item.find("nodes")); nodes.span.known()) {
-      unit.nodes = std::is_same_v<Unit, NodeGroup> ? lists_->read_ring(nodes) : lists_->read(nodes);
+      unit.nodes =
+          topology.kind == TopologyKind::ring ? lists_->read_ring(nodes) : lists_->read(nodes);
     }
-    return unit;
+    if (topology.is_tree()) read_children(values_.text(item.find("children")), unit);
+    topology.units.push_back(std::move(unit));
   }
 
-  void read_sizes(const YamlNode& sizes, BlockTopology& topology) {
+  void read_children(Text children, WrittenUnit& unit) {
+    if (!unit.nodes.is_given()) {
+      unit.children_text = children;
+      unit.children = lists_->read_names(children);
+    } else if (!children.value.empty()) {
+      values_.pass_over(children.span,
+                        fmt::format("switch {} has nodes, so its children count for nothing",
+                                    quote(unit.name.value)),
+                        "put the nodes on a switch of their own, and list it as a child");
+    }
+  }
+
+  void read_sizes(const YamlNode& sizes, Topology& topology) {
     const bool is_list = sizes.kind == YamlNode::Kind::list;
     if (is_list && sizes.children.empty()) return;
     if (values_.is_null(sizes)) {
@@ -143,55 +167,6 @@ class YamlTopologyReader {
                        "give the number of nodes in a block");
       }
     }
-  }
-
-  BlockTopology read_blocks(const YamlNode& shape) {
-    BlockTopology topology;
-    for (const YamlNode& item : units_of(shape, "blocks", {"blocks", "block_sizes"})) {
-      if (auto block = read_unit<Block>(item, "block", {"block", "nodes"})) {
-        topology.blocks.push_back(std::move(*block));
-      }
-    }
-    if (const YamlNode* sizes = shape.find("block_sizes")) read_sizes(*sizes, topology);
-    return topology;
-  }
-
-  TreeTopology read_tree(const YamlNode& shape) {
-    TreeTopology topology;
-    for (const YamlNode& item : units_of(shape, "switches", {"switches"})) {
-      auto unit = read_unit<Switch>(item, "switch", {"switch", "children", "nodes"});
-      if (!unit) continue;
-      const Text children = values_.text(item.find("children"));
-      if (!unit->nodes.is_given()) {
-        unit->children_text = children;
-        unit->children = lists_->read_names(children);
-      } else if (!children.value.empty()) {
-        values_.pass_over(children.span,
-                          fmt::format("switch {} has nodes, so its children count for nothing",
-                                      quote(unit->name.value)),
-                          "put the nodes on a switch of their own, and list it as a child");
-      }
-      topology.switches.push_back(std::move(*unit));
-    }
-    return topology;
-  }
-
-  RingTopology read_rings(const YamlNode& shape) {
-    RingTopology topology;
-    for (const YamlNode& item : units_of(shape, "rings", {"rings"})) {
-      if (auto ring = read_unit<NodeGroup>(item, "ring", {"ring", "nodes"})) {
-        topology.rings.push_back(std::move(*ring));
-      }
-    }
-    return topology;
-  }
-
-  TorusTopology read_toruses(const YamlNode& shape) {
-    TorusTopology topology;
-    for (const YamlNode& item : units_of(shape, "toruses", {"toruses"})) {
-      read_torus(*cluster_, item, values_, *lists_, topology);
-    }
-    return topology;
   }
 
   Cluster* cluster_;

@@ -8,8 +8,6 @@
 namespace slurmtopo {
 namespace {
 
-std::uint64_t volume_of(const TorusPoint& dims) { return dims[0] * dims[1] * dims[2]; }
-
 /// Whether a box of `dims` that begins at `corner` ends within `bounds`.
 bool box_fits(const TorusPoint& corner, const TorusPoint& dims, const TorusPoint& bounds) {
   return corner[0] + dims[0] <= bounds[0] && corner[1] + dims[1] <= bounds[1] &&
@@ -21,30 +19,30 @@ class TorusReader {
   TorusReader(const Cluster& cluster, YamlValues& values, NodeListReader& lists)
       : cluster_(&cluster), values_(&values), lists_(&lists) {}
 
-  NodeGroup read(const YamlNode& item) {
-    NodeGroup torus{.name = values_->text(item.find("name")), .span = item.span};
+  WrittenUnit read(const YamlNode& item) {
+    WrittenUnit torus{.name = values_->text(item.find("name")), .span = item.span};
     if (const YamlNode* name = item.find("name"); name != nullptr && torus.name.value.empty()) {
       values_->refuse(head_of(*name), "a torus needs a name", "give it one");
     }
     const auto dims = read_box(item, "a torus");
     if (!dims) return torus;
-    grid_.dims = *dims;
+    geometry_.dims = *dims;
     const Text nodes = values_->text(item.find("nodes"));
     const auto regions = values_->items(item.find("regions"));
     if (nodes.span.known() && !regions.empty()) {
       values_->refuse(nodes.span, "a torus has both nodes and regions", "keep one of the two");
     } else if (!nodes.value.empty()) {
-      torus.nodes = read_members(nodes, grid_.dims);
-      if (torus.nodes.is_valid) claim_positions(nodes.value, {}, grid_.dims);
+      torus.nodes = read_members(nodes, geometry_.dims);
+      if (torus.nodes.is_valid) claim_positions(nodes.value, {}, geometry_.dims);
     }
     if (!regions.empty()) torus.nodes = read_regions(regions);
     for (const YamlNode& placement : values_->items(item.find("placements"))) {
-      check_placement(placement);
+      read_placement(placement);
     }
     return torus;
   }
 
-  TorusGrid take_grid() { return std::move(grid_); }
+  TorusGeometry take_geometry() { return std::move(geometry_); }
 
  private:
   /// What is absent is 0. Nothing where it is refused.
@@ -89,7 +87,7 @@ class TorusReader {
   void refuse_outside(const YamlNode& node, std::string_view what) {
     values_->refuse(
         head_of(node), fmt::format("{} reaches outside its torus", what),
-        fmt::format("the torus is {}, and positions count from 0", fmt::join(grid_.dims, "x")));
+        fmt::format("the torus is {}, and positions count from 0", fmt::join(geometry_.dims, "x")));
   }
 
   /// The nodes of all regions, with the text of the first.
@@ -112,7 +110,8 @@ class TorusReader {
     const auto dims = read_box(region, "a region");
     const YamlNode* written = region.find("nodes");
     if (!anchor || !dims || written == nullptr) return {};
-    if (!box_fits(*anchor, *dims, grid_.dims)) {
+    geometry_.regions.push_back({*anchor, *dims, written->text.value});
+    if (!box_fits(*anchor, *dims, geometry_.dims)) {
       refuse_outside(region, "a region");
       return {};
     }
@@ -135,40 +134,43 @@ class TorusReader {
       ++index;
       const NodeId node = lists_->node_named(name);
       if (cluster_->knows_all_nodes && !cluster_->is_defined(node)) return;
-      are_free = grid_.cells.try_emplace(position, node).second && are_free;
+      are_free = geometry_.cells.try_emplace(position, node).second && are_free;
     });
     return are_free;
   }
 
-  void check_placement(const YamlNode& placement) {
+  void read_placement(const YamlNode& placement) {
     if (!values_->is_mapping(placement, "a placement", {"dims", "anchor_seed", "anchor_spacing"})) {
       return;
     }
     const auto dims = read_box(placement, "a placement");
     const auto seed = read_point(placement, "anchor_seed");
     const auto spacing = read_point(placement, "anchor_spacing");
-    if (dims && !box_fits({}, *dims, grid_.dims)) refuse_outside(placement, "a placement");
-    if (seed && !box_fits(*seed, {1, 1, 1}, grid_.dims)) refuse_outside(placement, "anchor_seed");
-    if (spacing && !box_fits({}, *spacing, grid_.dims)) refuse_outside(placement, "anchor_spacing");
+    if (dims && seed && spacing) geometry_.placements.push_back({*dims, *seed, *spacing});
+    if (dims && !box_fits({}, *dims, geometry_.dims)) refuse_outside(placement, "a placement");
+    if (seed && !box_fits(*seed, {1, 1, 1}, geometry_.dims))
+      refuse_outside(placement, "anchor_seed");
+    if (spacing && !box_fits({}, *spacing, geometry_.dims))
+      refuse_outside(placement, "anchor_spacing");
   }
 
   const Cluster* cluster_;
   YamlValues* values_;
   NodeListReader* lists_;
-  TorusGrid grid_;
+  TorusGeometry geometry_;
 };
 
 }  // namespace
 
 void read_torus(const Cluster& cluster, const YamlNode& item, YamlValues& values,
-                NodeListReader& lists, TorusTopology& topology) {
+                NodeListReader& lists, Topology& topology) {
   if (!values.is_mapping(item, "a torus", {"name", "dims", "nodes", "regions", "placements"},
                          {"name"})) {
     return;
   }
   TorusReader reader(cluster, values, lists);
-  topology.toruses.push_back(reader.read(item));
-  topology.grids.push_back(reader.take_grid());
+  topology.units.push_back(reader.read(item));
+  topology.units.back().torus = reader.take_geometry();
 }
 
 }  // namespace slurmtopo

@@ -8,6 +8,6 @@ namespace slurmtopo {
 
 /// Adds one item of `toruses`, and reports a geometry that Slurm refuses.
 void read_torus(const Cluster& cluster, const YamlNode& item, YamlValues& values,
-                NodeListReader& lists, TorusTopology& topology);
+                NodeListReader& lists, Topology& topology);
 
 }  // namespace slurmtopo

@@ -8,7 +8,7 @@
 #include "model/base/error.hpp"
 #include "model/cluster/feature_index.hpp"
 #include "model/jobs/placement.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/resolved.hpp"
 #include "parsers/gres/node_gres.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"
@@ -58,7 +58,7 @@ NodeSet required_nodes(const LiveJob& job, const Cluster& cluster) {
 NodeSet nodes_outside_blocks(const Cluster& cluster, const Partition& partition) {
   const Topology* topology = cluster.topology_of(partition);
   if (topology == nullptr || Placement(cluster, partition).kind() != TopologyKind::block) return {};
-  return partition.nodes.defined - block_layout(cluster, *topology).covered;
+  return partition.nodes.defined - resolve(cluster, *topology).covered;
 }
 
 /// Why no size that the job accepts fits, or nothing if one may.

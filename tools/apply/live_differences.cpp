@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "model/releases/controller.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/self_placements.hpp"
 #include "parsers/gres/node_gres.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"
@@ -110,10 +110,11 @@ class Comparison {
     for (const Topology* topology : files_->loaded_topologies()) {
       if (topology->name.value != placement.topology) continue;
       const auto holds = [&](const auto& unit) {
-        return unit.name.value == placement.unit && unit.nodes.defined.contains(node);
+        return unit.name.value == placement.unit(topology->kind) &&
+               unit.nodes.defined.contains(node);
       };
-      if (const auto* racks = topology->blocks()) return std::ranges::any_of(racks->blocks, holds);
-      if (const auto* tree = topology->tree()) return std::ranges::any_of(tree->switches, holds);
+      if (topology->is_block() || topology->is_tree())
+        return std::ranges::any_of(topology->units, holds);
     }
     return false;
   }

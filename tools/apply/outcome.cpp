@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "lint/engine/engine.hpp"
-#include "model/topology/units.hpp"
+#include "model/topology/resolved.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 #include "tools/apply/job_harm.hpp"
 #include "tools/apply/live_differences.hpp"
@@ -100,7 +100,7 @@ std::optional<std::string> why_not_reload(const Cluster& old_files, const LiveSt
 NodeSet names_in_topologies(const Cluster& cluster) {
   NodeSetUnion listed;
   for (const Topology* topology : cluster.loaded_topologies()) {
-    for (const TopologyUnit& unit : units_of(*topology)) listed.add(unit.nodes->written());
+    for (const WrittenUnit& unit : topology->units) listed.add(unit.nodes.written());
   }
   return listed.result();
 }

@@ -53,10 +53,10 @@ void offer_nodes(const Cluster& cluster, Offers& offers) {
   }
   const auto topologies = cluster.loaded_topologies();
   if (topologies.empty()) return;
-  if (const BlockTopology* blocks = topologies.front()->blocks()) {
-    for (const Block& block : blocks->blocks) offers.add_call("block", block.name.value);
-  } else if (const TreeTopology* tree = topologies.front()->tree()) {
-    for (const Switch& each : tree->switches) offers.add_call("switch", each.name.value);
+  const Topology& topology = *topologies.front();
+  if (topology.is_block() || topology.is_tree()) {
+    for (const WrittenUnit& unit : topology.units)
+      offers.add_call(unit_noun(topology.kind), unit.name.value);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/topology/self_placements.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 #include "tools/diff/diff.hpp"
 #include "tools/diff/topologies.hpp"
@@ -21,11 +22,10 @@ struct SelfPlaced {
 using SelfPlacedByTopology = std::map<std::string_view, SelfPlaced>;
 
 void add_self_placed(std::string_view value, const NodeSet& nodes, SelfPlacedByTopology& placed) {
-  for (const std::string_view item : split(value)) {
-    const auto path = split(item, ":");
-    if (path.empty()) continue;
-    placed[path.front()].nodes.add(nodes);
-    placed[path.front()].units.insert(std::next(path.begin()), path.end());
+  for (const SelfPlacement& placement : self_placements(value)) {
+    SelfPlaced& there = placed[placement.topology];
+    there.nodes.add(nodes);
+    for (const std::string_view name : placement.path(TopologyKind::tree)) there.units.insert(name);
   }
 }
 

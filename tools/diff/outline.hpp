@@ -27,7 +27,7 @@ struct Outline {
   bool order_matters = false;
   std::vector<Unit> units;
   Properties properties;
-  /// As in `BlockLayout`.
+  /// As in `ResolvedTopology`.
   std::uint32_t base_size = 0;
   std::vector<std::uint32_t> levels;
 };

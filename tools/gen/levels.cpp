@@ -34,14 +34,14 @@ bool reaches_all_racks(const Slots& slots, const Levels& levels) {
   if (levels.back() == 1) return true;
   // Racks of one node ask the same question of the placement model.
   Cluster cluster({}, Release(known_releases.back()));
-  BlockTopology shape;
-  for (const std::size_t level : levels) shape.sizes.push_back({static_cast<std::int64_t>(level)});
+  Topology topology{.kind = TopologyKind::block};
+  for (const std::size_t level : levels)
+    topology.sizes.push_back({static_cast<std::int64_t>(level)});
   for (const bool is_rack : slots) {
-    Block& block = shape.blocks.emplace_back();
+    WrittenUnit& block = topology.units.emplace_back();
     if (is_rack)
-      block.nodes.undefined.add(cluster.names.intern(fmt::to_string(shape.blocks.size())));
+      block.nodes.undefined.add(cluster.names.intern(fmt::to_string(topology.units.size())));
   }
-  const Topology topology{.shape = std::move(shape)};
   return Placement(cluster, topology).fits({.nodes = cluster.names.size()}).outcome !=
          Outcome::cannot_start;
 }

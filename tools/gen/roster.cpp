@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/topology/layout.hpp"
+#include "model/topology/self_placements.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::gen {
@@ -26,10 +26,10 @@ Roster::Roster(const DraftTopology& deployed, NodeSet listed, const Context& con
   hand_kept_ = hand_kept.result();
   NodeSetUnion self_placed;
   for (const NodeKind& kind : context.cluster->node_kinds) {
-    for (const auto [topology, unit] : self_placements(kind.entry.value("Topology"))) {
-      if (topology != deployed.name) continue;
+    for (const SelfPlacement& placement : self_placements(kind.entry.value("Topology"))) {
+      if (placement.topology != deployed.name) continue;
       self_placed.add(kind.nodes);
-      self_placed_in_[unit].add(kind.nodes);
+      self_placed_in_[placement.unit(deployed.kind)].add(kind.nodes);
     }
   }
   // Where the file already names such a node, taking it out is for the admin and for lint.

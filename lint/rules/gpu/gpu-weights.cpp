@@ -131,7 +131,7 @@ std::optional<Fix> fix_for(const Cluster& cluster, std::span<const PricedPartiti
 }
 
 std::string_view under_topology(const Topology* topology) {
-  switch (topology != nullptr ? topology->kind() : TopologyKind::flat) {
+  switch (topology != nullptr ? topology->kind : TopologyKind::flat) {
     case TopologyKind::flat: return "With no topology, jobs then fill the cheapest nodes first";
     case TopologyKind::tree:
       return "Under the tree topology, differing weights can split a job that would fit one leaf "

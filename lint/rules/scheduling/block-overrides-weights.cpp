@@ -8,7 +8,6 @@
 #include "lint/rules/scheduling/shared/weight_evidence.hpp"
 #include "model/cluster/weights.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/unit_index.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::block_overrides_weights {
@@ -20,13 +19,20 @@ struct Trial {
   NodeSet busy;
 };
 
+/// Slurm fills the lower one first.
+struct FillOrder {
+  std::uint32_t weight = 0;
+  std::uint32_t nodes = 0;
+  auto operator<=>(const FillOrder&) const = default;
+};
+
 /// A job of a whole block, once Slurm has filled the blocks that it prefers to any mixed one.
 std::optional<Trial> trial_of_mixed_block(const Cluster& cluster, const BlockPool& pool) {
-  const auto racks = rack_index(cluster, *pool.topology).divide(pool.placement.nodes());
-  std::optional<std::pair<std::uint32_t, std::uint32_t>> first_mixed;
+  const auto racks = pool.blocks->racks.divide(pool.placement.nodes());
+  std::optional<FillOrder> first_mixed;
   for (const UnitNodes& rack : racks) {
     if (weigh_the_same(cluster, rack.nodes)) continue;
-    const std::pair rank(lowest_weight(cluster, rack.nodes), rack.nodes.size());
+    const FillOrder rank{lowest_weight(cluster, rack.nodes), rack.nodes.size()};
     first_mixed = std::min(first_mixed.value_or(rank), rank);
   }
   if (!first_mixed) return std::nullopt;
@@ -36,7 +42,7 @@ std::optional<Trial> trial_of_mixed_block(const Cluster& cluster, const BlockPoo
     if (weigh_the_same(cluster, rack.nodes) && lowest_weight(cluster, rack.nodes) < weight)
       busy.add(rack.nodes);
   }
-  return Trial{std::min({nodes, pool.layout->base_size, pool.ceiling()}), busy.result()};
+  return Trial{std::min({nodes, pool.blocks->base_size, pool.ceiling()}), busy.result()};
 }
 
 /// Nothing if the job gets nodes as light as any.
@@ -44,7 +50,7 @@ std::optional<Finding> try_job(const Cluster& cluster, const BlockPool& pool, co
   const Placement placement(cluster, pool.group->first(), trial.busy);
   const NodeSet taken = nodes_of(placement.fits({.nodes = trial.size}).split);
   const NodeSet passed_over =
-      lightest_of(cluster, (placement.nodes() & pool.layout->covered) - taken);
+      lightest_of(cluster, (placement.nodes() & pool.blocks->covered) - taken);
   if (taken.empty() || passed_over.empty()) return std::nullopt;
   const NodeId heaviest = lightest_first(cluster, taken).back();
   if (weight_of(cluster, heaviest) <= weight_of(cluster, passed_over.front())) return std::nullopt;
@@ -69,8 +75,8 @@ std::optional<Finding> check_blocks(const Cluster& cluster, const BlockPool& poo
 }
 
 std::optional<Finding> check_aggregates(const Cluster& cluster, const BlockPool& pool) {
-  for (const std::uint64_t level : pool.layout->levels) {
-    const std::uint64_t size = level * pool.layout->base_size;
+  for (const std::uint64_t level : pool.blocks->levels) {
+    const std::uint64_t size = level * pool.blocks->base_size;
     if (level == 1 || size > pool.ceiling()) continue;
     auto finding = try_job(cluster, pool, {.size = static_cast<std::uint32_t>(size)});
     if (!finding) continue;

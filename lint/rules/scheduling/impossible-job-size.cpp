@@ -14,8 +14,8 @@ namespace {
 SizeRanges lost_sizes(const BlockPool& pool) {
   std::uint32_t ceiling = pool.ceiling();
   if (const NodeSet stranded = pool.stranded(); !stranded.empty()) {
-    ceiling = std::max((pool.placement.nodes() & pool.layout->covered).size() - stranded.size(),
-                       pool.layout->levels.back() * pool.layout->base_size);
+    ceiling = std::max((pool.placement.nodes() & pool.blocks->covered).size() - stranded.size(),
+                       pool.blocks->levels.back() * pool.blocks->base_size);
   }
   SizeRanges lost;
   for (const auto [first, last] : pool.placement.sizes().impossible) {
@@ -25,16 +25,16 @@ SizeRanges lost_sizes(const BlockPool& pool) {
 }
 
 /// Then a finding about the short block, or the cut one, already names the mistake.
-bool has_partial_block(const Cluster& cluster, const BlockPool& pool) {
+bool has_partial_block(const BlockPool& pool) {
   return std::ranges::any_of(
-      rack_index(cluster, *pool.topology).divide(pool.placement.nodes()),
-      [&](const UnitNodes& rack) { return rack.nodes.size() < pool.layout->base_size; });
+      pool.blocks->racks.divide(pool.placement.nodes()),
+      [&](const UnitNodes& rack) { return rack.nodes.size() < pool.blocks->base_size; });
 }
 
 Span place_of(const BlockPool& pool) {
   if (pool.group != nullptr) return pool.group->first().name.span;
-  const BlockTopology& written = *pool.topology->blocks();
-  return written.sizes_span.known() ? written.sizes_span : written.blocks.front().name.span;
+  const Topology& written = *pool.blocks->written;
+  return written.sizes_span.known() ? written.sizes_span : written.units.front().name.span;
 }
 
 void check(const Cluster& cluster, Report& report) {
@@ -48,7 +48,7 @@ void check(const Cluster& cluster, Report& report) {
         .span = place_of(pool),
         .message =
             fmt::format("jobs of {} nodes can never start in {}", to_string(lost), pool.name()),
-        .given_level = has_partial_block(cluster, pool) ? Level::note : Level::warning,
+        .given_level = has_partial_block(pool) ? Level::note : Level::warning,
         .effect = fmt::format("-N {} does not start on idle nodes: {}", example,
                               pool.placement.fits({.nodes = example}).reason),
         .help = "such jobs need --segment, or other block sizes; 'slurmtopo show capacity' lists "

@@ -5,8 +5,8 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/scheduling/shared/block_pools.hpp"
-#include "lint/rules/topology/shared/block_sizes.hpp"
 #include "model/releases/topology.hpp"
+#include "model/topology/block_sizes.hpp"
 #include "parsers/topology/listing.hpp"
 
 namespace slurmtopo::lint::stranded_racks {
@@ -14,13 +14,13 @@ namespace {
 
 /// A level that spans all blocks takes no job size away.
 void add_help(const Cluster& cluster, const BlockPool& pool, Finding& finding) {
-  const std::uint64_t level = std::bit_ceil(pool.layout->members.size());
+  const std::uint64_t level = std::bit_ceil(pool.blocks->units.size());
   if (level > most_blocks_in_level || !cluster.release.has(behaviour::block_sizes_key)) {
     finding.help = "make the number of blocks a multiple of the top level";
     return;
   }
-  const std::uint64_t size = level * pool.layout->base_size;
-  const BlockTopology& written = *pool.topology->blocks();
+  const std::uint64_t size = level * pool.blocks->base_size;
+  const Topology& written = *pool.blocks->written;
   if (written.sizes.empty()) {
     finding.help = fmt::format("set the block sizes, and end them with {}", size);
     return;
@@ -34,19 +34,19 @@ void add_help(const Cluster& cluster, const BlockPool& pool, Finding& finding) {
 }
 
 Finding finding_for(const Cluster& cluster, const BlockPool& pool, NodeSet stranded) {
-  const BlockTopology& written = *pool.topology->blocks();
-  const std::uint32_t top = pool.layout->levels.back();
-  const auto blocks = static_cast<std::uint32_t>(written.blocks.size());
+  const Topology& written = *pool.blocks->written;
+  const std::uint32_t top = pool.blocks->levels.back();
+  const auto blocks = static_cast<std::uint32_t>(written.units.size());
   const Aggregate last{.first = blocks - (blocks % top), .count = blocks % top};
   Finding finding{
       .span =
-          written.sizes.empty() ? written.blocks[last.first].name.span : written.sizes.back().span,
+          written.sizes.empty() ? written.units[last.first].name.span : written.sizes.back().span,
       .message = fmt::format("the top level joins {} blocks, which leaves {} over: {}", top,
                              last.count, quote(name_of(last, written))),
       .nodes = std::move(stranded),
       .effect = fmt::format("they add no room for a job above {}; without --segment, the largest "
                             "job in {} has {} of its {}",
-                            counted(std::uint64_t{top} * pool.layout->base_size, "node"),
+                            counted(std::uint64_t{top} * pool.blocks->base_size, "node"),
                             pool.name(), pool.placement.largest_job().value_or(0),
                             counted(pool.placement.nodes().size(), "node")),
   };
@@ -57,10 +57,10 @@ Finding finding_for(const Cluster& cluster, const BlockPool& pool, NodeSet stran
 void check(const Cluster& cluster, Report& report) {
   std::unordered_set<const Topology*> reported;
   for_each_block_pool(cluster, [&](const BlockPool& pool) {
-    if (reported.contains(pool.topology)) return;
+    if (reported.contains(pool.blocks->written)) return;
     NodeSet stranded = pool.stranded();
     if (stranded.empty()) return;
-    reported.insert(pool.topology);
+    reported.insert(pool.blocks->written);
     report.add(finding_for(cluster, pool, std::move(stranded)));
   });
 }

@@ -8,21 +8,18 @@
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/cluster/weights.hpp"
 #include "model/jobs/placement.hpp"
-#include "model/topology/layout.hpp"
-#include "model/topology/unit_index.hpp"
 
 namespace slurmtopo::lint::weights_split_job {
 namespace {
 
 /// The leaf with the most of the lightest nodes takes a job for as long as no node elsewhere is
 /// lighter than its next one. This is the first size past that.
-std::uint32_t first_split_size(const Cluster& cluster, const Topology& topology,
+std::uint32_t first_split_size(const Cluster& cluster, const ResolvedTopology& tree,
                                const NodeSet& nodes) {
-  const UnitIndex& index = rack_index(cluster, topology);
-  const std::vector<UnitNodes> light = index.divide(lightest_of(cluster, nodes));
+  const std::vector<UnitNodes> light = tree.racks.divide(lightest_of(cluster, nodes));
   const auto size = [](const UnitNodes& leaf) { return leaf.nodes.size(); };
   const std::uint32_t best = std::ranges::max_element(light, {}, size)->unit;
-  const NodeSet on_leaf = nodes & tree_layout(cluster, topology).switches[best].own;
+  const NodeSet on_leaf = nodes & tree.units[best].own;
   const NodeSet elsewhere = lightest_of(cluster, nodes - on_leaf);
   if (elsewhere.empty()) return nodes.size() + 1;
   const std::uint32_t rival = weight_of(cluster, elsewhere.front());
@@ -31,10 +28,10 @@ std::uint32_t first_split_size(const Cluster& cluster, const Topology& topology,
 }
 
 /// The fabric with the lightest node, which is where jobs go first.
-NodeSet first_fabric(const Cluster& cluster, const Topology& topology, const NodeSet& nodes) {
+NodeSet first_fabric(const Cluster& cluster, const ResolvedTopology& tree, const NodeSet& nodes) {
   NodeSet first;
   std::uint32_t lowest = 0;
-  for (auto& [root, part] : fabric_index(cluster, topology).divide(nodes)) {
+  for (auto& [root, part] : tree.fabrics.divide(nodes)) {
     if (weigh_the_same(cluster, part)) continue;
     const std::uint32_t weight = lowest_weight(cluster, part);
     if (!first.empty() && weight > lowest) continue;
@@ -46,7 +43,7 @@ NodeSet first_fabric(const Cluster& cluster, const Topology& topology, const Nod
 
 /// The leaves of one weight that Slurm fills no later than any mixed one. Nothing if none is mixed.
 std::optional<NodeSet> before_mixed_leaves(const Cluster& cluster, const PartitionGroup& group) {
-  const auto leaves = rack_index(cluster, *group.checked->topology).divide(group.nodes());
+  const auto leaves = group.resolved->racks.divide(group.nodes());
   std::optional<std::uint32_t> lowest;
   for (const UnitNodes& leaf : leaves) {
     if (weigh_the_same(cluster, leaf.nodes)) continue;
@@ -65,15 +62,15 @@ std::optional<NodeSet> before_mixed_leaves(const Cluster& cluster, const Partiti
 
 std::optional<Finding> find_split(const Cluster& cluster, const PartitionGroup& group,
                                   const NodeSet& busy) {
-  const Topology& topology = *group.checked->topology;
+  const ResolvedTopology& tree = *group.resolved;
   const Placement placement(cluster, group.first(), busy);
   if (placement.kind() != TopologyKind::tree) return std::nullopt;
-  const NodeSet fabric = first_fabric(cluster, topology, group.nodes() - busy);
+  const NodeSet fabric = first_fabric(cluster, tree, group.nodes() - busy);
   if (fabric.empty()) return std::nullopt;
-  const UnitNodes roomy = std::ranges::max(rack_index(cluster, topology).divide(fabric), {},
+  const UnitNodes roomy = std::ranges::max(tree.racks.divide(fabric), {},
                                            [](const UnitNodes& leaf) { return leaf.nodes.size(); });
   const std::uint32_t size =
-      std::max(first_split_size(cluster, topology, fabric), placement.limits().first);
+      std::max(first_split_size(cluster, tree, fabric), placement.limits().first);
   if (size > roomy.nodes.size()) return std::nullopt;
   const std::vector<Share> split = placement.fits({.nodes = size}).split;
   if (split.size() < 2) return std::nullopt;
@@ -88,7 +85,7 @@ std::optional<Finding> find_split(const Cluster& cluster, const PartitionGroup& 
       .nodes = taken,
       .effect = fmt::format("{}, on {} leaves, though {} has {} idle",
                             what_job_gets(cluster, taken, busy), split.size(),
-                            quote(group.checked->units[roomy.unit].name.value), roomy.nodes.size()),
+                            quote(tree.units[roomy.unit].name), roomy.nodes.size()),
   };
 }
 
@@ -108,7 +105,7 @@ void check_group(const Cluster& cluster, const PartitionGroup& group, Report& re
 void check(const Cluster& cluster, Report& report) {
   if (contains_ignoring_case(cluster.setting_value("TopologyParam"), "Dragonfly")) return;
   for (const PartitionGroup& group : partition_groups(cluster)) {
-    if (group.checked->kind() == TopologyKind::tree && !weigh_the_same(cluster, group.nodes())) {
+    if (group.resolved->kind() == TopologyKind::tree && !weigh_the_same(cluster, group.nodes())) {
       check_group(cluster, group, report);
     }
   }

@@ -24,13 +24,13 @@ std::optional<Fix> mark_as_default(const Cluster& cluster, const Topology& topol
 }
 
 void check(const Cluster& cluster, Report& report) {
-  const auto topologies = checked_topologies(cluster);
+  const auto topologies = resolved_topologies(cluster);
   if (topologies.size() < 2 || !loads_topology_yaml(cluster) ||
       cluster.loaded_topology_file()->reading != TopologyFile::Reading::whole) {
     return;
   }
-  const Topology& first = *topologies[0].topology;
-  const Topology& second = *topologies[1].topology;
+  const Topology& first = *topologies[0].written;
+  const Topology& second = *topologies[1].written;
   const std::string effect = fmt::format("it takes the first, {}", quote(first.name.value));
   if (second.is_default.value) {
     report.add({

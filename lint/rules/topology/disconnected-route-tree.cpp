@@ -3,7 +3,6 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/layout.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::disconnected_route_tree {
@@ -23,17 +22,16 @@ const Field* routing_setting(const Cluster& cluster) {
 
 void check(const Cluster& cluster, Report& report) {
   const Field* setting = routing_setting(cluster);
-  const auto topologies = checked_topologies(cluster);
+  const auto topologies = resolved_topologies(cluster);
   if (setting == nullptr || topologies.empty()) return;
-  const CheckedTopology& tree = topologies.front();
+  const ResolvedTopology& tree = topologies.front();
   if (tree.kind() != TopologyKind::tree || !tree.is_whole) return;
-  const TreeLayout& layout = tree_layout(cluster, *tree.topology);
   std::vector<std::string_view> roots;
   NodeSetUnion on_lone_leaves;
-  for (const std::uint32_t root : layout.roots) {
-    const TreeLayout::Branch& branch = layout.switches[root];
-    if (branch.nodes.size() == layout.covered.size()) return;
-    if (!branch.nodes.empty()) roots.push_back(tree.units[root].name.value);
+  for (const std::uint32_t root : tree.roots) {
+    const ResolvedUnit& branch = tree.units[root];
+    if (branch.nodes.size() == tree.covered.size()) return;
+    if (!branch.nodes.empty()) roots.push_back(tree.units[root].name);
     if (branch.children.empty()) on_lone_leaves.add(branch.nodes);
   }
   const NodeSet direct = cluster.release.has(behaviour::routes_through_parentless_leaves)

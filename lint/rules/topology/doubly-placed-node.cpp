@@ -2,7 +2,6 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
-#include "model/topology/layout.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::doubly_placed_node {
@@ -11,31 +10,31 @@ namespace {
 struct Overlap {
   NodeSetUnion nodes;
   /// The first two units that share a node.
-  const TopologyUnit* first = nullptr;
-  const TopologyUnit* second = nullptr;
+  const WrittenUnit* first = nullptr;
+  const WrittenUnit* second = nullptr;
   bool has_more_units = false;
 };
 
 /// Quicker than finding out where, and seldom true.
-bool has_overlap(const Cluster& cluster, const CheckedTopology& checked) {
+bool has_overlap(const Cluster& cluster, const ResolvedTopology& resolved) {
   NodeSetUnion all;
   std::size_t listed = 0;
-  for (const TopologyUnit& unit : checked.units) {
-    all.add(unit.nodes->defined);
-    listed += unit.nodes->defined.size();
+  for (const WrittenUnit& unit : resolved.written->units) {
+    all.add(unit.nodes.defined);
+    listed += unit.nodes.defined.size();
     if (cluster.knows_all_nodes) continue;
-    all.add(unit.nodes->undefined);
-    listed += unit.nodes->undefined.size();
+    all.add(unit.nodes.undefined);
+    listed += unit.nodes.undefined.size();
   }
   return listed > all.result().size();
 }
 
-Overlap find_overlap(const Cluster& cluster, const CheckedTopology& checked) {
+Overlap find_overlap(const Cluster& cluster, const ResolvedTopology& resolved) {
   Overlap overlap;
-  std::vector<const TopologyUnit*> unit_of(cluster.names.size());
-  for (const TopologyUnit& unit : checked.units) {
-    for (const NodeId node : listed_nodes(cluster, *unit.nodes)) {
-      const TopologyUnit*& earlier = unit_of[node];
+  std::vector<const WrittenUnit*> unit_of(cluster.names.size());
+  for (const WrittenUnit& unit : resolved.written->units) {
+    for (const NodeId node : listed_nodes(cluster, unit.nodes)) {
+      const WrittenUnit*& earlier = unit_of[node];
       // Two units of one name are a finding of their own.
       if (earlier == nullptr || earlier->name.value == unit.name.value) {
         earlier = &unit;
@@ -52,34 +51,34 @@ Overlap find_overlap(const Cluster& cluster, const CheckedTopology& checked) {
   return overlap;
 }
 
-Finding finding_for(const Cluster& cluster, const CheckedTopology& checked,
+Finding finding_for(const Cluster& cluster, const ResolvedTopology& resolved,
                     const Overlap& overlap) {
   const NodeSet nodes = overlap.nodes.result();
   const std::string places =
       overlap.has_more_units
-          ? fmt::format("more than one {}", checked.noun())
-          : fmt::format("{0} {1} and {0} {2}", checked.noun(), quote(overlap.first->name.value),
+          ? fmt::format("more than one {}", resolved.noun())
+          : fmt::format("{0} {1} and {0} {2}", resolved.noun(), quote(overlap.first->name.value),
                         quote(overlap.second->name.value));
   Finding finding{
-      .span = overlap.second->nodes->text.span,
+      .span = overlap.second->nodes.text.span,
       .message = fmt::format("{} {} listed under {}", fold_briefly(nodes, cluster),
                              nodes.size() == 1 ? "is" : "are", places),
-      .related = {{overlap.first->nodes->text.span, "first listed here"}},
+      .related = {{overlap.first->nodes.text.span, "first listed here"}},
       .nodes = nodes,
-      .help = fmt::format("list each node under one {}", checked.noun()),
+      .help = fmt::format("list each node under one {}", resolved.noun()),
   };
-  if (checked.kind() == TopologyKind::torus3d) return finding;
-  finding.given_level = checked.kind() == TopologyKind::tree ? Level::warning : Level::error;
+  if (resolved.kind() == TopologyKind::torus3d) return finding;
+  finding.given_level = resolved.kind() == TopologyKind::tree ? Level::warning : Level::error;
   finding.effect = fmt::format(
-      "it counts such a node twice, so a job meant for one {} may cross two", checked.noun());
+      "it counts such a node twice, so a job meant for one {} may cross two", resolved.noun());
   return finding;
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (!has_overlap(cluster, checked)) continue;
-    const Overlap overlap = find_overlap(cluster, checked);
-    if (overlap.first != nullptr) report.add(finding_for(cluster, checked, overlap));
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (!has_overlap(cluster, resolved)) continue;
+    const Overlap overlap = find_overlap(cluster, resolved);
+    if (overlap.first != nullptr) report.add(finding_for(cluster, resolved, overlap));
   }
 }
 

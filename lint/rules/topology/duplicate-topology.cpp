@@ -12,8 +12,8 @@ namespace {
 void check(const Cluster& cluster, Report& report) {
   if (!loads_topology_yaml(cluster)) return;
   std::unordered_map<std::string_view, Span> seen;
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    const auto& [name, span] = checked.topology->name;
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    const auto& [name, span] = resolved.written->name;
     const auto [first, is_new] = seen.try_emplace(name, span);
     if (is_new || name.empty()) continue;
     report.add({

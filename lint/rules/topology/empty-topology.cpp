@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "lint/engine/rule.hpp"
-#include "lint/rules/topology/shared/block_sizes.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
+#include "model/topology/block_sizes.hpp"
+#include "model/topology/self_placements.hpp"
 #include "parsers/hostlist/node_list.hpp"
 
 namespace slurmtopo::lint::empty_topology {
@@ -29,13 +30,13 @@ bool is_consulted_at_start(const Cluster& cluster, TopologyKind kind, std::strin
           contains_ignoring_case(cluster.setting_value("TopologyParam"), "SwitchAsNodeRank"));
 }
 
-void add_effect(const Cluster& cluster, const CheckedTopology* checked, Finding& finding) {
+void add_effect(const Cluster& cluster, const ResolvedTopology* resolved, Finding& finding) {
   const Release& release = cluster.release;
   if (release.has(behaviour::empty_topology_is_fatal)) return;
-  const TopologyKind kind = checked != nullptr ? checked->kind() : cluster.plugin_kind();
+  const TopologyKind kind = resolved != nullptr ? resolved->kind() : cluster.plugin_kind();
   if (release.has(behaviour::empty_topology_crashes)) {
-    const std::string_view name = checked != nullptr ? checked->topology->name.value : "default";
-    if (is_consulted_at_start(cluster, kind, name, checked == nullptr || checked->is_default)) {
+    const std::string_view name = resolved != nullptr ? resolved->written->name.value : "default";
+    if (is_consulted_at_start(cluster, kind, name, resolved == nullptr || resolved->is_default)) {
       return;
     }
     finding.given_level = Level::error;
@@ -49,25 +50,25 @@ void add_effect(const Cluster& cluster, const CheckedTopology* checked, Finding&
   }
 }
 
-/// `checked` is null for a topology.conf that says nothing.
-void report_empty(const Cluster& cluster, const CheckedTopology* checked, Report& report) {
+/// `resolved` is null for a topology.conf that says nothing.
+void report_empty(const Cluster& cluster, const ResolvedTopology* resolved, Report& report) {
   Finding finding{.span = top_of(cluster, cluster.loaded_topology_file()->file),
                   .message = "topology.conf defines nothing",
                   .help = "fill it in, or remove TopologyPlugin"};
-  if (checked != nullptr) {
-    finding.span = checked->topology->name.span;
+  if (resolved != nullptr) {
+    finding.span = resolved->written->name.span;
     finding.message =
         fmt::format("{} defines no {}{}", file_name(cluster.loaded_topology_file()->format),
-                    checked->noun(), of_topology(cluster, *checked->topology));
+                    resolved->noun(), of_topology(cluster, *resolved->written));
     finding.help = "add one, or remove the topology";
   }
-  add_effect(cluster, checked, finding);
+  add_effect(cluster, resolved, finding);
   report.add(std::move(finding));
 }
 
-bool lists_no_name(const CheckedTopology& checked) {
-  return std::ranges::all_of(
-      checked.units, [](const TopologyUnit& unit) { return unit.nodes->undefined.empty(); });
+bool lists_no_name(const ResolvedTopology& resolved) {
+  return std::ranges::all_of(resolved.written->units,
+                             [](const WrittenUnit& unit) { return unit.nodes.undefined.empty(); });
 }
 
 void check(const Cluster& cluster, Report& report) {
@@ -78,14 +79,14 @@ void check(const Cluster& cluster, Report& report) {
       has_topology_plugin(cluster.release, plugin)) {
     report_empty(cluster, nullptr, report);
   }
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.units.empty() && checked.kind() != TopologyKind::flat) {
-      report_empty(cluster, &checked, report);
-    } else if (lacks_base_size(cluster, checked) && lists_no_name(checked)) {
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.units.empty() && resolved.kind() != TopologyKind::flat) {
+      report_empty(cluster, &resolved, report);
+    } else if (lacks_base_size(cluster, resolved) && lists_no_name(resolved)) {
       report.add({
-          .span = checked.units.front().name.span,
+          .span = resolved.written->units.front().name.span,
           .message = fmt::format("no block{} has nodes, and no size is set",
-                                 of_topology(cluster, *checked.topology)),
+                                 of_topology(cluster, *resolved.written)),
           .help = "set the block sizes, so that nodes can join later",
       });
     }

@@ -6,7 +6,7 @@
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/syntax.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/hostlist/node_list.hpp"
+#include "model/topology/hostlist_functions.hpp"
 
 namespace slurmtopo::lint::function_in_topology {
 namespace {
@@ -21,18 +21,17 @@ bool crashes(const Cluster& cluster, std::string_view call, bool is_last_unit) {
 }
 
 void check(const Cluster& cluster, Report& report) {
-  const auto topologies = checked_topologies(cluster);
+  const auto topologies = resolved_topologies(cluster);
   if (topologies.empty() || topologies.front().kind() >= TopologyKind::ring) return;
-  const std::vector<TopologyUnit>& units = topologies.front().units;
-  for (const TopologyUnit& unit : units) {
-    const NodeList* nodes = unit.nodes;
-    if (!is_hostlist_function(nodes->text.value)) continue;
-    const auto call = std::ranges::find_if(nodes->undefined, [&](NodeId node) {
+  const std::vector<WrittenUnit>& units = topologies.front().written->units;
+  for (const WrittenUnit& unit : units) {
+    if (!is_hostlist_function(unit.nodes.text.value)) continue;
+    const auto call = std::ranges::find_if(unit.nodes.undefined, [&](NodeId node) {
       return crashes(cluster, cluster.names[node], &unit == &units.back());
     });
-    if (call == nodes->undefined.end()) continue;
+    if (call == unit.nodes.undefined.end()) continue;
     report.add({
-        .span = nodes->text.span,
+        .span = unit.nodes.text.span,
         .message =
             fmt::format("{} asks the topology that it is part of", quote(cluster.names[*call])),
         .help = "list the nodes by name",

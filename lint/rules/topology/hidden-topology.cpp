@@ -23,7 +23,7 @@ void check(const Cluster& cluster, Report& report) {
   }
   const TopologyKind kind = cluster.plugin_kind();
   if (kind == TopologyKind::flat) return;
-  const auto topologies = checked_topologies(cluster);
+  const auto topologies = resolved_topologies(cluster);
   const bool agrees = topologies.empty() || topologies.front().kind() == kind;
   const Field& setting = *cluster.setting("TopologyPlugin");
   report.add({

@@ -4,29 +4,28 @@
 #include <algorithm>
 
 #include "lint/engine/rule.hpp"
-#include "lint/rules/topology/shared/block_sizes.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/block_sizes.hpp"
 
 namespace slurmtopo::lint::inferred_block_size {
 namespace {
 
 /// Doubles as far as Slurm's own default does, so that only the base size changes.
-std::string sizes_from(std::uint32_t base, const BlockLayout& layout) {
+std::string sizes_from(std::uint32_t base, const ResolvedTopology& layout) {
   std::vector<std::uint64_t> sizes;
   for (const std::uint32_t level : layout.levels) {
     sizes.push_back(std::uint64_t{base} * level);
-    if (level >= layout.members.size()) break;
+    if (level >= layout.units.size()) break;
   }
   return fmt::format("{}", fmt::join(sizes, ","));
 }
 
-void check_blocks(const Cluster& cluster, const Topology& topology, Report& report) {
-  const BlockLayout& layout = block_layout(cluster, topology);
-  const std::uint32_t usual = usual_block_size(cluster, topology);
+void check_blocks(const Cluster& cluster, const ResolvedTopology& layout, Report& report) {
+  const Topology& topology = *layout.written;
+  const std::uint32_t usual = usual_block_size(layout);
   if (layout.base_size == 0 || layout.base_size >= usual) return;
-  const Block& first = *std::ranges::find_if(topology.blocks()->blocks, [&](const Block& block) {
+  const WrittenUnit& first = *std::ranges::find_if(topology.units, [&](const WrittenUnit& block) {
     return !listed_nodes(cluster, block.nodes).empty();
   });
   Finding finding{
@@ -51,10 +50,10 @@ void check_blocks(const Cluster& cluster, const Topology& topology, Report& repo
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    const BlockTopology* blocks = checked.topology->blocks();
-    if (blocks != nullptr && checked.is_whole && !blocks->sizes_span.known()) {
-      check_blocks(cluster, *checked.topology, report);
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.written->is_block() && resolved.is_whole &&
+        !resolved.written->sizes_span.known()) {
+      check_blocks(cluster, resolved, report);
     }
   }
 }

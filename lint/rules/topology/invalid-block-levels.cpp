@@ -23,9 +23,9 @@ std::vector<std::uint64_t> level_bounds(std::string_view levels) {
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    const BlockTopology* blocks = checked.topology->blocks();
-    if (blocks == nullptr || blocks->levels.value.empty()) continue;
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    const Topology* blocks = resolved.written;
+    if (blocks->levels.value.empty()) continue;
     const auto& [levels, span] = blocks->levels;
     // A range may end in a step, as in 0-8:2.
     const auto [lowest, highest] =

@@ -5,26 +5,26 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/block_sizes.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo::lint::invalid_block_name {
 namespace {
 
-bool has_bracket(const Block& block) {
+bool has_bracket(const WrittenUnit& block) {
   return block.name.value.find_first_of("[]") != std::string_view::npos;
 }
 
 /// The block that spoils the name of some aggregate, or null.
-const Block* find_unreadable(const Cluster& cluster, const Topology& topology) {
-  const std::span<const Block> blocks = topology.blocks()->blocks;
+const WrittenUnit* find_unreadable(const Cluster& cluster, const Topology& topology) {
+  const std::span<const WrittenUnit> blocks = topology.units;
   if (std::ranges::none_of(blocks, has_bracket)) return nullptr;
-  for (const Aggregate& aggregate : aggregates_of(block_layout(cluster, topology))) {
+  for (const Aggregate& aggregate : aggregates_of(resolve(cluster, topology))) {
     const auto group = blocks.subspan(aggregate.first, aggregate.count);
     const auto suspect = std::ranges::find_if(group, has_bracket);
     if (suspect == group.end()) continue;
     std::string names;
-    for (const Block& block : group) names += fmt::format("{},", block.name.value);
+    for (const WrittenUnit& block : group) names += fmt::format("{},", block.name.value);
     names.pop_back();
     if (!check_hostlist(names, cluster.release).has_names()) return &*suspect;
   }
@@ -32,9 +32,9 @@ const Block* find_unreadable(const Cluster& cluster, const Topology& topology) {
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.kind() != TopologyKind::block) continue;
-    const Block* block = find_unreadable(cluster, *checked.topology);
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.kind() != TopologyKind::block) continue;
+    const WrittenUnit* block = find_unreadable(cluster, *resolved.written);
     if (block == nullptr) continue;
     const auto& [name, span] = block->name;
     report.add({

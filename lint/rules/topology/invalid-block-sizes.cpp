@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "lint/engine/rule.hpp"
-#include "lint/rules/topology/shared/block_sizes.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
+#include "model/topology/block_sizes.hpp"
 
 namespace slurmtopo::lint::invalid_block_sizes {
 namespace {
 
-std::string help_for(const BlockTopology& blocks, std::int64_t size) {
+std::string help_for(const Topology& blocks, std::int64_t size) {
   const std::int64_t base = blocks.sizes.front().value;
   if (size <= 0) return "give the nodes of one block, such as 18";
   if (size < base) return "put the smallest size first";
@@ -19,7 +19,7 @@ std::string help_for(const BlockTopology& blocks, std::int64_t size) {
   return fmt::format("the nearest valid sizes are {} and {}", below, below * 2);
 }
 
-Finding invalid_size(const Cluster& cluster, const BlockTopology& blocks,
+Finding invalid_size(const Cluster& cluster, const Topology& blocks,
                      const Located<std::int64_t>& size) {
   Finding finding{.span = size.span, .help = help_for(blocks, size.value)};
   const std::int64_t base = blocks.sizes.front().value;
@@ -44,7 +44,7 @@ Finding invalid_size(const Cluster& cluster, const BlockTopology& blocks,
 }
 
 /// topology.conf's reader stops at the first letter: "4k" is 4, and "18;36" is 18.
-void check_trailing_text(const Cluster& cluster, const BlockTopology& blocks, Report& report) {
+void check_trailing_text(const Cluster& cluster, const Topology& blocks, Report& report) {
   for (const auto& [size, span] : blocks.sizes) {
     const std::string_view written = trim(cluster.sources.text(span));
     const bool is_own_text = blocks.sizes.size() == 1 || span != blocks.sizes_span;
@@ -60,9 +60,9 @@ void check_trailing_text(const Cluster& cluster, const BlockTopology& blocks, Re
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    const BlockTopology* blocks = checked.topology->blocks();
-    if (blocks == nullptr || !blocks->sizes_span.known()) continue;
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    const Topology* blocks = resolved.written;
+    if (!blocks->sizes_span.known()) continue;
     if (const auto* size = find_invalid_size(*blocks)) {
       report.add(invalid_size(cluster, *blocks, *size));
     } else if (loads_topology_yaml(cluster)) {

@@ -1,41 +1,89 @@
-#include <algorithm>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "lint/engine/folded_findings.hpp"
 #include "lint/engine/rule.hpp"
-#include "lint/rules/topology/shared/self_placements.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/hostlist/fold.hpp"
+#include "model/topology/self_placements.hpp"
 
 namespace slurmtopo::lint::invalid_node_topology {
 namespace {
 
-/// Slurm places the nodes in the order of their names, and one may build on an earlier one.
-std::vector<const NodeKind*> self_placing_kinds(const Cluster& cluster) {
-  std::vector<const NodeKind*> kinds;
-  for (const NodeKind& kind : cluster.node_kinds) {
-    if (!kind.nodes.empty() && kind.entry.find("Topology") != nullptr) kinds.push_back(&kind);
+using Cause = PlacementFault::Cause;
+
+Finding unknown_unit(const Cluster& cluster, const PlacementFault& fault, bool may_suggest) {
+  const ResolvedTopology& topology = *fault.topology;
+  std::vector<std::string_view> names;
+  if (may_suggest) {
+    for (const ResolvedUnit& unit : topology.units) names.push_back(unit.name);
   }
-  std::ranges::sort(kinds, natural_less,
-                    [&](const NodeKind* kind) { return cluster.names[kind->nodes.front()]; });
-  return kinds;
+  Finding finding{
+      .message = fmt::format("there is no {} {}{}", topology.noun(), quote(fault.unit),
+                             of_topology(cluster, *topology.written)),
+      .help = did_you_mean(fault.unit, names,
+                           fmt::format("add the {} to the topology file", topology.noun()))};
+  if (topology.written->is_block() &&
+      !cluster.release.has(behaviour::unknown_block_of_node_is_fatal)) {
+    finding.given_level = Level::error;
+    finding.effect = "it takes them out of every block, and logs nothing";
+  }
+  return finding;
+}
+
+Finding describe(const Cluster& cluster, const PlacementFault& fault, std::size_t& suggestions) {
+  const std::string unit = quote(fault.unit);
+  const std::string place = quote(fault.placement.place);
+  switch (fault.cause) {
+    case Cause::unknown_topology:
+      return {.message = "there is no topology " + quote(fault.placement.topology),
+              .help = help_for_topology_name(cluster, fault.placement.topology)};
+    case Cause::no_switch_named:
+      return {.message = "no switch is named",
+              .given_level = Level::error,
+              .effect = "it takes them out of the tree",
+              .help = "write Topology=NAME:SWITCH"};
+    case Cause::child_of_leaf:
+      return {.message = fmt::format("switch {} has nodes, so it can get no child", unit),
+              .help = "begin the path at the parent of that switch"};
+    case Cause::not_a_leaf:
+      return {.message = fmt::format("switch {} is not a leaf", unit),
+              .help = "name a leaf, or add a new one to the path, as in NAME:PARENT:NEW"};
+    case Cause::no_ring_position:
+      return {.message = place + " is no position on a ring",
+              .help = fmt::format("write NAME:RING:POSITION, below {}", ring_positions)};
+    case Cause::new_ring_not_at_start:
+      return {.message = "there is no ring " + unit,
+              .help = "the first node of a new ring needs position 0"};
+    case Cause::full_ring:
+      return {.message = fmt::format("ring {} is full", unit),
+              .help = fmt::format("a ring holds {} nodes", ring_positions)};
+    case Cause::no_torus_position: {
+      const auto& torus =
+          fault.topology->written->units[fault.topology->index_of.at(fault.unit)].torus;
+      return {.message = place + " is no position in the torus",
+              .help = fmt::format("write NAME:TORUS:X:Y:Z, from 0; the torus is {}",
+                                  fmt::join(torus.dims, "x"))};
+    }
+    case Cause::position_taken:
+      return {.message =
+                  fmt::format("{} is at {} already", printable(cluster.names[fault.holder]), place),
+              .help = "give each node a position of its own"};
+    case Cause::unknown_unit: break;
+  }
+  return unknown_unit(cluster, fault, ++suggestions <= most_suggestions);
 }
 
 void check(const Cluster& cluster, Report& report) {
-  const std::vector<const NodeKind*> kinds = self_placing_kinds(cluster);
-  if (kinds.empty() || !knows_topology_names(cluster) || is_topology_file_broken(cluster)) return;
-  SelfPlacer placer(cluster);
+  if (!knows_topology_names(cluster) || is_topology_file_broken(cluster)) return;
   FoldedFindings findings;
-  for (const NodeKind* kind : kinds) {
-    const Field& field = *kind->entry.find("Topology");
-    for (const std::string_view item : split(field.value)) {
-      auto finding = placer.place(kind->nodes, item);
-      if (!finding) continue;
-      finding->span = field.span_of(item);
-      finding->message = "Topology= cannot place a node: " + finding->message;
-      finding->nodes = kind->nodes;
-      findings.add(std::move(*finding));
-    }
+  std::size_t suggestions = 0;
+  for (const PlacementFault& fault : placement_faults(cluster)) {
+    Finding finding = describe(cluster, fault, suggestions);
+    finding.span = fault.nodes->entry.find("Topology")->span_of(fault.placement.text);
+    finding.message = "Topology= cannot place a node: " + finding.message;
+    finding.nodes = fault.nodes->nodes;
+    findings.add(std::move(finding));
   }
   findings.move_to(report);
 }

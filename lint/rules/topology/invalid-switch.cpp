@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t longest_name = 64;
 
-void check_switch(const Cluster& cluster, const Switch& written, Report& report) {
+void check_switch(const Cluster& cluster, const WrittenUnit& written, Report& report) {
   const auto add = [&](Span span, std::string_view fault, std::string help) {
     report.add({.span = span,
                 .message = fmt::format("switch {} {}", quote(written.name.value), fault),
@@ -36,9 +36,9 @@ void check_switch(const Cluster& cluster, const Switch& written, Report& report)
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.kind() != TopologyKind::tree) continue;
-    for (const Switch& written : checked.topology->tree()->switches) {
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.kind() != TopologyKind::tree) continue;
+    for (const WrittenUnit& written : resolved.written->units) {
       check_switch(cluster, written, report);
     }
   }

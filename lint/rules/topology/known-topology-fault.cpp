@@ -43,10 +43,10 @@ constexpr std::array<Fault, 9> faults{{
 }};
 
 void check(const Cluster& cluster, Report& report) {
-  const auto topologies = checked_topologies(cluster);
+  const auto topologies = resolved_topologies(cluster);
   for (const TopologyKind kind : {TopologyKind::block, TopologyKind::tree}) {
-    const auto checked = std::ranges::find(topologies, kind, &CheckedTopology::kind);
-    if (checked == topologies.end()) continue;
+    const auto resolved = std::ranges::find(topologies, kind, &ResolvedTopology::kind);
+    if (resolved == topologies.end()) continue;
     std::vector<std::string_view> effects;
     Version fixed;
     for (const Fault& fault : faults) {
@@ -58,7 +58,7 @@ void check(const Cluster& cluster, Report& report) {
     }
     if (effects.empty()) continue;
     report.add({
-        .span = checked->topology->name.span,
+        .span = resolved->written->name.span,
         .message = fmt::format("Slurm {} has {} in topology/{}", cluster.release.name(),
                                counted(effects.size(), "known fault"), to_string(kind)),
         .effect = fmt::format("{}", fmt::join(effects, "; ")),

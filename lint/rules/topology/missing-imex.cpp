@@ -4,7 +4,6 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/layout.hpp"
 #include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::missing_imex {
@@ -20,8 +19,9 @@ bool is_nvl72(const NodeKind& kind) {
 }
 
 /// A rack of 18 trays with 4 GPUs each, whatever they are called.
-bool has_nvl72_shape(const Cluster& cluster, const BlockLayout& layout, const NodeKind& kind) {
-  return layout.base_size == 18 && cluster.derived<NodeGres>().gpus(kind) == 4;
+bool has_nvl72_shape(const Cluster& cluster, const ResolvedTopology& resolved,
+                     const NodeKind& kind) {
+  return resolved.base_size == 18 && cluster.derived<NodeGres>().gpus(kind) == 4;
 }
 
 bool mentions_imex(const Cluster& cluster) {
@@ -32,16 +32,15 @@ bool mentions_imex(const Cluster& cluster) {
 
 void check(const Cluster& cluster, Report& report) {
   if (!cluster.knows_all_nodes) return;
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.kind() != TopologyKind::block || !checked.is_whole) continue;
-    const BlockLayout& layout = block_layout(cluster, *checked.topology);
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.kind() != TopologyKind::block || !resolved.is_whole) continue;
     const auto is_in_rack = [&](const NodeKind& kind) {
-      return (is_nvl72(kind) || has_nvl72_shape(cluster, layout, kind)) &&
-             !(kind.nodes & layout.covered).empty();
+      return (is_nvl72(kind) || has_nvl72_shape(cluster, resolved, kind)) &&
+             !(kind.nodes & resolved.covered).empty();
     };
     if (std::ranges::none_of(cluster.node_kinds, is_in_rack) || mentions_imex(cluster)) continue;
     report.add({
-        .span = checked.units.front().name.span,
+        .span = resolved.written->units.front().name.span,
         .message = "the blocks look like NVL72 racks, but slurm.conf sets up no IMEX",
         .effect = "it gives jobs no IMEX channel, which NVLink between nodes needs",
         .help = "set SwitchType=switch/nvidia_imex, unless the nodes make channels themselves",

@@ -3,7 +3,6 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/layout.hpp"
 #include "parsers/edit/field_edits.hpp"
 #include "parsers/hostlist/fold.hpp"
 
@@ -27,10 +26,9 @@ std::optional<Fix> remove_settings(const Cluster& cluster, const NodeSet& repeat
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.kind() != TopologyKind::block) continue;
-    const BlockLayout& layout = block_layout(cluster, *checked.topology);
-    const NodeSet& nodes = layout.placed_twice;
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.kind() != TopologyKind::block) continue;
+    const NodeSet& nodes = resolved.placed_twice;
     if (nodes.empty()) continue;
     const Field* first = cluster.line_of(nodes.front()).entry.find("Topology");
     report.add({
@@ -39,7 +37,7 @@ void check(const Cluster& cluster, Report& report) {
                                fold_briefly(nodes, cluster),
                                file_name(cluster.loaded_topology_file()->format)),
         .nodes = nodes,
-        .effect = nodes.size() == layout.covered.size()
+        .effect = nodes.size() == resolved.covered.size()
                       ? "it places jobs with no topology, so --segment is broken in silence"
                       : "among other nodes, they cannot be asked for by name; a job that only they "
                         "can run is placed with no regard to blocks or --segment",

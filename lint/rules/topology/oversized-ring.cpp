@@ -3,6 +3,7 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
+#include "model/topology/self_placements.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo::lint::oversized_ring {
@@ -21,14 +22,14 @@ bool overflows(const Cluster& cluster, const NodeList& nodes) {
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.kind() != TopologyKind::ring) continue;
-    for (const auto& [name, nodes] : checked.units) {
-      if (!overflows(cluster, *nodes)) continue;
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.kind() != TopologyKind::ring) continue;
+    for (const WrittenUnit& ring : resolved.written->units) {
+      if (!overflows(cluster, ring.nodes)) continue;
       report.add({
-          .span = nodes->text.span,
-          .message =
-              fmt::format("ring {} lists more than {} nodes", quote(name.value), ring_positions),
+          .span = ring.nodes.text.span,
+          .message = fmt::format("ring {} lists more than {} nodes", quote(ring.name.value),
+                                 ring_positions),
           .help = "split it into several rings",
       });
     }

@@ -4,8 +4,6 @@
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/jobs/placement.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/layout.hpp"
-#include "model/topology/unit_index.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::partition_cuts_block {
@@ -22,16 +20,15 @@ std::string evidence(const Cluster& cluster, const Placement& placement, const N
 }
 
 void check_group(const Cluster& cluster, const PartitionGroup& group, Report& report) {
-  const Topology& topology = *group.checked->topology;
-  if (topology.blocks() == nullptr || group.nodes().size() == cluster.node_count()) return;
-  const BlockLayout& layout = block_layout(cluster, topology);
-  const std::vector<UnitNodes> shares = rack_index(cluster, topology).divide(group.nodes());
+  const ResolvedTopology& topology = *group.resolved;
+  if (!topology.written->is_block() || group.nodes().size() == cluster.node_count()) return;
+  const std::vector<UnitNodes> shares = topology.racks.divide(group.nodes());
   std::vector<std::string_view> names;
   NodeSetUnion parts;
-  std::uint32_t smallest = layout.base_size;
+  std::uint32_t smallest = topology.base_size;
   for (const auto& [block, nodes] : shares) {
-    if (nodes.size() >= std::min(layout.base_size, layout.members[block].size())) continue;
-    names.push_back(group.checked->units[block].name.value);
+    if (nodes.size() >= std::min(topology.base_size, topology.units[block].nodes.size())) continue;
+    names.push_back(topology.units[block].name);
     parts.add(nodes);
     smallest = std::min(smallest, nodes.size());
   }
@@ -49,7 +46,7 @@ void check_group(const Cluster& cluster, const PartitionGroup& group, Report& re
     finding.given_level = Level::note;
     finding.effect = "while a job runs there, no other job gets that block whole";
   } else {
-    finding.effect = evidence(cluster, placement, finding.nodes, layout.base_size);
+    finding.effect = evidence(cluster, placement, finding.nodes, topology.base_size);
     finding.help = "give the partition whole blocks";
   }
   report.add(std::move(finding));

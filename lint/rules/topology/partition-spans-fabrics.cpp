@@ -3,23 +3,20 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/jobs/placement.hpp"
-#include "model/topology/layout.hpp"
-#include "model/topology/unit_index.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::partition_spans_fabrics {
 namespace {
 
 void check_group(const Cluster& cluster, const PartitionGroup& group, Report& report) {
-  const Topology& topology = *group.checked->topology;
-  if (topology.tree() == nullptr || tree_layout(cluster, topology).roots.size() < 2) return;
-  const TreeLayout& layout = tree_layout(cluster, topology);
+  const ResolvedTopology& tree = *group.resolved;
+  if (tree.roots.size() < 2) return;
   std::vector<std::string_view> roots;
   NodeSetUnion joined;
   std::uint32_t fullest = 0;
-  for (const auto& [root, nodes] : fabric_index(cluster, topology).divide(group.nodes())) {
-    if (layout.switches[root].nodes.size() == 1) continue;
-    roots.push_back(group.checked->units[root].name.value);
+  for (const auto& [root, nodes] : tree.fabrics.divide(group.nodes())) {
+    if (tree.units[root].nodes.size() == 1) continue;
+    roots.push_back(tree.units[root].name);
     joined.add(nodes);
     fullest = std::max(fullest, nodes.size());
   }

@@ -5,7 +5,6 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
-#include "model/topology/layout.hpp"
 
 namespace slurmtopo::lint::scattered_ranks {
 namespace {
@@ -17,10 +16,10 @@ struct Extent {
   std::size_t block = 0;
 };
 
-std::vector<Extent> sorted_extents(const Cluster& cluster, const BlockLayout& layout) {
+std::vector<Extent> sorted_extents(const Cluster& cluster, const ResolvedTopology& resolved) {
   std::vector<Extent> extents;
-  for (std::size_t block = 0; block < layout.members.size(); ++block) {
-    const NodeSet& nodes = layout.members[block];
+  for (std::size_t block = 0; block < resolved.units.size(); ++block) {
+    const NodeSet& nodes = resolved.units[block].nodes;
     if (nodes.empty()) continue;
     Extent extent{cluster.names[nodes.front()], cluster.names[nodes.front()], block};
     for (const NodeId node : nodes) {
@@ -37,27 +36,26 @@ std::vector<Extent> sorted_extents(const Cluster& cluster, const BlockLayout& la
   return extents;
 }
 
-bool shares_nodes(const BlockLayout& layout) {
+bool shares_nodes(const ResolvedTopology& resolved) {
   std::size_t listed = 0;
-  for (const NodeSet& nodes : layout.members) listed += nodes.size();
-  return listed > layout.covered.size();
+  for (const ResolvedUnit& block : resolved.units) listed += block.nodes.size();
+  return listed > resolved.covered.size();
 }
 
-void check_blocks(const Cluster& cluster, const CheckedTopology& checked, Report& report) {
-  const BlockLayout& layout = block_layout(cluster, *checked.topology);
-  if (shares_nodes(layout)) return;
-  const std::vector<Extent> extents = sorted_extents(cluster, layout);
+void check_blocks(const Cluster& cluster, const ResolvedTopology& resolved, Report& report) {
+  if (shares_nodes(resolved)) return;
+  const std::vector<Extent> extents = sorted_extents(cluster, resolved);
   const auto outer = std::ranges::adjacent_find(
       extents,
       [](const Extent& left, const Extent& right) { return natural_less(right.first, left.last); });
   if (outer == extents.end()) return;
   const Extent& inner = *std::next(outer);
-  const Text& name = checked.units[outer->block].name;
-  const bool can_rank = checked.is_default && cluster.release.has(behaviour::block_as_node_rank);
+  const Text& name = resolved.written->units[outer->block].name;
+  const bool can_rank = resolved.is_default && cluster.release.has(behaviour::block_as_node_rank);
   report.add({
       .span = name.span,
       .message = fmt::format("by name, {} of block {} comes between {} and {} of block {}",
-                             printable(inner.first), quote(checked.units[inner.block].name.value),
+                             printable(inner.first), quote(resolved.units[inner.block].name),
                              printable(outer->first), printable(outer->last), quote(name.value)),
       // Without all of slurm.conf, the setting that mends it may well be there.
       .given_level = cluster.knows_all_nodes ? Level::warning : Level::note,
@@ -73,9 +71,9 @@ void check(const Cluster& cluster, Report& report) {
   const bool ranks_by_block =
       contains_ignoring_case(cluster.setting_value("TopologyParam"), "BlockAsNodeRank") &&
       cluster.release.has(behaviour::block_as_node_rank);
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.kind() != TopologyKind::block || !checked.is_whole) continue;
-    if (!ranks_by_block || !checked.is_default) check_blocks(cluster, checked, report);
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.kind() != TopologyKind::block || !resolved.is_whole) continue;
+    if (!ranks_by_block || !resolved.is_default) check_blocks(cluster, resolved, report);
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
-#include "model/topology/layout.hpp"
 
 namespace slurmtopo::lint::switch_cycle {
 namespace {
@@ -12,14 +11,14 @@ namespace {
 constexpr std::uint32_t most_passes = 21;
 
 /// The switches of one cycle, each the parent of the next.
-std::vector<std::uint32_t> find_cycle(const TreeLayout& layout) {
+std::vector<std::uint32_t> find_cycle(const ResolvedTopology& resolved) {
   const auto is_unresolved = [&](std::uint32_t index) {
-    return std::ranges::binary_search(layout.unresolved, index);
+    return std::ranges::binary_search(resolved.unresolved, index);
   };
   std::vector<std::uint32_t> path;
-  std::vector<bool> is_on_path(layout.switches.size());
-  std::uint32_t at = layout.unresolved.front();
-  for (; !is_on_path[at]; at = *std::ranges::find_if(layout.switches[at].children, is_unresolved)) {
+  std::vector<bool> is_on_path(resolved.units.size());
+  std::uint32_t at = resolved.unresolved.front();
+  for (; !is_on_path[at]; at = *std::ranges::find_if(resolved.units[at].children, is_unresolved)) {
     is_on_path[at] = true;
     path.push_back(at);
   }
@@ -27,9 +26,9 @@ std::vector<std::uint32_t> find_cycle(const TreeLayout& layout) {
   return path;
 }
 
-Finding cycle_finding(const std::vector<Switch>& switches, const TreeLayout& layout) {
-  const std::vector<std::uint32_t> cycle = find_cycle(layout);
-  const Switch& last = switches[cycle.back()];
+Finding cycle_finding(const std::vector<WrittenUnit>& switches, const ResolvedTopology& resolved) {
+  const std::vector<std::uint32_t> cycle = find_cycle(resolved);
+  const WrittenUnit& last = switches[cycle.back()];
   const std::string child = quote(switches[cycle.front()].name.value);
   return {
       .span = last.children_text.span,
@@ -41,16 +40,16 @@ Finding cycle_finding(const std::vector<Switch>& switches, const TreeLayout& lay
 }
 
 /// A switch that Slurm has not settled after its last pass.
-std::optional<std::uint32_t> find_too_deep(const TreeLayout& layout) {
+std::optional<std::uint32_t> find_too_deep(const ResolvedTopology& resolved) {
   std::vector<std::uint32_t> order;
-  for (std::uint32_t index = 0; index < layout.switches.size(); ++index) {
-    if (layout.switches[index].level > 1) order.push_back(index);
+  for (std::uint32_t index = 0; index < resolved.units.size(); ++index) {
+    if (resolved.units[index].level > 1) order.push_back(index);
   }
-  std::ranges::sort(order, {}, [&](std::uint32_t index) { return layout.switches[index].level; });
-  std::vector<std::uint32_t> pass_of(layout.switches.size(), 1);
+  std::ranges::sort(order, {}, [&](std::uint32_t index) { return resolved.units[index].level; });
+  std::vector<std::uint32_t> pass_of(resolved.units.size(), 1);
   for (const std::uint32_t index : order) {
-    for (const std::uint32_t child : layout.switches[index].children) {
-      const bool comes_later = child > index && layout.switches[child].level > 0;
+    for (const std::uint32_t child : resolved.units[index].children) {
+      const bool comes_later = child > index && resolved.units[child].level > 0;
       pass_of[index] = std::max(pass_of[index], pass_of[child] + (comes_later ? 1 : 0));
     }
     if (pass_of[index] > most_passes) return index;
@@ -59,13 +58,12 @@ std::optional<std::uint32_t> find_too_deep(const TreeLayout& layout) {
 }
 
 void check(const Cluster& cluster, Report& report) {
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.kind() != TopologyKind::tree) continue;
-    const std::vector<Switch>& switches = checked.topology->tree()->switches;
-    const TreeLayout& layout = tree_layout(cluster, *checked.topology);
-    if (!layout.unresolved.empty()) {
-      report.add(cycle_finding(switches, layout));
-    } else if (const auto index = find_too_deep(layout)) {
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.kind() != TopologyKind::tree) continue;
+    const std::vector<WrittenUnit>& switches = resolved.written->units;
+    if (!resolved.unresolved.empty()) {
+      report.add(cycle_finding(switches, resolved));
+    } else if (const auto index = find_too_deep(resolved)) {
       const auto& [name, span] = switches[*index].name;
       report.add({
           .span = span,

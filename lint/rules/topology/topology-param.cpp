@@ -39,8 +39,8 @@ bool is_served(const Cluster& cluster, const Parameter& parameter) {
                            (cluster.topology_conf || cluster.topology_yaml);
     return is_unread || cluster.plugin_kind() == parameter.kind;
   }
-  return std::ranges::any_of(checked_topologies(cluster), [&](const CheckedTopology& checked) {
-    return checked.kind() == parameter.kind && (checked.is_default || !parameter.needs_default);
+  return std::ranges::any_of(resolved_topologies(cluster), [&](const ResolvedTopology& resolved) {
+    return resolved.kind() == parameter.kind && (resolved.is_default || !parameter.needs_default);
   });
 }
 

@@ -10,12 +10,12 @@ namespace {
 
 /// The kind that reads the file. Without slurm.conf, that of its first line.
 TopologyKind reading_kind(const Cluster& cluster, const TopologyFile& file) {
-  return cluster.slurm_conf ? cluster.plugin_kind() : file.topologies.front().kind();
+  return cluster.slurm_conf ? cluster.plugin_kind() : file.topologies.front().kind;
 }
 
 Finding foreign_lines(const Cluster& cluster, const TopologyFile& file, const Topology& foreign) {
   const std::string_view reader = to_string(reading_kind(cluster, file));
-  const std::string plugin = fmt::format("topology/{}", to_string(foreign.kind()));
+  const std::string plugin = fmt::format("topology/{}", to_string(foreign.kind));
   Finding finding{
       .span = foreign.name.span,
       .message = fmt::format("topology/{} cannot read lines for {}", reader, plugin),
@@ -24,7 +24,7 @@ Finding foreign_lines(const Cluster& cluster, const TopologyFile& file, const To
   const Field* setting = cluster.setting("TopologyPlugin");
   if (setting == nullptr) return finding;
   finding.related = {{setting->span, "the plugin is chosen here"}};
-  if (file.topologies.size() == 1 && has_topology_plugin(cluster.release, foreign.kind())) {
+  if (file.topologies.size() == 1 && has_topology_plugin(cluster.release, foreign.kind)) {
     finding.help = fmt::format("set TopologyPlugin={}", plugin);
     finding.fix = Fix{Fix::Safety::unsafe, {{setting->span, plugin}}};
   }
@@ -37,7 +37,7 @@ void check(const Cluster& cluster, Report& report) {
   const TopologyKind kind = reading_kind(cluster, *file);
   if (has_topology_plugin(cluster.release, kind)) {
     const auto foreign = std::ranges::find_if(
-        file->topologies, [kind](const Topology& topology) { return topology.kind() != kind; });
+        file->topologies, [kind](const Topology& topology) { return topology.kind != kind; });
     if (foreign == file->topologies.end() || kind == TopologyKind::torus3d) return;
     report.add(foreign_lines(cluster, *file, *foreign));
   } else if (!cluster.slurm_conf) {

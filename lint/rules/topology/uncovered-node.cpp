@@ -37,7 +37,7 @@ NodeSet nodes_placed_later(const Cluster& cluster) {
   return nodes.result();
 }
 
-Finding finding_for(const Cluster& cluster, const CheckedTopology& checked,
+Finding finding_for(const Cluster& cluster, const ResolvedTopology& resolved,
                     const Outside& outside) {
   NodeSet nodes = outside.nodes.result();
   const Partition& first = *outside.partitions.front();
@@ -45,8 +45,8 @@ Finding finding_for(const Cluster& cluster, const CheckedTopology& checked,
       .span = first.nodes.text.span,
       .message = fmt::format("{} of {} {} {} no {}{}: {}", counted(nodes.size(), "node"),
                              name_partitions(outside.partitions), nodes.size() == 1 ? "is" : "are",
-                             checked.kind() == TopologyKind::tree ? "on" : "in", checked.noun(),
-                             of_topology(cluster, *checked.topology), fold_briefly(nodes, cluster)),
+                             resolved.kind() == TopologyKind::tree ? "on" : "in", resolved.noun(),
+                             of_topology(cluster, *resolved.written), fold_briefly(nodes, cluster)),
       .nodes = std::move(nodes),
   };
 }
@@ -59,14 +59,14 @@ std::vector<Related> own_placement(const Cluster& cluster, NodeId node) {
   return {{field->span, "this takes the node out of each topology that it does not name"}};
 }
 
-Finding stranded_nodes(const Cluster& cluster, const CheckedTopology& checked,
+Finding stranded_nodes(const Cluster& cluster, const ResolvedTopology& resolved,
                        const Outside& outside) {
-  Finding finding = finding_for(cluster, checked, outside);
+  Finding finding = finding_for(cluster, resolved, outside);
   finding.related = own_placement(cluster, finding.nodes.front());
-  if (checked.kind() != TopologyKind::tree) {
+  if (resolved.kind() != TopologyKind::tree) {
     finding.effect = "ordinary jobs never get them there, not even with --nodelist";
     finding.help =
-        fmt::format("put them in a {}, or move them to a partition of their own", checked.noun());
+        fmt::format("put them in a {}, or move them to a partition of their own", resolved.noun());
     return finding;
   }
   finding.effect = cluster.release.has(behaviour::one_node_job_skips_tree)
@@ -80,8 +80,8 @@ Finding stranded_nodes(const Cluster& cluster, const CheckedTopology& checked,
 
 /// Whether the partition's jobs are placed without the topology, so that all its nodes work.
 bool works_without(const Cluster& cluster, const PartitionGroup& group) {
-  const bool is_all_outside = (group.nodes() & group.checked->covered).empty();
-  if (group.checked->kind() >= TopologyKind::ring) return is_all_outside;
+  const bool is_all_outside = (group.nodes() & group.resolved->assigned).empty();
+  if (group.resolved->kind() >= TopologyKind::ring) return is_all_outside;
   const Placement placement(cluster, group.first());
   if (placement.kind() != TopologyKind::tree) return placement.kind() == TopologyKind::flat;
   return is_all_outside && std::min(placement.limits().last, group.nodes().size()) == 1 &&
@@ -94,25 +94,25 @@ void check(const Cluster& cluster, Report& report) {
     Outside stranded;
     Outside unplaced;
   };
-  std::map<const CheckedTopology*, Gaps> gaps_of;
+  std::map<const ResolvedTopology*, Gaps> gaps_of;
   for (const PartitionGroup& group : partition_groups(cluster)) {
-    const CheckedTopology& checked = *group.checked;
-    const auto [entry, is_new] = gaps_of.try_emplace(&checked);
+    const ResolvedTopology& resolved = *group.resolved;
+    const auto [entry, is_new] = gaps_of.try_emplace(&resolved);
     Gaps& gaps = entry->second;
-    if (is_new) gaps.nodes = cluster.all_nodes() - checked.covered;
+    if (is_new) gaps.nodes = cluster.all_nodes() - resolved.assigned;
     if (is_new && !gaps.nodes.empty()) {
       gaps.nodes =
-          gaps.nodes - nodes_placed_later(cluster) - MisnamedNodes(cluster, checked).meant();
+          gaps.nodes - nodes_placed_later(cluster) - MisnamedNodes(cluster, resolved).meant();
     }
     const NodeSet uncovered = group.nodes() & gaps.nodes;
     if (uncovered.empty()) continue;
     (works_without(cluster, group) ? gaps.unplaced : gaps.stranded).add(group, uncovered);
   }
-  for (const auto& [checked, gaps] : gaps_of) {
+  for (const auto& [resolved, gaps] : gaps_of) {
     if (!gaps.stranded.partitions.empty()) {
-      report.add(stranded_nodes(cluster, *checked, gaps.stranded));
+      report.add(stranded_nodes(cluster, *resolved, gaps.stranded));
     } else if (!gaps.unplaced.partitions.empty()) {
-      Finding finding = finding_for(cluster, *checked, gaps.unplaced);
+      Finding finding = finding_for(cluster, *resolved, gaps.unplaced);
       finding.given_level = Level::note;
       finding.effect = "it places their jobs with no topology";
       report.add(std::move(finding));

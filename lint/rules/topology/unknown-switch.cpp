@@ -4,19 +4,18 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
-#include "model/topology/layout.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::unknown_switch {
 namespace {
 
-std::string help_for(const CheckedTopology& checked, const Cluster& cluster,
+std::string help_for(const ResolvedTopology& resolved, const Cluster& cluster,
                      std::string_view child) {
   if (cluster.find_node(child)) return "this is a node: list it under nodes, not under switches";
   std::vector<std::string_view> roots;
-  for (const std::uint32_t root : tree_layout(cluster, *checked.topology).roots) {
-    if (checked.topology->tree()->switches[root].children.empty()) {
-      roots.push_back(checked.units[root].name.value);
+  for (const std::uint32_t root : resolved.roots) {
+    if (resolved.written->units[root].children.empty()) {
+      roots.push_back(resolved.units[root].name);
     }
   }
   return did_you_mean(child, roots);
@@ -24,18 +23,18 @@ std::string help_for(const CheckedTopology& checked, const Cluster& cluster,
 
 void check(const Cluster& cluster, Report& report) {
   std::size_t found = 0;
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.kind() != TopologyKind::tree || is_topology_file_broken(cluster)) continue;
-    const auto& index_of = tree_layout(cluster, *checked.topology).index_of;
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.kind() != TopologyKind::tree || is_topology_file_broken(cluster)) continue;
+    const auto& index_of = resolved.index_of;
     // A name that is given twice is most likely the one that is missing.
-    if (index_of.size() != checked.units.size()) continue;
-    for (const Switch& parent : checked.topology->tree()->switches) {
+    if (index_of.size() != resolved.units.size()) continue;
+    for (const WrittenUnit& parent : resolved.written->units) {
       std::vector<std::string_view> unknown;
       std::ranges::copy_if(parent.children, std::back_inserter(unknown),
                            [&](std::string_view child) { return !index_of.contains(child); });
       if (unknown.empty()) continue;
       const std::string help =
-          ++found <= most_suggestions ? help_for(checked, cluster, unknown.front()) : "";
+          ++found <= most_suggestions ? help_for(resolved, cluster, unknown.front()) : "";
       report.add({
           .span = parent.children_text.span,
           .message = fmt::format("switch {} has children that are not defined: {}",

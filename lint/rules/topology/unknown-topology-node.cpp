@@ -3,9 +3,9 @@
 #include <map>
 
 #include "lint/engine/rule.hpp"
-#include "lint/rules/topology/shared/block_sizes.hpp"
 #include "lint/rules/topology/shared/misnamed_nodes.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
+#include "model/topology/block_sizes.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::unknown_topology_node {
@@ -20,8 +20,8 @@ struct Mistake {
 
 class UnknownNames {
  public:
-  UnknownNames(const Cluster& cluster, const CheckedTopology& checked)
-      : cluster_(&cluster), checked_(&checked), misnamed_(cluster, checked) {}
+  UnknownNames(const Cluster& cluster, const ResolvedTopology& resolved)
+      : cluster_(&cluster), resolved_(&resolved), misnamed_(cluster, resolved) {}
 
   void report_to(Report& report) const {
     for (const auto& [cause, mistake] : find_mistakes()) report.add(finding_for(cause, mistake));
@@ -29,13 +29,13 @@ class UnknownNames {
 
  private:
   [[nodiscard]] std::map<Misnaming, Mistake> find_mistakes() const {
-    const std::vector<bool> refused = blocks_of_refused_size(*cluster_, *checked_);
-    const bool lacks_size = lacks_base_size(*cluster_, *checked_);
+    const std::vector<bool> refused = blocks_of_refused_size(*cluster_, *resolved_);
+    const bool lacks_size = lacks_base_size(*cluster_, *resolved_);
     const bool expects_nodes = cluster_->has_dynamic_nodes();
     std::map<Misnaming, Mistake> mistakes;
-    for (std::size_t index = 0; index < checked_->units.size(); ++index) {
+    for (std::size_t index = 0; index < resolved_->units.size(); ++index) {
       const bool is_refused = lacks_size || refused[index];
-      for (const NodeId name : checked_->units[index].nodes->undefined) {
+      for (const NodeId name : resolved_->written->units[index].nodes.undefined) {
         const Misnaming cause = misnamed_.guess(name).cause;
         if (cause == Misnaming::unexplained && expects_nodes && !is_refused) continue;
         Mistake& mistake = mistakes[cause];
@@ -66,32 +66,32 @@ class UnknownNames {
   }
 
   [[nodiscard]] std::string effect(const Mistake& mistake) const {
-    if (lacks_base_size(*cluster_, *checked_)) {
+    if (lacks_base_size(*cluster_, *resolved_)) {
       return "slurmctld will not start, as no block has a node and no size is set";
     }
     if (mistake.refused_unit) {
-      const TopologyUnit& block = checked_->units[*mistake.refused_unit];
+      const WrittenUnit& block = resolved_->written->units[*mistake.refused_unit];
       return fmt::format("slurmctld will not start, as block {} is left with {}",
-                         quote(block.name.value), counted(block.nodes->defined.size(), "node"));
+                         quote(block.name.value), counted(block.nodes.defined.size(), "node"));
     }
-    if (checked_->covered.empty()) {
-      return checked_->kind() == TopologyKind::tree ? "no node is in the tree"
-                                                    : "it places jobs with no topology";
+    if (resolved_->assigned.empty()) {
+      return resolved_->kind() == TopologyKind::tree ? "no node is in the tree"
+                                                     : "it places jobs with no topology";
     }
-    const TopologyUnit& first = checked_->units[mistake.units.front()];
-    return fmt::format("it drops these names, which leaves {} {} with {}", checked_->noun(),
-                       quote(first.name.value), counted(first.nodes->defined.size(), "node"));
+    const WrittenUnit& first = resolved_->written->units[mistake.units.front()];
+    return fmt::format("it drops these names, which leaves {} {} with {}", resolved_->noun(),
+                       quote(first.name.value), counted(first.nodes.defined.size(), "node"));
   }
 
   /// Writes out each list with the names that were meant. Rings and toruses have an order.
   [[nodiscard]] std::optional<Fix> fix(Misnaming cause, const Mistake& mistake) const {
-    if (cause == Misnaming::unexplained || checked_->kind() >= TopologyKind::ring ||
+    if (cause == Misnaming::unexplained || resolved_->kind() >= TopologyKind::ring ||
         (cause == Misnaming::all && mistake.units.size() > 1)) {
       return std::nullopt;
     }
     Fix result{Fix::Safety::unsafe};
     for (const std::size_t index : mistake.units) {
-      const NodeList& list = *checked_->units[index].nodes;
+      const NodeList& list = resolved_->written->units[index].nodes;
       NodeSetUnion nodes;
       nodes.add(list.defined);
       for (const NodeId name : list.undefined) {
@@ -121,8 +121,8 @@ class UnknownNames {
     const bool is_explained = cause != Misnaming::unexplained;
     const NodeSet names = mistake.names.result();
     Finding finding{
-        .span =
-            checked_->units[mistake.refused_unit.value_or(mistake.units.front())].nodes->text.span,
+        .span = resolved_->written->units[mistake.refused_unit.value_or(mistake.units.front())]
+                    .nodes.text.span,
         .message = explanation(cause, names),
         .nodes = names,
         .effect = effect(mistake),
@@ -132,20 +132,20 @@ class UnknownNames {
     };
     if (!mistake.refused_unit) {
       finding.given_level =
-          is_explained || checked_->covered.empty() ? Level::error : Level::warning;
+          is_explained || resolved_->assigned.empty() ? Level::error : Level::warning;
     }
     return finding;
   }
 
   const Cluster* cluster_;
-  const CheckedTopology* checked_;
+  const ResolvedTopology* resolved_;
   MisnamedNodes misnamed_;
 };
 
 void check(const Cluster& cluster, Report& report) {
   if (!cluster.knows_all_nodes) return;
-  for (const CheckedTopology& checked : checked_topologies(cluster)) {
-    if (checked.is_readable) UnknownNames(cluster, checked).report_to(report);
+  for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
+    if (resolved.is_readable) UnknownNames(cluster, resolved).report_to(report);
   }
 }
 

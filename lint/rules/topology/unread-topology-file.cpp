@@ -41,7 +41,7 @@ void check_conf(const Cluster& cluster, Report& report) {
   const Field* setting = cluster.setting("TopologyPlugin");
   if (setting != nullptr && !is_flat_plugin(setting->value)) return;
   const Topology& topology = cluster.topology_conf->topologies.front();
-  const std::string plugin = fmt::format("topology/{}", to_string(topology.kind()));
+  const std::string plugin = fmt::format("topology/{}", to_string(topology.kind));
   Finding finding{
       .span = topology.name.span,
       .message = "topology.conf is never read, because TopologyPlugin is not set",
@@ -54,7 +54,7 @@ void check_conf(const Cluster& cluster, Report& report) {
     finding.related = {{setting->span, "the plugin is chosen here"}};
   } else if (cluster.topology_conf->reading == TopologyFile::Reading::whole &&
              !cluster.slurm_conf->records.empty() &&
-             has_topology_plugin(cluster.release, topology.kind())) {
+             has_topology_plugin(cluster.release, topology.kind)) {
     finding.fix = Fix{Fix::Safety::unsafe, {add_plugin(cluster, plugin)}};
   }
   report.add(std::move(finding));

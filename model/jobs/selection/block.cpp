@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <tuple>
 
 #include "model/jobs/selection/block_room.hpp"
 #include "model/jobs/selection/block_search.hpp"
@@ -36,11 +35,20 @@ std::string_view cause_of(Failure failure) {
   }
 }
 
+/// The part of a `Reach` that its rooms depend on.
+struct Spread {
+  std::uint32_t window = 0;
+  std::uint32_t group = 0;
+  bool is_above_top = false;
+  auto operator<=>(const Spread&) const = default;
+};
+
+/// Follows `eval_nodes_block` in plugins/topology/block/eval_nodes_block.c.
 class BlockSelector final : public Selector {
  public:
   BlockSelector(Pool pool, std::vector<UnitNodes> racks)
       : pool_(std::move(pool)),
-        layout_(&block_layout(*pool_.cluster, *pool_.topology)),
+        layout_(&resolve(*pool_.cluster, *pool_.topology)),
         racks_(std::move(racks)) {}
 
   [[nodiscard]] Fit place(JobShape job) const override {
@@ -54,7 +62,7 @@ class BlockSelector final : public Selector {
         BlockSearch(pool_, racks_, effort_for_a_job).place(segment, job.nodes / segment);
     Fit verdict{.outcome = found.outcome, .reason = explain(job, found)};
     for (const auto& [unit, nodes] : found.split) {
-      verdict.split.push_back({pool_.topology->blocks()->blocks[unit].name.value, nodes});
+      verdict.split.push_back({pool_.topology->units[unit].name.value, nodes});
     }
     return verdict;
   }
@@ -161,10 +169,9 @@ class BlockSelector final : public Selector {
   }
 
   Pool pool_;
-  const BlockLayout* layout_;
+  const ResolvedTopology* layout_;
   std::vector<UnitNodes> racks_;
-  /// By window, group, and whether that is above the top level.
-  mutable std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, std::vector<Room>> rooms_;
+  mutable std::map<Spread, std::vector<Room>> rooms_;
 };
 
 }  // namespace

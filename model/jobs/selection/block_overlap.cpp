@@ -2,7 +2,7 @@
 #include <unordered_set>
 
 #include "model/jobs/selection/selector.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/resolved.hpp"
 
 namespace slurmtopo::selection {
 namespace {
@@ -27,10 +27,11 @@ bool holds(const SizeRanges& ranges, std::uint32_t size) {
 
 /// Slurm counts a node that is in two blocks twice when it looks for room, and can take it only
 /// once. So a verdict stands if it is the same for either count, or if the job lies in one block.
+/// See `eval_nodes_block` in plugins/topology/block/eval_nodes_block.c.
 class OverlapSelector final : public Selector {
  public:
   OverlapSelector(const Pool& pool, const std::vector<UnitNodes>& racks)
-      : base_size_(block_layout(*pool.cluster, *pool.topology).base_size),
+      : base_size_(resolve(*pool.cluster, *pool.topology).base_size),
         once_(selector_of_racks(pool, in_first_block_only(racks))),
         twice_(selector_of_racks(pool, racks)) {}
 
@@ -72,10 +73,10 @@ class OverlapSelector final : public Selector {
 }  // namespace
 
 std::unique_ptr<Selector> block_selector(const Pool& pool) {
-  std::vector<UnitNodes> racks = rack_index(*pool.cluster, *pool.topology).divide(pool.nodes);
+  std::vector<UnitNodes> racks = resolve(*pool.cluster, *pool.topology).racks.divide(pool.nodes);
   std::uint64_t listed = 0;
   for (const UnitNodes& rack : racks) listed += rack.nodes.size();
-  if (listed > (pool.nodes & block_layout(*pool.cluster, *pool.topology).covered).size()) {
+  if (listed > (pool.nodes & resolve(*pool.cluster, *pool.topology).covered).size()) {
     return std::make_unique<OverlapSelector>(pool, racks);
   }
   return selector_of_racks(pool, std::move(racks));

@@ -1,7 +1,6 @@
 #include "model/jobs/selection/block_pick.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "model/cluster/weights.hpp"
 
@@ -9,16 +8,21 @@ namespace slurmtopo::selection {
 namespace {
 
 /// Lower is better: the least that holds what is missing, and else the most.
-std::pair<bool, std::int64_t> fit_rank(std::uint32_t count, std::uint32_t missing) {
-  return count >= missing ? std::pair(false, std::int64_t{count})
-                          : std::pair(true, -std::int64_t{count});
+struct FitRank {
+  bool is_too_small = false;
+  std::int64_t order = 0;
+  auto operator<=>(const FitRank&) const = default;
+};
+
+FitRank fit_rank(std::uint32_t count, std::uint32_t missing) {
+  return {count < missing, count < missing ? -std::int64_t{count} : count};
 }
 
 /// Slurm takes every node that is lighter than the heaviest that the job needs, and fills the
 /// blocks that those lie in. Then it adds whole blocks, from groups already begun if it can.
 class Picker {
  public:
-  Picker(const BlockLayout& layout, std::span<const FreeRack> window, std::uint32_t size)
+  Picker(const ResolvedTopology& layout, std::span<const FreeRack> window, std::uint32_t size)
       : layout_(&layout), window_(window), reach_(layout, size), missing_(size) {
     if (reach_.limits_groups()) return;
     reach_.group = 1;
@@ -51,8 +55,16 @@ class Picker {
     std::uint32_t group_count = 0;
   };
   using Group = std::vector<Offer>;
-  using Rank =
-      std::tuple<std::pair<bool, std::int64_t>, std::pair<bool, std::int64_t>, std::size_t>;
+  struct Rank {
+    FitRank of_group;
+    FitRank of_block;
+    std::size_t from_end = 0;
+    auto operator<=>(const Rank&) const = default;
+  };
+  struct RankedGroup {
+    Rank rank;
+    Group group;
+  };
 
   /// Of equal blocks, Slurm takes the last.
   [[nodiscard]] Rank rank(const Offer& offer) const {
@@ -83,7 +95,7 @@ class Picker {
   [[nodiscard]] std::vector<bool> begun_racks() const { return {taken_.begin(), taken_.end()}; }
 
   void sort_into_groups(const std::vector<bool>& is_begun) {
-    std::vector<std::pair<Rank, Group>> ranked;
+    std::vector<RankedGroup> ranked;
     std::size_t rack = 0;
     for (const auto racks : aligned_runs(window_, reach_.group)) {
       Group group;
@@ -101,10 +113,10 @@ class Picker {
         ++groups_begun_;
         offers_.insert(offers_.end(), group.begin(), group.end());
       } else {
-        ranked.emplace_back(fullest_first(group), std::move(group));
+        ranked.push_back({fullest_first(group), std::move(group)});
       }
     }
-    std::ranges::sort(ranked, std::greater{}, &std::pair<Rank, Group>::first);
+    std::ranges::sort(ranked, std::greater{}, &RankedGroup::rank);
     for (auto& [order, group] : ranked) waiting_.push_back(std::move(group));
   }
 
@@ -137,7 +149,7 @@ class Picker {
 
   Pick finish(Failure failure) { return {failure, std::move(taken_)}; }
 
-  const BlockLayout* layout_;
+  const ResolvedTopology* layout_;
   std::span<const FreeRack> window_;
   Reach reach_;
   std::uint32_t missing_;
@@ -153,8 +165,8 @@ class Picker {
 
 }  // namespace
 
-Pick pick_nodes(const Cluster& cluster, const BlockLayout& layout, std::span<const FreeRack> window,
-                std::uint32_t size) {
+Pick pick_nodes(const Cluster& cluster, const ResolvedTopology& layout,
+                std::span<const FreeRack> window, std::uint32_t size) {
   return Picker(layout, window, size).run(cluster);
 }
 

@@ -33,8 +33,9 @@ struct Pick {
   std::vector<std::uint32_t> taken;
 };
 
-/// One attempt to take `size` nodes from a window, in Slurm's order.
-Pick pick_nodes(const Cluster& cluster, const BlockLayout& layout, std::span<const FreeRack> window,
-                std::uint32_t size);
+/// One attempt to take `size` nodes from a window, in the order of `eval_nodes_block` and
+/// `_choose_best_bblock` in plugins/topology/block/eval_nodes_block.c.
+Pick pick_nodes(const Cluster& cluster, const ResolvedTopology& layout,
+                std::span<const FreeRack> window, std::uint32_t size);
 
 }  // namespace slurmtopo::selection

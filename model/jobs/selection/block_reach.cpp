@@ -6,11 +6,11 @@
 
 namespace slurmtopo::selection {
 
-Reach::Reach(const BlockLayout& layout, std::uint32_t size) {
+Reach::Reach(const ResolvedTopology& layout, std::uint32_t size) {
   const std::uint32_t blocks = ((size - 1) / layout.base_size) + 1;
   const auto level = std::ranges::lower_bound(layout.levels, blocks);
   is_above_top = level == layout.levels.end();
-  window = is_above_top ? static_cast<std::uint32_t>(layout.members.size()) : *level;
+  window = is_above_top ? static_cast<std::uint32_t>(layout.units.size()) : *level;
   group = level == layout.levels.begin() ? 1 : level[-1];
   most_groups = ((blocks - 1) / group) + 1;
   last_size = static_cast<std::uint32_t>(
@@ -30,9 +30,10 @@ std::string to_string(const Reach& reach) {
                             : fmt::format("{} in one aggregate of {}", groups, reach.window);
 }
 
-std::uint32_t blocks_in_group(const BlockLayout& layout, const Reach& reach, std::uint32_t block) {
+std::uint32_t blocks_in_group(const ResolvedTopology& layout, const Reach& reach,
+                              std::uint32_t block) {
   const std::uint32_t first = block - (block % reach.group);
-  return std::min(reach.group, static_cast<std::uint32_t>(layout.members.size()) - first);
+  return std::min(reach.group, static_cast<std::uint32_t>(layout.units.size()) - first);
 }
 
 }  // namespace slurmtopo::selection

@@ -7,14 +7,15 @@
 #include <vector>
 
 #include "model/jobs/job.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/resolved.hpp"
 
 namespace slurmtopo::selection {
 
 /// How far Slurm lets a job or a segment of some size spread. It must lie in one window, and may
 /// touch only so many groups of it. Both are aligned runs of blocks, as long as two levels.
+/// Follows `eval_nodes_block` in plugins/topology/block/eval_nodes_block.c.
 struct Reach {
-  Reach(const BlockLayout& layout, std::uint32_t size);
+  Reach(const ResolvedTopology& layout, std::uint32_t size);
 
   /// In blocks. Above the top level, the window is the whole topology.
   std::uint32_t window = 1;
@@ -50,6 +51,7 @@ std::vector<std::span<Rack>> aligned_runs(std::span<Rack> racks, std::uint32_t l
 }
 
 /// How many blocks the group of `block` has, with or without nodes.
-std::uint32_t blocks_in_group(const BlockLayout& layout, const Reach& reach, std::uint32_t block);
+std::uint32_t blocks_in_group(const ResolvedTopology& layout, const Reach& reach,
+                              std::uint32_t block);
 
 }  // namespace slurmtopo::selection

@@ -18,7 +18,7 @@ struct GroupCount {
 };
 
 /// The groups of one window, in the order in which the search takes them at worst.
-std::vector<GroupCount> count_groups(const Cluster& cluster, const BlockLayout& layout,
+std::vector<GroupCount> count_groups(const Cluster& cluster, const ResolvedTopology& layout,
                                      std::span<const UnitNodes> window, const Reach& reach) {
   const std::uint64_t full = std::uint64_t{reach.group} * layout.base_size;
   std::vector<GroupCount> groups;
@@ -61,7 +61,7 @@ bool has_one_weight(const Cluster& cluster, std::span<const UnitNodes> window) {
 
 /// With differing weights the search may take any groups. Then a job is safe only if the groups
 /// that it may touch hold it even when they are those that fall shortest.
-std::vector<Room> room_in_window(const Cluster& cluster, const BlockLayout& layout,
+std::vector<Room> room_in_window(const Cluster& cluster, const ResolvedTopology& layout,
                                  std::span<const UnitNodes> window, Reach reach) {
   const std::vector<GroupCount> groups = count_groups(cluster, layout, window, reach);
   const bool is_weighted = !has_one_weight(cluster, window);
@@ -94,7 +94,7 @@ std::vector<Room> room_in_window(const Cluster& cluster, const BlockLayout& layo
 
 }  // namespace
 
-std::vector<Room> room_by_groups(const Cluster& cluster, const BlockLayout& layout,
+std::vector<Room> room_by_groups(const Cluster& cluster, const ResolvedTopology& layout,
                                  std::span<const UnitNodes> racks, const Reach& reach) {
   std::vector<std::vector<Room>> windows;
   std::size_t length = 1;

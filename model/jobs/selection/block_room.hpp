@@ -9,7 +9,8 @@
 
 namespace slurmtopo::selection {
 
-/// What the counts of nodes alone say about the jobs of one reach.
+/// What the counts of nodes alone say about the jobs of one reach: bounds on the result of
+/// `eval_nodes_block` in plugins/topology/block/eval_nodes_block.c.
 struct Room {
   /// No larger job starts.
   std::uint32_t most = 0;
@@ -19,7 +20,7 @@ struct Room {
 
 /// The room for each `most_groups` from 0 up, at the window and group of `reach`. The last entry
 /// also stands for any more groups.
-std::vector<Room> room_by_groups(const Cluster& cluster, const BlockLayout& layout,
+std::vector<Room> room_by_groups(const Cluster& cluster, const ResolvedTopology& layout,
                                  std::span<const UnitNodes> racks, const Reach& reach);
 
 }  // namespace slurmtopo::selection

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <tuple>
 
 #include "model/cluster/weights.hpp"
 #include "model/releases/scheduling.hpp"
@@ -13,7 +12,12 @@ namespace {
 
 using Window = std::span<FreeRack>;
 /// Lower is better: the lightest node, then the fewest nodes, then the last in the file.
-using WindowRank = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
+struct WindowRank {
+  std::uint32_t lightest = 0;
+  std::uint32_t free = 0;
+  std::uint32_t from_end = 0;
+  auto operator<=>(const WindowRank&) const = default;
+};
 
 std::uint32_t free_nodes(Window racks) {
   return std::transform_reduce(racks.begin(), racks.end(), 0U, std::plus{}, [](const auto& rack) {
@@ -44,7 +48,7 @@ std::uint32_t cpus_of(const Cluster& cluster, NodeId node) {
   return cluster.is_defined(node) ? cluster.kind_of(node).layout.cpus : 1;
 }
 
-std::vector<UnitNodes> split_by_block(std::vector<std::pair<std::uint32_t, NodeId>> taken) {
+std::vector<UnitNodes> split_by_block(std::vector<TakenNode> taken) {
   std::ranges::sort(taken);
   std::vector<UnitNodes> split;
   for (const auto& [unit, node] : taken) {
@@ -57,7 +61,7 @@ std::vector<UnitNodes> split_by_block(std::vector<std::pair<std::uint32_t, NodeI
 }  // namespace
 
 BlockSearch::BlockSearch(const Pool& pool, std::span<const UnitNodes> racks, std::int64_t effort)
-    : pool_(&pool), layout_(&block_layout(*pool.cluster, *pool.topology)), effort_(effort) {
+    : pool_(&pool), layout_(&resolve(*pool.cluster, *pool.topology)), effort_(effort) {
   for (const auto& [unit, nodes] : racks) {
     racks_.push_back({unit, lightest_first(*pool.cluster, nodes)});
   }
@@ -114,7 +118,7 @@ BlockSearch::Attempt BlockSearch::attempt(std::vector<FreeRack> racks, std::uint
     for (std::size_t index = 0; index < window.size(); ++index) {
       auto& [unit, free] = window[index];
       const auto taken = std::span(free).first(pick.taken[index]);
-      for (const NodeId node : taken) tried.taken.emplace_back(unit, node);
+      for (const NodeId node : taken) tried.taken.push_back({unit, node});
       free.erase(free.begin(), free.begin() + std::ssize(taken));
     }
     tried.failure = pick.failure;

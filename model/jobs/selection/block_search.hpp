@@ -11,8 +11,15 @@
 
 namespace slurmtopo::selection {
 
-/// Follows Slurm's search for the nodes of a job, with its retries. That can take quadratic time,
-/// so all the questions to one search share a limit on the nodes that it looks at.
+struct TakenNode {
+  std::uint32_t unit = 0;
+  NodeId node = 0;
+  auto operator<=>(const TakenNode&) const = default;
+};
+
+/// Follows `eval_nodes_block` in plugins/topology/block/eval_nodes_block.c, with the retries of
+/// `common_topo_choose_nodes` in ../common/common_topo.c. That can take quadratic time, so
+/// all the questions to one search share a limit on the nodes that it looks at.
 class BlockSearch {
  public:
   struct Result {
@@ -33,7 +40,7 @@ class BlockSearch {
   struct Attempt {
     Failure failure = Failure::none;
     std::uint32_t segments = 0;
-    std::vector<std::pair<std::uint32_t, NodeId>> taken;
+    std::vector<TakenNode> taken;
   };
   struct Retries {
     std::uint32_t count = 0;
@@ -50,7 +57,7 @@ class BlockSearch {
                                 Retries& retries) const;
 
   const Pool* pool_;
-  const BlockLayout* layout_;
+  const ResolvedTopology* layout_;
   std::vector<FreeRack> racks_;
   std::int64_t effort_;
 };

@@ -6,6 +6,7 @@
 namespace slurmtopo::selection {
 namespace {
 
+/// Follows `_eval_nodes_consec` in plugins/topology/common/eval_nodes.c as to which jobs start.
 class FlatSelector final : public Selector {
  public:
   explicit FlatSelector(Pool pool) : pool_(std::move(pool)) {}

@@ -7,17 +7,18 @@
 #include "model/cluster/weights.hpp"
 #include "model/jobs/selection/selector.hpp"
 #include "model/releases/scheduling.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/resolved.hpp"
 #include "model/topology/unit_index.hpp"
 
 namespace slurmtopo::selection {
 namespace {
 
-/// Chooses the nodes of a job that some switch has room for.
+/// Chooses the nodes of a job that some switch has room for. Follows `_eval_nodes_topo` in
+/// plugins/topology/tree/eval_nodes_tree.c.
 class TreeSearch {
  public:
   TreeSearch(const Pool& pool, std::uint32_t size)
-      : pool_(&pool), layout_(&tree_layout(*pool.cluster, *pool.topology)), missing_(size) {}
+      : pool_(&pool), layout_(&resolve(*pool.cluster, *pool.topology)), missing_(size) {}
 
   /// Below the top switch, weight comes first: Slurm takes every node that is lighter than the
   /// heaviest that the job needs, and only among those as heavy does it look at the leaves.
@@ -30,7 +31,7 @@ class TreeSearch {
 
     for (const UnitNodes& leaf : leaves_of(lighter)) take(leaf);
     for (const UnitNodes& leaf : leaves_of(as_heavy)) {
-      if (!(layout_->switches[leaf.unit].nodes & lighter).empty()) take(leaf);
+      if (!(layout_->units[leaf.unit].nodes & lighter).empty()) take(leaf);
     }
     if (missing_ > 0) take_whole_leaves(below_tightest_switch(as_heavy - taken_nodes()));
     return shares();
@@ -38,14 +39,14 @@ class TreeSearch {
 
  private:
   [[nodiscard]] std::vector<UnitNodes> leaves_of(const NodeSet& nodes) const {
-    return rack_index(*pool_->cluster, *pool_->topology).divide(nodes);
+    return resolve(*pool_->cluster, *pool_->topology).racks.divide(nodes);
   }
 
   [[nodiscard]] NodeSet below_top_switch() const {
     NodeSet top;
     std::uint32_t level = 0;
     std::optional<std::uint32_t> lowest;
-    for (const TreeLayout::Branch& branch : layout_->switches) {
+    for (const ResolvedUnit& branch : layout_->units) {
       if (branch.level < level) continue;
       NodeSet nodes = branch.nodes & pool_->nodes;
       if (nodes.size() < missing_) continue;
@@ -60,8 +61,8 @@ class TreeSearch {
 
   [[nodiscard]] NodeSet below_tightest_switch(const NodeSet& free) const {
     NodeSet tightest = free;
-    auto level = static_cast<std::uint32_t>(layout_->switches.size());
-    for (const TreeLayout::Branch& branch : layout_->switches) {
+    auto level = static_cast<std::uint32_t>(layout_->units.size());
+    for (const ResolvedUnit& branch : layout_->units) {
       if (branch.level > level) continue;
       NodeSet nodes = branch.nodes & free;
       if (nodes.size() < missing_) continue;
@@ -108,29 +109,30 @@ class TreeSearch {
     std::vector<Share> split;
     split.reserve(taken_.size());
     for (const auto& [leaf, nodes] : taken_) {
-      split.push_back({pool_->topology->tree()->switches[leaf].name.value, NodeSet(nodes)});
+      split.push_back({pool_->topology->units[leaf].name.value, NodeSet(nodes)});
     }
     return split;
   }
 
   const Pool* pool_;
-  const TreeLayout* layout_;
+  const ResolvedTopology* layout_;
   std::uint32_t missing_;
   std::vector<bool> is_taken_ = std::vector<bool>(pool_->cluster->names.size());
   std::map<std::uint32_t, std::vector<NodeId>> taken_;
 };
 
+/// A job needs one switch above all its nodes, as in `_eval_nodes_topo`.
 class TreeSelector final : public Selector {
  public:
   explicit TreeSelector(Pool pool) : pool_(std::move(pool)) {
-    const auto fabrics = fabric_index(*pool_.cluster, *pool_.topology).divide(pool_.nodes);
+    const auto fabrics = resolve(*pool_.cluster, *pool_.topology).fabrics.divide(pool_.nodes);
     if (fabrics.empty()) return;
     const UnitNodes& fullest = *std::ranges::max_element(
         fabrics, {}, [](const UnitNodes& fabric) { return fabric.nodes.size(); });
     fabric_size_ = fullest.nodes.size();
-    fabric_name_ = pool_.topology->tree()->switches[fullest.unit].name.value;
+    fabric_name_ = pool_.topology->units[fullest.unit].name.value;
     if (!contains_ignoring_case(pool_.cluster->setting_value("TopologyParam"), "Dragonfly")) return;
-    const auto& switches = tree_layout(*pool_.cluster, *pool_.topology).switches;
+    const auto& switches = resolve(*pool_.cluster, *pool_.topology).units;
     const UnitNodes& highest = *std::ranges::max_element(
         fabrics, {}, [&](const UnitNodes& fabric) { return switches[fabric.unit].level; });
     doubtful_ = {highest.nodes.size() + 1, fabric_size_};

@@ -29,7 +29,7 @@ TEST_CASE("a YAML item's span runs from its dash to its last value, in bytes") {
   REQUIRE(topologies.size() == 2);
   CHECK(cluster->sources.text(topologies[0].span) == racks);
   CHECK(cluster->sources.text(topologies[1].span) == plain);
-  const auto& blocks = topologies[0].blocks()->blocks;
+  const auto& blocks = topologies[0].units;
   REQUIRE(blocks.size() == 2);
   CHECK(cluster->sources.text(blocks[0].span) == first);
   CHECK(cluster->sources.text(blocks[1].span) == second);
@@ -40,8 +40,8 @@ TEST_CASE("YAML may be in flow style, with quoted numbers and a mapping for a li
   const auto cluster = yaml_cluster(
       R"({"topology": "t", "block": {"block_sizes": ["4", 0x10], "blocks": {"block": 7}}})");
   CHECK(cluster->problems.empty());
-  const BlockTopology& topology = *yaml_topologies(*cluster).at(0).blocks();
-  CHECK(topology.blocks.at(0).name.value == "7");
+  const Topology& topology = yaml_topologies(*cluster).at(0);
+  CHECK(topology.units.at(0).name.value == "7");
   CHECK(topology.sizes.at(0).value == 4);
   CHECK(topology.sizes.at(1).value == 16);
 }
@@ -50,7 +50,7 @@ TEST_CASE("YAML's null is no hostlist only where Slurm guesses types") {
   const std::string text = "- {topology: t, block: {blocks: [{block: b, nodes: null}]}}";
   const auto has_nodes = [&](std::string_view version) {
     const auto cluster = yaml_cluster(text, version);
-    return yaml_topologies(*cluster).at(0).blocks()->blocks.at(0).nodes.is_given();
+    return yaml_topologies(*cluster).at(0).units.at(0).nodes.is_given();
   };
   CHECK_FALSE(has_nodes("25.11"));
   CHECK(has_nodes("26.05"));

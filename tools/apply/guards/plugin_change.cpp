@@ -16,7 +16,7 @@ struct NamedKind {
 std::vector<NamedKind> kinds_in_files(const Cluster& cluster) {
   std::vector<NamedKind> kinds;
   for (const Topology* topology : cluster.loaded_topologies()) {
-    kinds.push_back({topology->name.value, topology->kind()});
+    kinds.push_back({topology->name.value, topology->kind});
   }
   if (kinds.empty()) kinds.push_back({"default", cluster.plugin_kind()});
   return kinds;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/topology/layout.hpp"
+#include "model/topology/self_placements.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/apply/guard.hpp"
 
@@ -16,10 +16,10 @@ std::optional<std::string> missing_place(const Cluster& after, const SelfPlaceme
   const auto topology = std::ranges::find(topologies, placement.topology,
                                           [](const Topology* each) { return each->name.value; });
   if (topology == topologies.end()) return "topology " + quote(placement.topology);
-  const BlockTopology* racks = (*topology)->blocks();
-  const auto is_named = [&](const Block& block) { return block.name.value == placement.unit; };
-  if (racks == nullptr || std::ranges::any_of(racks->blocks, is_named)) return std::nullopt;
-  return "block " + quote(placement.unit);
+  if (!(*topology)->is_block() || resolve(after, **topology).index_of.contains(placement.place)) {
+    return std::nullopt;
+  }
+  return "block " + quote(placement.place);
 }
 
 std::optional<Objection> check_self_placed_nodes(const PlannedChange& change) {

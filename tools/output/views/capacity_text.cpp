@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/jobs/capacity.hpp"
-#include "model/topology/layout.hpp"
+#include "model/topology/resolved.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/output/views/capacity.hpp"
 #include "tools/output/wrap.hpp"
@@ -29,9 +29,9 @@ std::string topology_phrase(const Cluster& cluster, const Partition& partition,
   }
   const Topology* topology = cluster.topology_of(partition);
   if (topology == nullptr) return "none";
-  std::string text(to_string(topology->kind()));
-  if (topology->blocks() != nullptr) {
-    text += fmt::format(", base size {}", block_layout(cluster, *topology).base_size);
+  std::string text(to_string(topology->kind));
+  if (topology->is_block()) {
+    text += fmt::format(", base size {}", resolve(cluster, *topology).base_size);
   }
   if (topology->name.value != "default") text += fmt::format(" ({})", quote(topology->name.value));
   return text;

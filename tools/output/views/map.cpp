@@ -6,7 +6,6 @@
 #include <map>
 #include <unordered_set>
 
-#include "model/topology/layout.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/output/views/topology_views.hpp"
 #include "tools/output/wrap.hpp"
@@ -91,24 +90,25 @@ std::string rack_grid(const Overview& overview, Palette palette) {
 }
 
 std::string odd_racks(const Overview& overview) {
-  std::map<std::pair<std::uint32_t, Fill>, std::vector<std::string_view>> by_size;
+  std::map<std::uint32_t, std::vector<std::string_view>> by_size;
   for (const std::uint32_t index : overview.racks) {
     const Unit& rack = overview.units[index];
     const Fill fill = rack.fill.value_or(Fill::full);
-    if (fill != Fill::full) by_size[{rack.nodes.size(), fill}].push_back(rack.name);
+    if (fill != Fill::full) by_size[rack.nodes.size()].push_back(rack.name);
   }
   std::string text = by_size.empty() ? "" : "\n";
   for (const auto& [size, names] : by_size) {
-    text += wrap(fmt::format("{}, {}: ", counted(size.first, "node"), to_string(size.second)),
+    text += wrap(fmt::format("{}, {}: ", counted(size, "node"),
+                             to_string(fill_of(size, overview.usual_size))),
                  fold_briefly(names, overview.cluster->release), 2);
   }
   return text;
 }
 
 /// Draws each switch once, below its first parent.
-class Outline {
+class TreeDrawing {
  public:
-  Outline(const Overview& overview, Palette palette)
+  TreeDrawing(const Overview& overview, Palette palette)
       : overview_(&overview), palette_(palette), bundles_(bundle_units(overview)) {}
 
   std::string draw() {
@@ -171,13 +171,9 @@ class Outline {
 };
 
 std::string levels_line(const Overview& overview) {
-  if (overview.topology->blocks() == nullptr) return {};
-  const BlockLayout& layout = block_layout(*overview.cluster, *overview.topology);
-  if (layout.levels.size() == 1) return {};
-  return wrap("",
-              fmt::format("in aggregates of {} blocks",
-                          fmt::join(std::span(layout.levels).subspan(1), ", ")),
-              0);
+  const std::span<const std::uint32_t> levels = overview.topology->levels;
+  if (levels.size() <= 1) return {};
+  return wrap("", fmt::format("in aggregates of {} blocks", fmt::join(levels.subspan(1), ", ")), 0);
 }
 
 std::string outside_line(const Overview& overview, const NodeSet& nodes) {
@@ -191,8 +187,8 @@ std::string outside_line(const Overview& overview, const NodeSet& nodes) {
 std::string draw_map(const Overview& overview, Palette palette) {
   std::string text =
       palette.paint(Tone::strong, overview.headline()) + "\n" + levels_line(overview) + "\n";
-  if (overview.topology->tree() != nullptr) {
-    text += Outline(overview, palette).draw();
+  if (overview.topology->written->is_tree()) {
+    text += TreeDrawing(overview, palette).draw();
   } else if (overview.racks.size() <= most_racks_in_detail) {
     text += rack_rows(overview, palette);
   } else {
@@ -217,7 +213,7 @@ std::string draw_spread(const Overview& overview) {
   const NodeSet outside = marked & overview.outside;
   std::string headline = fmt::format("{} in {}", counted(marked.size() - outside.size(), "node"),
                                      overview.count_racks(racks));
-  const bool is_tree = overview.topology->tree() != nullptr;
+  const bool is_tree = overview.topology->written->is_tree();
   if (const Unit* around = overview.around_marked(); racks > 1 && around != nullptr) {
     headline +=
         fmt::format(", {} {}", is_tree ? "below switch" : "within aggregate", quote(around->name));

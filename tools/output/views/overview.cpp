@@ -5,32 +5,26 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <tuple>
+#include <numeric>
 
 #include "model/base/error.hpp"
-#include "model/topology/layout.hpp"
-#include "model/topology/units.hpp"
+#include "model/topology/resolved.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/topology/listing.hpp"
 
 namespace slurmtopo::views {
 namespace {
 
-std::vector<Unit> block_units(const Cluster& cluster, const Topology& topology) {
-  const BlockLayout& layout = block_layout(cluster, topology);
-  std::vector<Unit> units;
+void add_aggregates(const ResolvedTopology& layout, std::vector<Unit>& units) {
   // The highest unit so far that holds each block.
-  std::vector<std::uint32_t> top;
-  for (const Block& block : topology.blocks()->blocks) {
-    top.push_back(static_cast<std::uint32_t>(units.size()));
-    units.push_back({.name = std::string(block.name.value), .nodes = layout.members[top.back()]});
-  }
+  std::vector<std::uint32_t> top(units.size());
+  std::iota(top.begin(), top.end(), 0U);
   for (const Aggregate& aggregate : aggregates_of(layout)) {
     const auto index = static_cast<std::uint32_t>(units.size());
     const auto level = std::ranges::find(layout.levels, aggregate.level) - layout.levels.begin();
-    Unit unit{.name = name_of(aggregate, *topology.blocks()),
-              .nodes = nodes_of(aggregate, layout),
-              .level = static_cast<std::uint32_t>(level)};
+    ResolvedUnit unit{.name = name_of(aggregate, *layout.written),
+                      .nodes = nodes_of(aggregate, layout),
+                      .level = static_cast<std::uint32_t>(level)};
     for (std::uint32_t& child : std::span(top).subspan(aggregate.first, aggregate.count)) {
       if (units[child].parents.empty()) {
         units[child].parents.push_back(index);
@@ -38,41 +32,24 @@ std::vector<Unit> block_units(const Cluster& cluster, const Topology& topology) 
       }
       child = index;
     }
-    units.push_back(std::move(unit));
+    units.push_back({std::move(unit)});
   }
-  return units;
 }
 
-std::vector<Unit> switch_units(const Cluster& cluster, const Topology& topology) {
-  const TreeLayout& layout = tree_layout(cluster, topology);
-  const auto& written = topology.tree()->switches;
-  if (!layout.unresolved.empty()) {
-    throw Error(fmt::format("{}: the switches form a cycle",
-                            cluster.sources.place(written[layout.unresolved.front()].name.span)),
+std::vector<Unit> all_units(const Cluster& cluster, const ResolvedTopology& topology) {
+  if (!topology.unresolved.empty()) {
+    const Span name = topology.written->units[topology.unresolved.front()].name.span;
+    throw Error(fmt::format("{}: the switches form a cycle", cluster.sources.place(name)),
                 "'slurmtopo lint' says more");
   }
   std::vector<Unit> units;
-  units.reserve(layout.switches.size());
-  for (const TreeLayout::Branch& branch : layout.switches) {
-    units.push_back({std::string(written[units.size()].name.value), branch.nodes, branch.level,
-                     branch.children, branch.parents});
+  units.reserve(topology.units.size() + topology.added.size());
+  for (const ResolvedUnit& unit : topology.units) units.push_back({unit});
+  for (const ResolvedUnit& unit : topology.added) {
+    units[unit.parents.front()].children.push_back(static_cast<std::uint32_t>(units.size()));
+    units.push_back({unit});
   }
-  auto index_of = layout.index_of;
-  for (const auto& [name, parent, nodes, level] : layout.added) {
-    index_of[name] = static_cast<std::uint32_t>(units.size());
-    units[index_of.at(parent)].children.push_back(index_of[name]);
-    units.push_back({std::string(name), nodes, level, {}, {index_of.at(parent)}});
-  }
-  return units;
-}
-
-std::vector<Unit> all_units(const Cluster& cluster, const Topology& topology) {
-  if (topology.blocks() != nullptr) return block_units(cluster, topology);
-  if (topology.tree() != nullptr) return switch_units(cluster, topology);
-  std::vector<Unit> units;
-  for (const auto& [name, nodes] : units_of(topology)) {
-    units.push_back({std::string(name.value), listed_nodes(cluster, *nodes)});
-  }
+  add_aggregates(topology, units);
   return units;
 }
 
@@ -85,13 +62,22 @@ std::uint32_t size_of_most_racks(const Overview& overview) {
   return 0;
 }
 
+/// What the racks of one bundle have in common.
+struct Likeness {
+  std::vector<std::uint32_t> parents;
+  std::uint32_t nodes = 0;
+  std::uint32_t marked = 0;
+
+  auto operator<=>(const Likeness&) const = default;
+};
+
+}  // namespace
+
 Fill fill_of(std::uint32_t size, std::uint32_t usual) {
   if (size == 0) return Fill::empty;
   if (usual == 0 || size == usual) return Fill::full;
   return size < usual ? Fill::short_of_nodes : Fill::spare;
 }
-
-}  // namespace
 
 std::string_view to_string(Fill fill) {
   constexpr std::array<std::string_view, 4> names{"full", "short", "spare", "empty"};
@@ -101,8 +87,8 @@ std::string_view to_string(Fill fill) {
 Overview::Overview(const Cluster& of_cluster, const Topology& of_topology,
                    std::optional<NodeSet> to_mark)
     : cluster(&of_cluster),
-      topology(&of_topology),
-      units(all_units(of_cluster, of_topology)),
+      topology(&resolve(of_cluster, of_topology)),
+      units(all_units(of_cluster, *topology)),
       marked(std::move(to_mark)) {
   NodeSetUnion covered;
   for (std::uint32_t index = 0; index < units.size(); ++index) {
@@ -113,8 +99,7 @@ Overview::Overview(const Cluster& of_cluster, const Topology& of_topology,
     covered.add(unit.nodes);
   }
   outside = cluster->all_nodes() - covered.result();
-  usual_size = topology->blocks() != nullptr ? block_layout(*cluster, *topology).base_size
-                                             : size_of_most_racks(*this);
+  usual_size = of_topology.is_block() ? topology->base_size : size_of_most_racks(*this);
   for (const auto rack : racks) units[rack].fill = fill_of(units[rack].nodes.size(), usual_size);
 }
 
@@ -156,7 +141,6 @@ const Unit* Overview::around_marked() const {
 }
 
 std::vector<Bundle> bundle_units(const Overview& overview) {
-  using Likeness = std::tuple<std::vector<std::uint32_t>, std::uint32_t, std::uint32_t>;
   std::map<Likeness, std::size_t> first_alike;
   std::vector<std::vector<std::string_view>> names(overview.units.size());
   for (std::size_t index = 0; index < names.size(); ++index) {

@@ -6,25 +6,19 @@
 #include <string_view>
 #include <vector>
 
-#include "model/cluster/cluster.hpp"
+#include "model/topology/resolved.hpp"
 
 /// Pictures and tables of a topology, and of what fits on it.
 namespace slurmtopo::views {
 
 /// A rack's number of nodes against the usual one.
 enum class Fill : std::uint8_t { full, short_of_nodes, spare, empty };
+Fill fill_of(std::uint32_t size, std::uint32_t usual);
 /// "full", "short", "spare" or "empty".
 std::string_view to_string(Fill fill);
 
-/// A block, aggregate, switch, ring or torus.
-struct Unit {
-  std::string name;
-  NodeSet nodes;
-  /// 0 for a rack.
-  std::uint32_t level = 0;
-  /// Indexes into `Overview::units`.
-  std::vector<std::uint32_t> children;
-  std::vector<std::uint32_t> parents;
+/// A unit of the topology or an aggregate, with what a picture shows of it.
+struct Unit : ResolvedUnit {
   /// Only racks have one.
   std::optional<Fill> fill;
   /// Its part of `Overview::marked`.
@@ -37,8 +31,8 @@ struct Overview {
   Overview(const Cluster& of_cluster, const Topology& of_topology, std::optional<NodeSet> to_mark);
 
   const Cluster* cluster;
-  const Topology* topology;
-  /// In the order of the file, and then any aggregates.
+  const ResolvedTopology* topology;
+  /// In the order of the file, and then any added switches or aggregates.
   std::vector<Unit> units;
   std::vector<std::uint32_t> racks;
   /// The base block size, else the size of most racks; 0 if there is no such size.

@@ -41,7 +41,11 @@ struct Arrangement {
 
  private:
   void add_below(const Overview& overview, const Unit& root) {
-    std::vector<std::pair<Bar, std::size_t>> path{{{&root, racks.size()}, 0}};
+    struct Visit {
+      Bar bar;
+      std::size_t next_child = 0;
+    };
+    std::vector<Visit> path{{{&root, racks.size()}}};
     while (!path.empty()) {
       auto& [bar, next] = path.back();
       if (next < bar.unit->children.size()) {
@@ -110,7 +114,7 @@ class Picture {
   static constexpr std::size_t letter_width = 7;
 
   [[nodiscard]] std::size_t bar_height() const {
-    return is_detailed_ || overview_->topology->tree() != nullptr ? 16 : 5;
+    return is_detailed_ || overview_->topology->written->is_tree() ? 16 : 5;
   }
   [[nodiscard]] std::size_t x_of(std::size_t place) const {
     return margin + (place % columns_ * tile_width_);

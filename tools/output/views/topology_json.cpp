@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "model/topology/layout.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/output/json_text.hpp"
 #include "tools/output/views/topology_views.hpp"
@@ -35,20 +34,19 @@ const char* list_name(TopologyKind kind, const Unit& unit) {
 
 std::string topology_json(const Overview& overview) {
   const Cluster& cluster = *overview.cluster;
-  const Topology& topology = *overview.topology;
+  const Topology& topology = *overview.topology->written;
   Json document{{"slurm_version", cluster.release.name()},
                 {"topology", topology.name.value},
-                {"type", to_string(topology.kind())}};
-  if (topology.blocks() != nullptr) {
-    const BlockLayout& layout = block_layout(cluster, topology);
-    for (const std::uint64_t level : layout.levels) {
-      document["block_sizes"].push_back(level * layout.base_size);
+                {"type", to_string(topology.kind)}};
+  if (topology.is_block()) {
+    for (const std::uint64_t level : overview.topology->levels) {
+      document["block_sizes"].push_back(level * overview.topology->base_size);
     }
     document["blocks"] = Json::array();
     document["aggregates"] = Json::array();
   }
   for (const Unit& unit : overview.units) {
-    document[list_name(topology.kind(), unit)].push_back(unit_json(overview, unit));
+    document[list_name(topology.kind, unit)].push_back(unit_json(overview, unit));
   }
   document["outside"] = fold(overview.outside, cluster);
   if (overview.marked) document["marked"] = fold(*overview.marked, cluster);

@@ -4,27 +4,23 @@
 #include <string>
 
 #include "lint/rules/topology/shared/topologies.hpp"
+#include "model/jobs/capacity.hpp"
 #include "model/jobs/placement.hpp"
-#include "model/topology/layout.hpp"
 
 namespace slurmtopo::lint {
 
 /// Nodes whose jobs are placed in blocks: those of a group of partitions or, without slurm.conf,
 /// of a whole topology.
 struct BlockPool {
-  const Topology* topology = nullptr;
-  const BlockLayout* layout = nullptr;
+  const ResolvedTopology* blocks = nullptr;
   /// Null without slurm.conf.
   const PartitionGroup* group = nullptr;
   Placement placement;
 
   /// "partition 'gpu'", or "the topology".
   [[nodiscard]] std::string name() const;
-  /// The largest job that the partition's limits and its nodes in blocks allow.
-  [[nodiscard]] std::uint32_t ceiling() const;
-  /// Its nodes in the blocks after the last whole aggregate of the top level, where that costs
-  /// it job sizes.
-  [[nodiscard]] NodeSet stranded() const;
+  [[nodiscard]] std::uint32_t ceiling() const { return size_ceiling(placement, *blocks); }
+  [[nodiscard]] NodeSet stranded() const { return stranded_by_top_level(placement, *blocks); }
 };
 
 /// Calls `visit` for each one whose blocks the controller loads as they are written.

@@ -27,15 +27,15 @@ Misnaming misnaming_between(std::string_view written, std::string_view defined) 
 
 }  // namespace
 
-MisnamedNodes::MisnamedNodes(const Cluster& cluster, const CheckedTopology& checked) {
+MisnamedNodes::MisnamedNodes(const Cluster& cluster, const ResolvedTopology& resolved) {
   NodeSetUnion gathered;
-  for (const TopologyUnit& unit : checked.units) gathered.add(unit.nodes->undefined);
+  for (const WrittenUnit& unit : resolved.written->units) gathered.add(unit.nodes.undefined);
   const NodeSet undefined = gathered.result();
   if (undefined.empty()) return;
 
   // A node that the topology has already cannot be the one that was meant.
   std::unordered_map<std::string, NodeId> uncovered;
-  for (const NodeId node : cluster.all_nodes() - checked.covered) {
+  for (const NodeId node : cluster.all_nodes() - resolved.assigned) {
     uncovered.try_emplace(loose_spelling(cluster.names[node]), node);
   }
   std::unordered_map<std::string_view, const NodeSet*> sets;

@@ -18,7 +18,7 @@ class MisnamedNodes {
     NodeSet meant;
   };
 
-  MisnamedNodes(const Cluster& cluster, const CheckedTopology& checked);
+  MisnamedNodes(const Cluster& cluster, const ResolvedTopology& resolved);
 
   [[nodiscard]] const Guess& guess(NodeId name) const;
   /// The defined nodes that any of the names stands for.
