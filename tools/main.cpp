@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <exception>
 #include <span>
 #include <string>
@@ -5,17 +6,43 @@
 
 #include "tools/cli/help.hpp"
 #include "tools/cli/invocation.hpp"
+#include "tools/system/descriptor.hpp"
 #include "tools/system/heap.hpp"
 
 namespace {
 
+using namespace slurmtopo;
 using namespace slurmtopo::commands;
+
+Palette palette_for(int descriptor, std::string_view colour) {
+  if (colour != "auto") return {colour == "always"};
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return {(no_colour == nullptr || *no_colour == '\0') &&
+          (terminal == nullptr || std::string_view(terminal) != "dumb") &&
+          ::isatty(descriptor) == 1};
+}
+
+void write_results(std::string_view text) {
+  if (!sys::write_all(STDOUT_FILENO, text)) {
+    throw Error("cannot write to standard output: " + sys::last_error(),
+                "the output is incomplete: do not use it");
+  }
+}
+
+/// `colour` is auto, always or never.
+Console open_console(std::string_view colour, bool is_quiet) {
+  const auto write_aside = [](std::string_view text) { sys::write_all(STDERR_FILENO, text); };
+  return {{write_results, palette_for(STDOUT_FILENO, colour)},
+          {write_aside, palette_for(STDERR_FILENO, colour)},
+          is_quiet};
+}
 
 Exit dispatch(std::span<const std::string> words, Console& console) {
   Arguments arguments = parse_arguments(words);
   const Command* command = arguments.command;
   Invocation invocation(std::move(arguments), console);
-  console = Console(invocation.value("color").value_or("auto"), invocation.has("quiet"));
+  console = open_console(invocation.value("color").value_or("auto"), invocation.has("quiet"));
   if (invocation.has("version")) {
     console.print("slurmtopo " SLURMTOPO_VERSION "\n");
   } else if (invocation.has("help")) {
@@ -30,7 +57,7 @@ Exit dispatch(std::span<const std::string> words, Console& console) {
 }
 
 Exit run(std::span<const std::string> words) {
-  Console console("auto", false);
+  Console console = open_console("auto", false);
   std::string message;
   std::string help;
   try {

@@ -4,21 +4,22 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tools/apply/stored_json.hpp"
-#include "tools/system/atomic_write.hpp"
-#include "tools/system/disk.hpp"
+#include "model/base/text.hpp"
+#include "parsers/conf/config_files.hpp"
 
 namespace slurmtopo::apply {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int stored_format = 1;
 constexpr std::string_view manifest_name = "change.json";
 
-Json store_state(const fs::path& directory, const fs::path& copy, FileState& state) {
+Json store_state(sys::Disk& disk, const fs::path& directory, const fs::path& copy,
+                 FileState& state) {
   Json stored = Json::object();
   if (state.content) {
-    sys::write_atomically(directory / copy, *state.content, state.like);
+    disk.write(directory / copy, *state.content, state.like);
     state.like = directory / copy;
     stored["copy"] = copy.native();
   }
@@ -26,63 +27,89 @@ Json store_state(const fs::path& directory, const fs::path& copy, FileState& sta
   return stored;
 }
 
-FileState load_state(const fs::path& directory, const Json& stored) {
+FileState load_state(const sys::Disk& disk, const fs::path& directory, const Json& stored) {
   FileState state{.link = stored.value("link", "")};
   if (stored.contains("copy")) {
     state.like = directory / stored.at("copy").get<std::string>();
-    state.content = sys::read_input(state.like);
+    FileContent copy = disk.read(state.like);
+    if (copy.status != FileContent::Status::read)
+      throw Error(fmt::format("cannot read {}: {}", printable(state.like.native()), copy.reason),
+                  "put that copy back, or remove the directory that holds change.json");
+    state.content = std::move(copy.bytes);
   }
   return state;
 }
 
 }  // namespace
 
-void write_record(const fs::path& directory, ChangeRecord& record) {
-  sys::make_directories(directory / "before");
-  sys::make_directories(directory / "after");
+void write_stored_json(sys::Disk& disk, const fs::path& path, const Json& members) {
+  Json document{{"format", stored_format}};
+  document.update(members);
+  disk.write(path, json_text(document));
+}
+
+void read_stored_json(const sys::Disk& disk, const fs::path& path,
+                      const std::function<void(const Json&)>& take) {
+  const auto content = read_if_present(disk, path);
+  if (!content) return;
+  try {
+    const Json document = Json::parse(*content);
+    if (document.at("format").get<int>() > stored_format) {
+      throw Error(quote(path.native()) + " was written by a later slurmtopo",
+                  "use that release of slurmtopo, or a later one");
+    }
+    take(document);
+  } catch (const Json::exception& error) {
+    throw Error(fmt::format("{} is damaged: {}", printable(path.native()), printable(error.what())),
+                "check the config with 'slurmtopo diff --live', then remove that file");
+  }
+}
+
+void write_record(sys::Disk& disk, const fs::path& directory, ChangeRecord& record) {
+  disk.make_directories(directory / "before");
+  disk.make_directories(directory / "after");
   Json manifest{{"time", record.time}, {"files", Json::array()}};
   if (record.undoes) manifest["undoes"] = *record.undoes;
   for (FileStep& step : record.steps) {
     const std::string copy =
         fmt::format("{}-{}", manifest["files"].size() + 1, step.name.filename().native());
-    manifest["files"].push_back({{"path", step.name.native()},
-                                 {"before", store_state(directory, "before/" + copy, step.before)},
-                                 {"after", store_state(directory, "after/" + copy, step.after)}});
+    manifest["files"].push_back(
+        {{"path", step.name.native()},
+         {"before", store_state(disk, directory, "before/" + copy, step.before)},
+         {"after", store_state(disk, directory, "after/" + copy, step.after)}});
   }
-  write_stored_json(directory / manifest_name, manifest);
+  write_stored_json(disk, directory / manifest_name, manifest);
 }
 
-std::optional<ChangeRecord> read_record(const fs::path& directory) {
+std::optional<ChangeRecord> read_record(const sys::Disk& disk, const fs::path& directory) {
   std::optional<ChangeRecord> record;
-  read_stored_json(directory / manifest_name, [&](const Json& manifest) {
+  read_stored_json(disk, directory / manifest_name, [&](const Json& manifest) {
     record = {.time = manifest.at("time").get<std::string>()};
     if (manifest.contains("undoes")) record->undoes = manifest.at("undoes").get<std::uint32_t>();
     for (const Json& file : manifest.at("files")) {
       record->steps.push_back({file.at("path").get<std::string>(),
-                               load_state(directory, file.at("before")),
-                               load_state(directory, file.at("after"))});
+                               load_state(disk, directory, file.at("before")),
+                               load_state(disk, directory, file.at("after"))});
     }
   });
   return record;
 }
 
-void remove_record(const fs::path& directory) {
-  sys::remove_file(directory / manifest_name);
-  fs::remove_all(directory);
+void remove_record(sys::Disk& disk, const fs::path& directory) {
+  disk.remove(directory / manifest_name);
+  disk.remove_tree(directory);
 }
 
-void install(const fs::path& path, const FileState& state) {
-  sys::remove_drafts(path);
-  if (!state.link.empty() && !fs::exists(fs::symlink_status(path))) {
-    fs::create_symlink(state.link, path);
-    sys::sync_directory(path.parent_path());
-  }
-  const FileContent present = sys::disk().read(path);
+void install(sys::Disk& disk, const fs::path& path, const FileState& state) {
+  disk.remove_drafts(path);
+  if (!state.link.empty() && !disk.exists(path) && disk.read_link(path).empty())
+    disk.make_link(path, state.link);
+  const FileContent present = disk.read(path);
   if (!state.content) {
-    sys::remove_file(state.link.empty() ? path : sys::link_target(path));
+    disk.remove(state.link.empty() ? path : disk.real_path(path));
   } else if (present.status != FileContent::Status::read || present.bytes != *state.content) {
-    sys::make_directories(path.parent_path());
-    sys::write_atomically(path, *state.content, state.like);
+    disk.make_directories(path.parent_path());
+    disk.write(path, *state.content, state.like);
   }
 }
 

@@ -2,9 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "tools/output/json_text.hpp"
+#include "tools/system/disk.hpp"
 
 /// A change to some files, stored so that it can be undone. docs/applying.md gives the format.
 namespace slurmtopo::apply {
@@ -35,15 +39,23 @@ struct ChangeRecord {
   std::vector<FileStep> steps;
 };
 
+/// Each JSON file in .slurmtopo carries the version of its format.
+void write_stored_json(sys::Disk& disk, const std::filesystem::path& path, const Json& members);
+/// Calls `take` if there is such a file. One that it cannot use, or of a later format, is an
+/// `Error`.
+void read_stored_json(const sys::Disk& disk, const std::filesystem::path& path,
+                      const std::function<void(const Json&)>& take);
+
 /// Creates `directory`, and points the record's `like`s at the copies in it. Until this has
 /// returned, `read_record` finds nothing there.
-void write_record(const std::filesystem::path& directory, ChangeRecord& record);
+void write_record(sys::Disk& disk, const std::filesystem::path& directory, ChangeRecord& record);
 /// Nothing if the record was never completed; one that is damaged is an `Error`.
-std::optional<ChangeRecord> read_record(const std::filesystem::path& directory);
+std::optional<ChangeRecord> read_record(const sys::Disk& disk,
+                                        const std::filesystem::path& directory);
 /// Removes it so that a kill leaves no half of a record.
-void remove_record(const std::filesystem::path& directory);
+void remove_record(sys::Disk& disk, const std::filesystem::path& directory);
 
 /// Makes `path` what `state` says, atomically. It writes nothing where that is so already.
-void install(const std::filesystem::path& path, const FileState& state);
+void install(sys::Disk& disk, const std::filesystem::path& path, const FileState& state);
 
 }  // namespace slurmtopo::apply

@@ -1,7 +1,6 @@
 #include "tools/apply/reload.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "model/releases/controller.hpp"
 #include "tools/apply/outcome.hpp"
@@ -32,17 +31,15 @@ std::string judge_reload(const Reload& reload, const Cluster& files, const LiveS
 
 /// A controller that is busy lets a question wait, and gets the whole time limit. One that is dead,
 /// or runs on as it was, answers at once; it gets a few seconds to change its mind.
-void await_files(ApplySession& session, Reload& reload, const Cluster& files,
-                 const LiveState& earlier) {
-  using Clock = std::chrono::steady_clock;
-  const auto start = Clock::now();
+void await_files(Session& session, Reload& reload, const Cluster& files, const LiveState& earlier) {
+  const auto start = session.host.now();
   const auto patience = std::min(session.settings.time_limit, 5s);
   auto prompt_since = start;
-  for (bool has_told = false;; std::this_thread::sleep_for(200ms)) {
-    const auto asked = Clock::now();
-    reload.live = try_live_state(session);
+  for (bool has_told = false;; session.host.sleep(200ms)) {
+    const auto asked = session.host.now();
+    reload.live = session.try_live_state();
     reload.failure = judge_reload(reload, files, earlier);
-    const auto now = Clock::now();
+    const auto now = session.host.now();
     if (!reload.live && now - asked > 1s) prompt_since = now;
     if (reload.failure.empty() || now - prompt_since > patience ||
         now - start > session.settings.time_limit) {
@@ -55,26 +52,17 @@ void await_files(ApplySession& session, Reload& reload, const Cluster& files,
 }
 
 /// Each slurmd registers anew, and is drained if it no longer fits the config.
-void await_nodes(ApplySession& session, Reload& reload, const Cluster& files,
-                 const LiveState& earlier) {
+void await_nodes(Session& session, Reload& reload, const Cluster& files, const LiveState& earlier) {
   const auto time = session.settings.settle_time;
   if (time == 0s || std::ranges::none_of(earlier.nodes, &LiveNode::has_registered)) return;
   if (time > 1s) session.console.say("waiting for the nodes to register");
-  std::this_thread::sleep_for(time);
+  session.host.sleep(time);
   await_files(session, reload, files, earlier);
 }
 
 }  // namespace
 
-std::optional<LiveState> try_live_state(ApplySession& session, sys::Controller::Jobs jobs) {
-  try {
-    return session.controller().state(jobs);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-Reload reload(ApplySession& session, const Cluster& files, const LiveState& earlier) {
+Reload reload(Session& session, const Cluster& files, const LiveState& earlier) {
   session.log("reconfiguring");
   const auto [reply, complaint] = session.controller().reconfigure();
   Reload result{.reply = reply};

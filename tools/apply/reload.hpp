@@ -18,10 +18,6 @@ struct Reload {
 
 /// Reconfigures once, and waits until the controller runs `files`, which must be the deployed
 /// ones, or plainly will not. `earlier` is its state before.
-Reload reload(ApplySession& session, const Cluster& files, const LiveState& earlier);
-
-/// Nothing if the controller does not answer.
-std::optional<LiveState> try_live_state(
-    ApplySession& session, sys::Controller::Jobs jobs = sys::Controller::Jobs::left_out);
+Reload reload(Session& session, const Cluster& files, const LiveState& earlier);
 
 }  // namespace slurmtopo::apply

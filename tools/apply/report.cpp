@@ -10,7 +10,7 @@
 namespace slurmtopo::apply {
 namespace {
 
-void show_refusal(ApplySession& session, const Refusal& refusal, const Cluster& after) {
+void show_refusal(Session& session, const Refusal& refusal, const Cluster& after) {
   constexpr std::size_t most_details = 20;
   Console& console = session.console;
   const auto& [message, details, findings, help] = refusal.objection;
@@ -41,7 +41,7 @@ void show_differences(Console& console, const Plan& plan) {
   }
 }
 
-void show_verdict(ApplySession& session, const Plan& plan, const Cluster& after) {
+void show_objections(Session& session, const Plan& plan, const Cluster& after) {
   for (const std::string& note : plan.notes) session.console.note(note);
   for (const auto& [guard, objection] : plan.waived) {
     const std::string message = fmt::format("allowed: {} [{}]", objection.message, guard);

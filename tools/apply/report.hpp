@@ -8,7 +8,7 @@ namespace slurmtopo::apply {
 /// The differences, on stdout.
 void show_differences(Console& console, const Plan& plan);
 /// The notes, the guards that were lifted and the refusals, on stderr and in the log.
-void show_verdict(ApplySession& session, const Plan& plan, const Cluster& after);
+void show_objections(Session& session, const Plan& plan, const Cluster& after);
 /// "write topology.conf and reconfigure the controller".
 std::string describe_steps(const Plan& plan);
 

@@ -3,31 +3,47 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <string_view>
 
+#include "parsers/conf/cluster_reader.hpp"
 #include "tools/apply/settings.hpp"
 #include "tools/apply/state_directory.hpp"
-#include "tools/cli/command.hpp"
-#include "tools/cli/console.hpp"
-#include "tools/cli/site.hpp"
-#include "tools/system/controller.hpp"
+#include "tools/output/console.hpp"
+#include "tools/system/host.hpp"
 
 namespace slurmtopo::apply {
 
-using commands::Console;
-using commands::Exit;
-using commands::Site;
+/// The deployed config directory, and how to read it.
+struct Target : ClusterLocation {
+  Release release;
+  SiteFacts facts;
+};
 
-/// What the steps of one run of apply share.
-class ApplySession {
+/// What the steps of one run share. It is their only way to the world outside.
+class Session {
  public:
-  ApplySession(Console& terminal, Site deployed, ApplySettings apply_settings);
+  Session(Console& terminal, sys::Disk& files, sys::Host& machine, Target deployed,
+          ApplySettings options)
+      : console(terminal),
+        disk(files),
+        host(machine),
+        target(std::move(deployed)),
+        settings(std::move(options)),
+        state(disk, target.directory) {}
 
   Console& console;
-  Site site;
+  sys::Disk& disk;
+  sys::Host& host;
+  Target target;
   ApplySettings settings;
   StateDirectory state;
+
+  [[nodiscard]] std::unique_ptr<Cluster> read(const Files& files) const {
+    return read_cluster(files, target, target.release, target.facts);
+  }
+  [[nodiscard]] std::filesystem::path path_of(const FileStep& step) const {
+    return (target.directory / step.name).lexically_normal();
+  }
 
   /// Makes this the only run, and starts its log. False if there is another.
   [[nodiscard]] bool lock();
@@ -37,10 +53,11 @@ class ApplySession {
   void say(std::string_view message);
   Exit fail(Exit exit, std::string_view message, std::string_view help);
 
-  /// Reaches the controller that the deployed files name at the first call.
-  sys::Controller& controller();
-  /// The same, for a caller that has read them.
-  sys::Controller& controller(const Cluster& deployed);
+  /// Reaches the controller that the files name at the first call: `deployed`, or those on disk.
+  sys::Controller& controller(const Cluster* deployed = nullptr);
+  /// Nothing if the controller does not answer.
+  std::optional<LiveState> try_live_state(
+      sys::Controller::Jobs jobs = sys::Controller::Jobs::left_out);
   /// Runs the command of apply.distribute, if there is one. Failure is an `Error`.
   enum class Stoppable : std::uint8_t { no, by_signal };
   void distribute(std::span<const FileStep> steps, Stoppable stoppable);

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "tools/system/host.hpp"
+#include "parsers/conf/config_files.hpp"
 
 namespace slurmtopo::apply {
 namespace {
@@ -27,17 +27,13 @@ double share_setting(const Settings& settings, std::string_view key, double othe
                        "give a share from 0 to 1, such as 0.1 for a tenth");
 }
 
-bool lies_below(const std::filesystem::path& file, const std::filesystem::path& directory) {
-  const auto relative = std::filesystem::relative(file, directory);
-  return !relative.empty() && *relative.begin() != "..";
-}
-
-std::vector<std::string> trusted_command(const Settings& settings, std::string_view key,
+std::vector<std::string> trusted_command(const sys::Disk& disk, const Settings& settings,
+                                         std::string_view key,
                                          const std::filesystem::path& staged) {
   std::vector<std::string> command = settings.list(key);
   if (command.empty()) return command;
-  auto reason = sys::why_untrusted(settings.path());
-  if (!staged.empty() && lies_below(settings.path(), staged))
+  auto reason = disk.why_untrusted(settings.path());
+  if (!staged.empty() && name_below(disk.real_path(staged), disk.real_path(settings.path())))
     reason = "it lies in the staged directory";
   if (reason) {
     throw settings.error(
@@ -83,10 +79,11 @@ std::vector<SettingSpec> apply_setting_specs() {
   };
 }
 
-ApplySettings read_apply_settings(const Settings& settings, const std::filesystem::path& staged) {
+ApplySettings read_apply_settings(const sys::Disk& disk, const Settings& settings,
+                                  const std::filesystem::path& staged) {
   using std::chrono::seconds;
   ApplySettings result{
-      .distribute = trusted_command(settings, "apply.distribute", staged),
+      .distribute = trusted_command(disk, settings, "apply.distribute", staged),
       .distribute_time_limit = seconds(whole_setting(settings, "apply.distribute_timeout", 300, 1)),
       .time_limit = seconds(whole_setting(settings, "apply.timeout", 30, 1)),
       .settle_time = seconds(whole_setting(settings, "apply.settle", 3, 0)),

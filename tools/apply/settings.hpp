@@ -2,15 +2,17 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "parsers/settings/settings.hpp"
 #include "tools/apply/change.hpp"
+#include "tools/system/disk.hpp"
 
 namespace slurmtopo::apply {
 
-/// The [apply] table of slurmtopo.toml.
+/// The [apply] table of slurmtopo.toml, and the options.
 struct ApplySettings {
   Policy policy;
   /// Empty for none.
@@ -21,12 +23,18 @@ struct ApplySettings {
   /// How long nodes get to register again before the result is judged.
   std::chrono::seconds settle_time{};
   std::size_t backups = 0;
+  bool is_dry_run = false;
+  /// Whether an option or a setting names the release.
+  bool is_release_stated = false;
+  /// Asks a person whether to go ahead. Empty for --yes.
+  std::function<bool(const std::string& question)> confirm;
 };
 
 std::vector<SettingSpec> apply_setting_specs();
 
 /// Throws for a value that makes no sense, and for a command from a file that cannot be trusted,
 /// which any file below `staged` is. `staged` may be empty.
-ApplySettings read_apply_settings(const Settings& settings, const std::filesystem::path& staged);
+ApplySettings read_apply_settings(const sys::Disk& disk, const Settings& settings,
+                                  const std::filesystem::path& staged);
 
 }  // namespace slurmtopo::apply

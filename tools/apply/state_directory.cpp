@@ -1,23 +1,18 @@
 #include "tools/apply/state_directory.hpp"
 
-#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <utility>
 
-#include "model/base/error.hpp"
 #include "model/base/limits.hpp"
 #include "model/base/text.hpp"
-#include "tools/apply/stored_json.hpp"
-#include "tools/system/atomic_write.hpp"
-#include "tools/system/host.hpp"
+#include "parsers/conf/config_files.hpp"
 
 namespace slurmtopo::apply {
 namespace {
@@ -29,107 +24,81 @@ std::string_view stage_name(StateDirectory::Stage stage) {
   return names.at(static_cast<std::size_t>(stage));
 }
 
-sys::Descriptor open_state_file(const fs::path& path, int flags) {
-  return sys::Descriptor(
-      ::open(path.c_str(), flags | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR));
-}
-
-void move_state(const fs::path& from, const fs::path& to) {
-  if (::rename(from.c_str(), to.c_str()) != 0) throw sys::write_failure(to, sys::last_error());
-  sys::sync_directory(to.parent_path());
-  sys::sync_directory(from.parent_path());
-}
-
 }  // namespace
 
-StateDirectory::StateDirectory(const fs::path& config_directory)
-    : path_((config_directory / ".slurmtopo").lexically_normal()) {}
-
 bool StateDirectory::try_lock() {
-  if (::mkdir(path_.c_str(), S_IRWXU) == 0) {
-    sys::sync_directory(path_.parent_path());
-  } else if (errno != EEXIST) {
-    throw sys::write_failure(path_, sys::last_error());
-  }
+  disk_.make_directories(path_, sys::Disk::Access::owner_only);
   // Its journal names files that will be written with this user's rights.
-  if (const auto reason = sys::why_untrusted(path_)) {
+  if (const auto reason = disk_.why_untrusted(path_)) {
     throw Error(fmt::format("cannot trust {}: {}", quote(path_.native()), *reason),
                 "run apply as the user who ran it before, or give the directory to this user with "
                 "mode 700");
   }
-  lock_ = open_state_file(path_ / "lock", O_RDWR);
-  if (lock_.is_open() && ::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0) {
-    if (!fs::exists(path_ / ".gitignore")) sys::write_atomically(path_ / ".gitignore", "*\n");
-    return true;
-  }
-  if (errno == EWOULDBLOCK) return false;
-  throw sys::write_failure(path_ / "lock", sys::last_error());
+  lock_ = disk_.try_lock(path_ / "lock");
+  if (lock_ && !disk_.exists(path_ / ".gitignore")) disk_.write(path_ / ".gitignore", "*\n");
+  return lock_ != nullptr;
 }
 
-bool StateDirectory::log(std::string_view event) const {
-  std::error_code absent;
-  if (fs::file_size(path_ / "log", absent) > 4 * limits::mebibyte && !absent) {
-    fs::rename(path_ / "log", path_ / "log.1", absent);
-  }
-  const sys::Descriptor file = open_state_file(path_ / "log", O_WRONLY | O_APPEND);
-  return sys::write_all(file.get(), fmt::format("{} pid={} uid={} {}\n", utc_now(), ::getpid(),
-                                                ::getuid(), printable(event)));
+void StateDirectory::log(std::string_view event) const {
+  const auto file = disk_.status(path_ / "log");
+  if (file && std::cmp_greater(file->st_size, 4 * limits::mebibyte))
+    disk_.move(path_ / "log", path_ / "log.1");
+  disk_.append(path_ / "log", fmt::format("{} pid={} uid={} {}\n", utc_now(), ::getpid(),
+                                          ::getuid(), printable(event)));
 }
 
 std::optional<ChangeRecord> StateDirectory::interrupted() const {
-  return read_record(journal_path());
+  return read_record(disk_, journal_path());
 }
 
 void StateDirectory::begin(ChangeRecord& record) {
-  remove_record(journal_path());
-  sys::make_directories(path_ / "backups");
+  remove_record(disk_, journal_path());
+  disk_.make_directories(path_ / "backups");
   try {
-    write_record(journal_path(), record);
+    write_record(disk_, journal_path(), record);
   } catch (const Error&) {
     // On a full disk, the copies must not keep the little space that there is.
-    remove_record(journal_path());
+    remove_record(disk_, journal_path());
     throw;
   }
 }
 
 void StateDirectory::enter(Stage stage) const {
-  const fs::path mark = journal_path() / stage_name(stage);
-  if (!open_state_file(mark, O_WRONLY).is_open()) throw sys::write_failure(mark, sys::last_error());
-  sys::sync_directory(journal_path());
+  disk_.write(journal_path() / stage_name(stage), "", path_ / "lock");
 }
 
 bool StateDirectory::has_entered(Stage stage) const {
-  return fs::exists(journal_path() / stage_name(stage));
+  return read_if_present(disk_, journal_path() / stage_name(stage)).has_value();
 }
 
 fs::path StateDirectory::commit() {
-  sys::make_directories(path_ / "backups");
+  disk_.make_directories(path_ / "backups");
   const auto numbers = backup_numbers();
   fs::path backup = backup_path(numbers.empty() ? 1 : numbers.front() + 1);
-  move_state(journal_path(), backup);
+  disk_.move(journal_path(), backup);
   return backup;
 }
 
 void StateDirectory::abandon() {
-  remove_record(path_ / "failed");
-  move_state(journal_path(), path_ / "failed");
+  remove_record(disk_, path_ / "failed");
+  disk_.move(journal_path(), path_ / "failed");
 }
 
 void StateDirectory::keep_found(const fs::path& file, std::string_view content) const {
-  sys::make_directories(journal_path() / "found");
-  sys::write_atomically(journal_path() / "found" / file.filename(), content, file);
+  disk_.make_directories(journal_path() / "found");
+  disk_.write(journal_path() / "found" / file.filename(), content, file);
 }
 
 void StateDirectory::rotate_backups(std::size_t kept) {
   for (auto numbers = backup_numbers(); numbers.size() > kept; numbers.pop_back()) {
-    remove_record(backup_path(numbers.back()));
+    remove_record(disk_, backup_path(numbers.back()));
   }
 }
 
 std::optional<StateDirectory::Backup> StateDirectory::last_backup() const {
   std::set<std::uint32_t> undone;
   for (const std::uint32_t number : backup_numbers()) {
-    auto record = undone.contains(number) ? std::nullopt : read_record(backup_path(number));
+    auto record = undone.contains(number) ? std::nullopt : read_record(disk_, backup_path(number));
     if (!record) continue;
     if (!record->undoes) return Backup{number, std::move(*record)};
     undone.insert(*record->undoes);
@@ -139,7 +108,7 @@ std::optional<StateDirectory::Backup> StateDirectory::last_backup() const {
 
 ControllerMemory StateDirectory::memory() const {
   ControllerMemory memory;
-  read_stored_json(path_ / "controller.json", [&memory](const Json& stored) {
+  read_stored_json(disk_, path_ / "controller.json", [&memory](const Json& stored) {
     stored.at("awaited_nodes").get_to(memory.awaited_nodes);
     if (stored.contains("misprints")) stored.at("misprints").get_to(memory.printing_differences);
     stored.at("stuck_at").get_to(memory.stuck_at);
@@ -150,7 +119,7 @@ ControllerMemory StateDirectory::memory() const {
 
 void StateDirectory::remember(const ControllerMemory& memory) {
   if (memory == this->memory()) return;
-  write_stored_json(path_ / "controller.json",
+  write_stored_json(disk_, path_ / "controller.json",
                     {{"awaited_nodes", memory.awaited_nodes},
                      {"misprints", memory.printing_differences},
                      {"stuck_at", memory.stuck_at},
@@ -163,11 +132,9 @@ fs::path StateDirectory::backup_path(std::uint32_t number) const {
 
 std::vector<std::uint32_t> StateDirectory::backup_numbers() const {
   std::vector<std::uint32_t> numbers;
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(path_ / "backups", absent)) {
-    if (const auto number = parse_decimal(entry.path().filename().native())) {
+  for (const std::string& name : disk_.list(path_ / "backups")) {
+    if (const auto number = parse_decimal(name))
       numbers.push_back(static_cast<std::uint32_t>(*number));
-    }
   }
   std::ranges::sort(numbers, std::greater{});
   return numbers;

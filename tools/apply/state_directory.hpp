@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "tools/apply/journal.hpp"
-#include "tools/system/descriptor.hpp"
 
 namespace slurmtopo::apply {
 
@@ -29,13 +28,15 @@ struct ControllerMemory {
 class StateDirectory {
  public:
   /// Touches nothing.
-  explicit StateDirectory(const std::filesystem::path& config_directory);
+  StateDirectory(sys::Disk& disk, const std::filesystem::path& config_directory)
+      : disk_(disk), path_((config_directory / ".slurmtopo").lexically_normal()) {}
 
-  [[nodiscard]] bool is_readable() const { return ::access(path_.c_str(), R_OK | X_OK) == 0; }
+  [[nodiscard]] bool is_readable() const {
+    return disk_.read(path_ / "controller.json").status != FileContent::Status::failed;
+  }
   /// Creates the directory if need be. False if another run holds the lock.
   [[nodiscard]] bool try_lock();
-  /// False if the line could not be written.
-  [[nodiscard]] bool log(std::string_view event) const;
+  void log(std::string_view event) const;
 
   /// How far a change has come beyond writing its files. Each is noted before it begins.
   enum class Stage : std::uint8_t { distributing, reconfiguring, undoing };
@@ -69,8 +70,9 @@ class StateDirectory {
   /// Newest first.
   [[nodiscard]] std::vector<std::uint32_t> backup_numbers() const;
 
+  sys::Disk& disk_;
   std::filesystem::path path_;
-  sys::Descriptor lock_;
+  std::shared_ptr<void> lock_;
 };
 
 /// "2026-01-15T09:30:00Z".

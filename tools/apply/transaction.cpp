@@ -6,14 +6,13 @@
 #include "tools/apply/outcome.hpp"
 #include "tools/apply/reload.hpp"
 #include "tools/apply/undo.hpp"
-#include "tools/system/host.hpp"
 
 namespace slurmtopo::apply {
 namespace {
 
-class Execution {
+class TransactionRun {
  public:
-  Execution(ApplySession& session, Transaction transaction)
+  TransactionRun(Session& session, Transaction transaction)
       : session_(session), transaction_(std::move(transaction)), request_(transaction_.request) {}
 
   Exit run() {
@@ -43,14 +42,14 @@ class Execution {
   [[nodiscard]] bool has_files() const { return !transaction_.record.steps.empty(); }
 
   void enter(Stage stage) {
-    if (sys::is_asked_to_stop()) throw Error("stopped by a signal");
+    if (session_.host.is_asked_to_stop()) throw Error("stopped by a signal");
     if (has_files()) session_.state.enter(stage);
   }
 
   void write_files() {
     for (const FileStep& step : transaction_.record.steps) {
-      const auto path = (session_.site.directory / step.name).lexically_normal();
-      install(path, step.after);
+      const auto path = session_.path_of(step);
+      install(session_.disk, path, step.after);
       session_.say(
           fmt::format("{} {}", step.after.content ? "wrote" : "removed", printable(path.native())));
     }
@@ -59,7 +58,7 @@ class Execution {
   void distribute() {
     if (session_.settings.distribute.empty()) return;
     enter(Stage::distributing);
-    session_.distribute(transaction_.record.steps, ApplySession::Stoppable::by_signal);
+    session_.distribute(transaction_.record.steps, Session::Stoppable::by_signal);
   }
 
   void reconfigure() {
@@ -131,7 +130,7 @@ class Execution {
     if (!request_.policy.may_reconfigure) session_.say("the controller was not reconfigured");
   }
 
-  ApplySession& session_;
+  Session& session_;
   Transaction transaction_;
   const Request& request_;
   std::optional<Reload> reload_;
@@ -141,14 +140,14 @@ class Execution {
 
 }  // namespace
 
-Exit carry_out(ApplySession& session, Transaction transaction) {
+Exit carry_out(Session& session, Transaction transaction) {
   // From here on nothing goes to stdout, where a failed write would be an error.
   session.console.flush();
-  sys::hold_signals();
-  return Execution(session, std::move(transaction)).run();
+  session.host.hold_signals();
+  return TransactionRun(session, std::move(transaction)).run();
 }
 
-void remember_agreement(ApplySession& session, const Cluster& files, const LiveState& live) {
+void remember_agreement(Session& session, const Cluster& files, const LiveState& live) {
   session.state.remember(
       {.awaited_nodes = awaited_nodes(files, live),
        .printing_differences = live.config.runs_deployed_slurm_conf

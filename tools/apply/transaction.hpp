@@ -18,9 +18,9 @@ struct Transaction {
 };
 
 /// Whatever goes wrong, it says what state things are in, and the exit code is true.
-Exit carry_out(ApplySession& session, Transaction transaction);
+Exit carry_out(Session& session, Transaction transaction);
 
 /// Keeps what later runs cannot ask of a controller that now runs `files`.
-void remember_agreement(ApplySession& session, const Cluster& files, const LiveState& live);
+void remember_agreement(Session& session, const Cluster& files, const LiveState& live);
 
 }  // namespace slurmtopo::apply

@@ -15,16 +15,16 @@ namespace {
 
 using Stage = StateDirectory::Stage;
 
-std::optional<std::string> present_content(const ApplySession& session, const FileStep& step) {
-  return read_if_present(sys::disk(), session.site.directory / step.name);
+std::optional<std::string> present_content(const Session& session, const FileStep& step) {
+  return read_if_present(session.disk, session.target.directory / step.name);
 }
 
-bool is_foreign(const FileStep& step, const std::optional<std::string>& content) {
+bool is_edited_by_others(const FileStep& step, const std::optional<std::string>& content) {
   return content != step.before.content && content != step.after.content;
 }
 
 /// For a step without which undoing is still better than not undoing.
-void try_step(ApplySession& session, const std::function<void()>& step) {
+void try_step(Session& session, const std::function<void()>& step) {
   try {
     step();
   } catch (const std::exception& error) {
@@ -33,20 +33,20 @@ void try_step(ApplySession& session, const std::function<void()>& step) {
 }
 
 /// False, once it has said what to do, if the old files are not back everywhere.
-bool restore_files(ApplySession& session, const ChangeRecord& record) {
+bool restore_files(Session& session, const ChangeRecord& record) {
   try_step(session, [&] { session.state.enter(Stage::undoing); });
   try {
     for (const FileStep& step : std::views::reverse(record.steps)) {
-      const auto path = session.site.directory / step.name;
+      const auto path = session.target.directory / step.name;
       try_step(session, [&] {
         const auto content = present_content(session, step);
-        if (!content || !is_foreign(step, content)) return;
+        if (!content || !is_edited_by_others(step, content)) return;
         session.state.keep_found(path, *content);
         session.console.warn(
             quote(path.native()) +
             " was edited meanwhile; that version is kept in .slurmtopo/failed/found");
       });
-      install(path, step.before);
+      install(session.disk, path, step.before);
     }
   } catch (const std::exception& error) {
     session.fail(Exit::needs_a_person,
@@ -58,7 +58,7 @@ bool restore_files(ApplySession& session, const ChangeRecord& record) {
   }
   try {
     if (session.state.has_entered(Stage::distributing)) {
-      session.distribute(record.steps, ApplySession::Stoppable::no);
+      session.distribute(record.steps, Session::Stoppable::no);
     }
   } catch (const Error& error) {
     session.fail(
@@ -71,17 +71,17 @@ bool restore_files(ApplySession& session, const ChangeRecord& record) {
   return true;
 }
 
-Exit controller_is_down(ApplySession& session) {
+Exit controller_is_down(Session& session) {
   return session.fail(
       Exit::needs_a_person, "the old files are back, but the controller does not answer",
       "see why in slurmctld's log, and start it if it is not running; apply never does");
 }
 
 /// Brings a controller that may have read the new files back to the old ones.
-Exit reload_old_files(ApplySession& session, const LiveState& earlier) {
-  const auto now = try_live_state(session, sys::Controller::Jobs::included);
+Exit reload_old_files(Session& session, const LiveState& earlier) {
+  const auto now = session.try_live_state(sys::Controller::Jobs::included);
   if (!now) return controller_is_down(session);
-  const auto old_files = session.site.read();
+  const auto old_files = session.read(session.disk);
   const auto is_as_before = [&](const LiveState& live) {
     return (live.topologies == earlier.topologies &&
             live_value(live.config.values, "HASH_VAL") ==
@@ -111,15 +111,15 @@ Exit reload_old_files(ApplySession& session, const LiveState& earlier) {
 }
 
 /// Jobs may have started on what the change has brought. Going back would end them.
-bool would_end_jobs(ApplySession& session, const ChangeRecord& record, const LiveState& earlier) {
-  const auto now = try_live_state(session, sys::Controller::Jobs::included);
+bool would_end_jobs(Session& session, const ChangeRecord& record, const LiveState& earlier) {
+  const auto now = session.try_live_state(sys::Controller::Jobs::included);
   if (!now || now->jobs.empty()) return false;
-  Overlay old_files(&sys::disk());
+  Overlay old_files(&session.disk);
   for (const FileStep& step : record.steps) {
     if (step.before.content)
-      old_files.write(session.site.directory / step.name, *step.before.content);
+      old_files.write(session.target.directory / step.name, *step.before.content);
   }
-  const auto old_config = session.site.read(old_files);
+  const auto old_config = session.read(old_files);
   auto ids = jobs_ended_by(*old_config, *now);
   // Those that the old files threatened all along are no reason to keep files that have failed.
   auto threatened = jobs_ended_by(*old_config, earlier);
@@ -136,17 +136,17 @@ bool would_end_jobs(ApplySession& session, const ChangeRecord& record, const Liv
 }
 
 /// Whether the controller shows that a reconfigure which was begun has taken effect.
-bool has_taken_effect(ApplySession& session, const ChangeRecord& record) {
+bool has_taken_effect(Session& session, const ChangeRecord& record) {
   if (!session.state.has_entered(Stage::reconfiguring) || session.state.has_entered(Stage::undoing))
     return false;
   const auto is_written = [&](const FileStep& step) {
     return present_content(session, step) == step.after.content;
   };
   const auto live =
-      std::ranges::all_of(record.steps, is_written) ? try_live_state(session) : std::nullopt;
+      std::ranges::all_of(record.steps, is_written) ? session.try_live_state() : std::nullopt;
   if (!live) return false;
-  session.site.release = Release(live->config.version, Release::Origin::installed);
-  const auto files = session.site.read();
+  session.target.release = Release(live->config.version, Release::Origin::installed);
+  const auto files = session.read(session.disk);
   // Neither the hash of slurm.conf nor the topology says anything of gres.conf and its kin.
   const TopologyFile* topology = files->loaded_topology_file();
   bool is_visible = false;
@@ -154,8 +154,7 @@ bool has_taken_effect(ApplySession& session, const ChangeRecord& record) {
     if (!files->slurm_conf->holds(file) && (topology == nullptr || topology->file != file))
       continue;
     is_visible = is_visible || std::ranges::any_of(record.steps, [&](const FileStep& step) {
-                   return (session.site.directory / step.name).lexically_normal() ==
-                          files->sources[file].path;
+                   return session.path_of(step) == files->sources[file].path;
                  });
   }
   return is_visible && shortfall(*live, *files).empty();
@@ -163,7 +162,7 @@ bool has_taken_effect(ApplySession& session, const ChangeRecord& record) {
 
 }  // namespace
 
-Exit undo_change(ApplySession& session, const ChangeRecord& record, const LiveState* earlier) {
+Exit undo_change(Session& session, const ChangeRecord& record, const LiveState* earlier) {
   const bool has_reconfigured =
       earlier != nullptr && session.state.has_entered(Stage::reconfiguring);
   if (has_reconfigured && would_end_jobs(session, record, *earlier)) return Exit::needs_a_person;
@@ -176,13 +175,13 @@ Exit undo_change(ApplySession& session, const ChangeRecord& record, const LiveSt
   return exit;
 }
 
-Recovery recover_interrupted(ApplySession& session) {
+Recovery recover_interrupted(Session& session) {
   const auto record = session.state.interrupted();
   if (!record) return Recovery::not_needed;
   const std::string change =
       fmt::format("the change of {} was interrupted", printable(record->time));
   for (const FileStep& step : record->steps) {
-    if (!is_foreign(step, present_content(session, step))) continue;
+    if (!is_edited_by_others(step, present_content(session, step))) continue;
     const std::string journal = printable(session.state.journal_path().native());
     session.fail(
         Exit::needs_a_person,

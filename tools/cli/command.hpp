@@ -5,19 +5,11 @@
 #include <vector>
 
 #include "parsers/settings/settings.hpp"
+#include "tools/output/console.hpp"
 
 namespace slurmtopo::commands {
 
 class Invocation;
-
-enum class Exit : std::uint8_t {
-  done = 0,
-  /// Findings, a difference, a job that does not fit, or a refusal with nothing changed.
-  found = 1,
-  bad_input = 2,
-  restored = 3,
-  needs_a_person = 4,
-};
 
 /// What the shell offers for a value, besides any fixed choices.
 enum class Completes : std::uint8_t {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "tools/cli/arguments.hpp"
-#include "tools/cli/console.hpp"
 #include "tools/cli/site.hpp"
+#include "tools/output/console.hpp"
 
 namespace slurmtopo::commands {
 

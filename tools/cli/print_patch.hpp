@@ -3,7 +3,7 @@
 #include <span>
 
 #include "parsers/edit/proposal.hpp"
-#include "tools/cli/console.hpp"
+#include "tools/output/console.hpp"
 
 namespace slurmtopo::commands {
 

@@ -7,7 +7,7 @@
 
 #include "parsers/conf/cluster_reader.hpp"
 #include "parsers/conf/conf_file.hpp"
-#include "tools/system/installed_slurm.hpp"
+#include "tools/system/host.hpp"
 
 namespace slurmtopo::commands {
 namespace {
@@ -60,7 +60,7 @@ Release choose_release(const Arguments& arguments, const Settings& settings) {
   const Version oldest{known_releases.front().year, known_releases.front().month, 0};
   if (!text) {
     return Release([oldest]() -> Release::Choice {
-      const auto installed = sys::installed_slurm_version();
+      const auto installed = sys::this_host().installed_slurm();
       if (!installed) return {known_releases.back(), Release::Origin::assumed};
       if (*installed >= oldest) return {*installed, Release::Origin::installed};
       throw Error(fmt::format("the installed Slurm, {}, is older than any that slurmtopo knows",

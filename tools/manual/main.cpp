@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "tools/manual/pages.hpp"
-#include "tools/system/atomic_write.hpp"
+#include "tools/system/disk.hpp"
 
 namespace {
 
@@ -13,7 +13,7 @@ using slurmtopo::manual::Page;
 
 void save(const std::filesystem::path& path, const Page& page) {
   std::filesystem::create_directories(path.parent_path());
-  slurmtopo::sys::write_atomically(path, page.text());
+  slurmtopo::sys::disk().write(path, page.text());
 }
 
 void write_manual() {

@@ -9,7 +9,6 @@ namespace slurmtopo::manual {
 namespace {
 
 using commands::Command;
-using commands::Exit;
 
 void add_options(Page& page, const std::vector<commands::Option>& options) {
   if (options.empty()) return;

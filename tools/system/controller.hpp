@@ -23,11 +23,6 @@ class ControllerError : public Error {
 /// A running slurmctld. Every failure is an `Error`: an empty answer is a true one.
 class Controller {
  public:
-  Controller() = default;
-  Controller(const Controller&) = delete;
-  Controller& operator=(const Controller&) = delete;
-  Controller(Controller&&) = delete;
-  Controller& operator=(Controller&&) = delete;
   virtual ~Controller() = default;
 
   virtual LiveConfig config() = 0;

@@ -2,14 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
-#include <sys/xattr.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <thread>
 
 #include "model/base/text.hpp"
 #include "tools/system/descriptor.hpp"
@@ -19,53 +19,72 @@ namespace {
 
 constexpr std::array stopping_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
+class LocalHost final : public Host {
+ public:
+  [[nodiscard]] std::string name() const override {
+    utsname names{};
+    ::uname(&names);
+    return std::data(names.nodename);
+  }
+
+  [[nodiscard]] std::optional<Version> installed_slurm() const override {
+    // scontrol parses slurm.conf first, which is slow on a large one and fails on a broken one.
+    const Descriptor stub(::memfd_create("slurm.conf", 0));
+    write_all(stub.get(), "ClusterName=stub\nSlurmctldHost=localhost\n");
+    // cron's PATH has no sbin.
+    for (const char* program :
+         {"slurmctld", "slurmd", "scontrol", "/usr/sbin/slurmctld", "/usr/sbin/slurmd"}) {
+      const ProcessResult answer =
+          sys::run({.arguments = {program, "-V"},
+                    .environment = {{"SLURM_CONF", fmt::format("/proc/self/fd/{}", stub.get())}},
+                    .time_limit = std::chrono::seconds(5)});
+      const auto words = split(answer.out, white_space);
+      if (!answer.succeeded() || words.empty()) continue;
+      if (const auto version = parse_version(words.back())) return version;
+    }
+    return std::nullopt;
+  }
+
+  ProcessResult run(const Process& process) override { return sys::run(process); }
+
+  std::unique_ptr<Controller> connect(const Cluster& deployed, ControllerOptions options) override {
+    return sys::connect(deployed, std::move(options));
+  }
+
+  [[nodiscard]] std::chrono::steady_clock::time_point now() const override {
+    return std::chrono::steady_clock::now();
+  }
+
+  void sleep(std::chrono::milliseconds time) override { std::this_thread::sleep_for(time); }
+
+  void hold_signals() override {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int signal : stopping_signals) {
+      // One that is ignored, as under nohup, must not come to be noted.
+      struct sigaction action{};
+      ::sigaction(signal, nullptr, &action);
+      if (action.sa_handler != SIG_IGN) sigaddset(&signals, signal);
+    }
+    for (const int signal : {SIGPIPE, SIGXFSZ, SIGTSTP, SIGTTOU, SIGALRM, SIGUSR1, SIGUSR2}) {
+      sigaddset(&signals, signal);
+    }
+    ::sigprocmask(SIG_BLOCK, &signals, nullptr);
+  }
+
+  [[nodiscard]] bool is_asked_to_stop() const override {
+    sigset_t pending;
+    ::sigpending(&pending);
+    return std::ranges::any_of(
+        stopping_signals, [&pending](int signal) { return sigismember(&pending, signal) == 1; });
+  }
+};
+
 }  // namespace
 
-std::string host_name() {
-  utsname names{};
-  ::uname(&names);
-  return std::data(names.nodename);
-}
-
-std::optional<std::string> why_untrusted(const std::filesystem::path& path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return last_error();
-  if (status.st_uid != 0 && status.st_uid != ::geteuid()) {
-    return fmt::format("it belongs to user {}", status.st_uid);
-  }
-  if ((status.st_mode & S_IWOTH) != 0) return "everyone may write to it";
-  if ((status.st_mode & S_IWGRP) != 0) return "its group may write to it";
-  return std::nullopt;
-}
-
-bool is_closed_to(const std::filesystem::path& path, std::uint64_t user) {
-  struct stat status{};
-  if (user == 0 || ::stat(path.c_str(), &status) != 0 || status.st_uid == user) return false;
-  const bool has_acl = ::getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
-  const bool group_may_read = (status.st_mode & S_IRGRP) != 0 && (status.st_gid != 0 || has_acl);
-  return (status.st_mode & S_IROTH) == 0 && !group_may_read;
-}
-
-void hold_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : stopping_signals) {
-    // One that is ignored, as under nohup, must not come to be noted.
-    struct sigaction action{};
-    ::sigaction(signal, nullptr, &action);
-    if (action.sa_handler != SIG_IGN) sigaddset(&signals, signal);
-  }
-  for (const int signal : {SIGPIPE, SIGXFSZ, SIGTSTP, SIGTTOU, SIGALRM, SIGUSR1, SIGUSR2}) {
-    sigaddset(&signals, signal);
-  }
-  ::sigprocmask(SIG_BLOCK, &signals, nullptr);
-}
-
-bool is_asked_to_stop() {
-  sigset_t pending;
-  ::sigpending(&pending);
-  return std::ranges::any_of(stopping_signals,
-                             [&pending](int signal) { return sigismember(&pending, signal) == 1; });
+Host& this_host() {
+  static LocalHost local;
+  return local;
 }
 
 std::optional<std::string> read_answer(AnswerFrom from, std::string_view question) {

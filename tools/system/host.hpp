@@ -1,27 +1,38 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
-#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
-/// This machine, its users and this process.
+#include "tools/system/controller.hpp"
+#include "tools/system/process.hpp"
+
 namespace slurmtopo::sys {
 
-std::string host_name();
+/// A machine: its programs, its clock, and the signals to this process.
+class Host {
+ public:
+  virtual ~Host() = default;
 
-/// Why someone other than root and this user could change or replace a file, or nothing.
-std::optional<std::string> why_untrusted(const std::filesystem::path& path);
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual std::optional<Version> installed_slurm() const = 0;
+  virtual ProcessResult run(const Process& process) = 0;
+  virtual std::unique_ptr<Controller> connect(const Cluster& deployed,
+                                              ControllerOptions options) = 0;
 
-/// Whether the owner and mode of a file surely keep a user, who is not in root's group, out.
-bool is_closed_to(const std::filesystem::path& path, std::uint64_t user);
+  [[nodiscard]] virtual std::chrono::steady_clock::time_point now() const = 0;
+  virtual void sleep(std::chrono::milliseconds time) = 0;
 
-/// From now on, a signal that would end the program is only noted, and a write to a closed pipe
-/// only fails: a change that has begun is finished or undone, and the exit code is true.
-void hold_signals();
-/// Whether a held signal asks the program to stop.
-bool is_asked_to_stop();
+  /// From now on, a signal that would end the program is only noted, and a write to a closed pipe
+  /// only fails: a change that has begun is finished or undone, and the exit code is true.
+  virtual void hold_signals() = 0;
+  [[nodiscard]] virtual bool is_asked_to_stop() const = 0;
+};
+
+Host& this_host();
 
 /// A line from the terminal or from standard input; nothing at the end, or with no terminal.
 enum class AnswerFrom : std::uint8_t { terminal, standard_input };

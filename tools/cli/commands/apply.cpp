@@ -1,8 +1,78 @@
 #include "tools/apply/guard.hpp"
-#include "tools/apply/settings.hpp"
-#include "tools/cli/apply/run.hpp"
+#include "tools/apply/run.hpp"
+#include "tools/cli/invocation.hpp"
+#include "tools/cli/lint/options.hpp"
 
 namespace slurmtopo::commands {
+namespace {
+
+/// Reads a topology file at once: a pipe must not keep the lock waiting.
+apply::Input input_to_apply(const Invocation& invocation) {
+  const auto& operands = invocation.operands();
+  if (invocation.has("rollback")) {
+    if (operands.empty()) return {};
+    throw Error("--rollback takes no file", "it returns to the last backup");
+  }
+  if (operands.size() != 1) {
+    throw Error("apply takes one topology file or config directory",
+                "name it, or give '-' for standard input, or --rollback");
+  }
+  const std::filesystem::path path = operands.front();
+  apply::Input input{.source = apply::Source::directory, .name = sys::input_name(path)};
+  std::error_code unreadable;
+  if (path == "-" || !is_directory(path, unreadable)) {
+    input.source = apply::Source::topology_file;
+    input.topology = plan::recognise_topology(sys::read_input(path), input.name);
+  } else if (!equivalent(path, invocation.site().directory, unreadable)) {
+    input.staged = path;
+  }
+  return input;
+}
+
+bool is_confirmed(const Invocation& invocation, const std::string& question) {
+  invocation.console().flush();
+  const bool is_piped = invocation.operands() == std::vector<std::string>{"-"};
+  const auto answer =
+      sys::read_answer(is_piped ? sys::AnswerFrom::terminal : sys::AnswerFrom::standard_input,
+                       question + "Go ahead? [y/N] ");
+  if (!answer) {
+    throw Error("there is no terminal to ask on; nothing was changed",
+                "pass --yes to go ahead without asking, or --dry-run to see the plan");
+  }
+  return equal_ignoring_case(*answer, "y") || equal_ignoring_case(*answer, "yes");
+}
+
+Exit run_apply(Invocation& invocation) {
+  apply::Input input = input_to_apply(invocation);
+  Site site = invocation.site();
+  auto settings = apply::read_apply_settings(sys::disk(), site.settings, input.staged);
+  // How to judge comes from a staged directory if nothing else says; what to run never does.
+  if (!input.staged.empty() && site.settings.path().empty()) {
+    Site staged = invocation.site_at(input.staged);
+    site.settings = std::move(staged.settings);
+    site.release = staged.release;
+  }
+  settings.policy.allowed = invocation.values("allow");
+  settings.policy.may_reconfigure = !invocation.has("no-reconfigure");
+  settings.policy.lint = lint_options(site);
+  settings.policy.lint.least = lint::Level::warning;
+  settings.is_dry_run = invocation.has("dry-run");
+  settings.is_release_stated =
+      invocation.has("slurm-version") || site.settings.has("slurm_version");
+  if (!invocation.has("yes"))
+    settings.confirm = std::bind_front(is_confirmed, std::cref(invocation));
+  const auto needed = input.staged.empty() ? site.directory / "slurm.conf" : site.directory;
+  if (!settings.is_dry_run && !sys::disk().exists(needed)) {
+    throw Error("there is no slurm.conf in " + quote(site.directory.native()),
+                "name the config directory with -C DIR");
+  }
+  apply::Session session(invocation.console(), sys::disk(), sys::this_host(),
+                         {{site.directory, site.installed_at}, site.release, site.facts()},
+                         std::move(settings));
+  return apply::run(session, std::move(input));
+}
+
+}  // namespace
 
 Command apply_command() {
   return {

@@ -15,7 +15,7 @@
 #include "tools/output/reports/json.hpp"
 #include "tools/output/reports/sarif.hpp"
 #include "tools/output/reports/text.hpp"
-#include "tools/system/atomic_write.hpp"
+#include "tools/system/disk.hpp"
 
 namespace slurmtopo::commands {
 namespace {
@@ -101,7 +101,7 @@ void write_fixes(std::span<const plan::FileChange> fixes, Console& console) {
     }
   }
   for (const auto& [path, before, after] : fixes) {
-    sys::write_atomically(path, after.value_or(""));
+    sys::disk().write(path, after.value_or(""));
     console.say("Fixed " + printable(path.native()));
   }
 }

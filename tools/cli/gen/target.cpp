@@ -7,7 +7,7 @@
 
 #include "parsers/conf/cluster_reader.hpp"
 #include "parsers/conf/config_files.hpp"
-#include "tools/system/atomic_write.hpp"
+#include "tools/system/disk.hpp"
 
 namespace slurmtopo::commands {
 namespace {
@@ -108,8 +108,7 @@ void GenTarget::write(std::string_view text) const {
   if (!path_) invocation_->console().print(text);
   if (!path_ || *path_ == "/dev/null") return;
   const FileContent old = sys::disk().read(*path_);
-  if (old.status != FileContent::Status::read || old.bytes != text)
-    sys::write_atomically(*path_, text);
+  if (old.status != FileContent::Status::read || old.bytes != text) sys::disk().write(*path_, text);
 }
 
 }  // namespace slurmtopo::commands

@@ -1,17 +1,32 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include "tools/output/palette.hpp"
 
-namespace slurmtopo::commands {
+namespace slurmtopo {
+
+enum class Exit : std::uint8_t {
+  done = 0,
+  /// Findings, a difference, a job that does not fit, or a refusal with nothing changed.
+  found = 1,
+  bad_input = 2,
+  restored = 3,
+  needs_a_person = 4,
+};
 
 /// Results go to stdout, and everything else to stderr.
 class Console {
  public:
-  /// `colour` is auto, always or never.
-  Console(std::string_view colour, bool is_quiet);
+  struct Stream {
+    std::function<void(std::string_view)> write;
+    Palette palette;
+  };
+  Console(Stream out, Stream err, bool is_quiet)
+      : out_(std::move(out)), err_(std::move(err)), is_quiet_(is_quiet) {}
 
   /// For results. They are buffered; a failed write is an `Error`.
   void print(std::string_view text);
@@ -27,17 +42,17 @@ class Console {
   /// Text that is already laid out, such as findings or a prompt.
   void print_aside(std::string_view text);
 
-  [[nodiscard]] Palette palette() const { return out_palette_; }
-  [[nodiscard]] Palette aside_palette() const { return err_palette_; }
+  [[nodiscard]] Palette palette() const { return out_.palette; }
+  [[nodiscard]] Palette aside_palette() const { return err_.palette; }
   [[nodiscard]] bool is_quiet() const { return is_quiet_; }
 
  private:
   void tell(Tone tone, std::string_view label, std::string_view message, std::string_view help);
 
-  Palette out_palette_;
-  Palette err_palette_;
+  Stream out_;
+  Stream err_;
   bool is_quiet_;
   std::string pending_;
 };
 
-}  // namespace slurmtopo::commands
+}  // namespace slurmtopo

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "tools/apply/session.hpp"
+
+namespace slurmtopo::apply {
+
+/// What apply was asked to deploy.
+struct Input {
+  Source source = Source::backup;
+  /// For the log.
+  std::string name = "--rollback";
+  /// Empty unless it is a directory other than the deployed one.
+  std::filesystem::path staged;
+  plan::ProposedTopology topology;
+  /// For a rollback. With none, the proposal is the deployed config as it is.
+  std::optional<StateDirectory::Backup> backup;
+
+  [[nodiscard]] plan::Proposal propose(const Session& session, const Files& files,
+                                       const Cluster& deployed) const;
+  /// The files that are no longer as the change to be rolled back left them.
+  [[nodiscard]] std::vector<std::filesystem::path> edited_since(
+      const Session& session, const plan::Proposal& proposal) const;
+  /// The writes, with the symlinks and the attributes that they have or get.
+  [[nodiscard]] ChangeRecord record(const Session& session,
+                                    std::span<const plan::FileChange> writes) const;
+};
+
+/// Throws if SlurmUser could not read a file of `after` that `record` creates, or its topology
+/// file. That would end the controller.
+void check_controller_may_read(const Session& session, const ChangeRecord& record,
+                               const Cluster& after, const LiveConfig& config);
+
+}  // namespace slurmtopo::apply
