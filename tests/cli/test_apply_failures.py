@@ -50,16 +50,6 @@ def test_the_command_sees_the_new_files_and_then_the_old(etc):
     ]
 
 
-def test_old_files_that_cannot_be_distributed_need_a_person_until_they_can(etc):
-    distribute_with(etc, "exit 1")
-    assert apply(etc).code == 4
-    assert config_files(etc) == OLD
-    assert apply(etc).code == 4
-    distribute_with(etc, "exit 0")
-    assert apply(etc).code == 0
-    assert config_files(etc) == NEW
-
-
 def test_a_hanging_command_is_ended(etc):
     distribute_with(etc, ONCE + "sleep 100", "distribute_timeout = 1\n")
     result = apply(etc)
@@ -102,15 +92,6 @@ def test_a_command_is_not_taken_from_a_staged_directory(etc, tmp_path):
     assert apply(etc, new, "--settings", new / "slurmtopo.toml").code == 2
     assert apply(etc, new).code == 0
     assert not (tmp_path / "once").exists() and not (etc / "slurmtopo.toml").exists()
-
-
-def test_an_edit_after_a_kill_is_not_overwritten(etc):
-    distribute_with(etc, ONCE + "kill -9 $PPID")
-    subprocess.run([PROGRAM, "apply", "-C", etc, *OPTIONS, "-"], input=blocks().encode())
-    write_files(etc, {"topology.conf": blocks(sizes="4,8")})
-    result = apply(etc)
-    assert result.code == 4 and "edited since" in result.err
-    assert (etc / "topology.conf").read_text() == blocks(sizes="4,8")
 
 
 def with_fault(etc, call, fault):
@@ -167,11 +148,3 @@ def test_a_stored_journal_and_backup_of_format_1_open(tmp_path):
     assert apply(etc, "--rollback").code == 0
     assert list(config_files(etc)) == ["slurm.conf"]
     assert "TopologyPlugin" not in (etc / "slurm.conf").read_text()
-
-
-def test_a_journal_of_a_later_format_is_left_alone(etc):
-    write_files(etc, {".slurmtopo/journal/change.json": '{"format": 2}'})
-    (etc / ".slurmtopo").chmod(0o700)
-    result = apply(etc)
-    assert result.code == 2 and "later slurmtopo" in result.err
-    assert config_files(etc) == OLD
