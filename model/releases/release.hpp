@@ -41,7 +41,8 @@ std::string to_string(Version version);
 /// "25.05", whatever the patch level.
 std::string release_name(Version version);
 
-/// The versions in which Slurm does something. They are named in model/releases/.
+/// The versions in which Slurm does something. They are named in model/releases/, each below a
+/// comment with the Slurm file and function that it follows, as named in a release that has it.
 struct Behaviour {
   static constexpr Version never{255, 0, 0};
 
