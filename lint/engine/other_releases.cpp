@@ -12,8 +12,7 @@ namespace {
 class FatalPlaces {
  public:
   explicit FatalPlaces(const Cluster& cluster) {
-    for (const Finding& finding : run_rules(cluster)) {
-      if (finding.level != Level::fatal) continue;
+    for (const Finding& finding : run_rules(cluster, {.least = Level::fatal})) {
       lines_.insert(line_of(cluster, finding));
       rules_.emplace(line_of(cluster, finding), finding.rule);
     }
@@ -39,47 +38,34 @@ class FatalPlaces {
   std::set<std::pair<Line, const Rule*>> rules_;
 };
 
-/// Whether judging it by every release costs nothing that a user would notice.
-bool is_small_config(const Cluster& cluster) {
-  constexpr std::size_t most_bytes = 65536;
-  constexpr std::size_t most_names = 8192;
-  std::size_t bytes = 0;
-  for (FileId file = 0; file < cluster.sources.size(); ++file) {
-    bytes += cluster.sources[file].content.size();
-  }
-  return bytes <= most_bytes && cluster.names.size() <= most_names;
-}
-
-std::vector<FatalPlaces> judge_by_other_releases(const Cluster& cluster,
-                                                 const ReadAsRelease& read) {
-  std::vector<FatalPlaces> others;
-  for (const Version version : known_releases) {
-    if (version != cluster.release.version()) others.emplace_back(*read(Release(version)));
-  }
-  return others;
-}
-
 }  // namespace
 
 void advise_pinning(const Cluster& cluster, const ReadAsRelease& read,
                     std::span<Finding> findings) {
-  const auto matters = [](const Finding& finding) { return finding.level > Level::note; };
-  if (std::ranges::none_of(findings, matters)) return;
-  if (cluster.release.origin() != Release::Origin::assumed) return;
-  const bool asks_others = is_small_config(cluster);
-  const auto others =
-      asks_others ? judge_by_other_releases(cluster, read) : std::vector<FatalPlaces>{};
+  // Each release costs a reading of the config, so only what could be fatal on one is asked about.
+  std::vector<Finding*> undecided;
   for (Finding& finding : findings) {
-    const bool is_fatal = finding.level == Level::fatal;
-    const auto disagrees = [&](const FatalPlaces& other) {
-      return other.disagrees(cluster, finding);
-    };
-    if (asks_others ? std::ranges::none_of(others, disagrees) : !is_fatal) continue;
+    if (finding.rule->level == Level::fatal) undecided.push_back(&finding);
+  }
+  const auto matters = [](const Finding& finding) { return finding.level > Level::note; };
+  if (undecided.empty() || std::ranges::none_of(findings, matters)) return;
+  if (cluster.release.origin() != Release::Origin::assumed) return;
+  const auto advise = [&cluster](Finding& finding) {
     finding.help += fmt::format(
         "{}Slurm {} is only assumed, and {}: pin yours with --slurm-version, or slurm_version in "
         "slurmtopo.toml",
         finding.help.empty() ? "" : "\n", cluster.release.name(),
-        is_fatal ? "another release may differ" : "on another release this is fatal");
+        finding.level == Level::fatal ? "another release may differ"
+                                      : "on another release this is fatal");
+  };
+  for (const Version version : known_releases) {
+    if (undecided.empty() || version == cluster.release.version()) continue;
+    const FatalPlaces other(*read(Release(version)));
+    std::erase_if(undecided, [&](Finding* finding) {
+      const bool differs = other.disagrees(cluster, *finding);
+      if (differs) advise(*finding);
+      return differs;
+    });
   }
 }
 

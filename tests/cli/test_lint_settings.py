@@ -118,8 +118,12 @@ def test_the_report_says_which_release_and_why(tmp_path):
         ({"slurm.conf": SLURM_CONF + "oops\n"}, False),
     ],
 )
-def test_a_finding_that_depends_on_an_assumed_release_says_how_to_pin_it(tmp_path, files, advises):
-    config(tmp_path, files)
+@pytest.mark.parametrize("more", ["", "# padding\n" * 7000, "NodeName=x[1-9000] State=FUTURE\n"],
+                         ids=["small", "many bytes", "many nodes"])  # fmt: skip
+def test_a_finding_that_depends_on_an_assumed_release_says_how_to_pin_it(
+    tmp_path, files, advises, more
+):
+    config(tmp_path, {**files, "slurm.conf": files.get("slurm.conf", SLURM_CONF) + more})
     assert ("pin yours" in " ".join(slurmtopo("lint", tmp_path).out.split())) == advises
     assert "pin yours" not in slurmtopo("lint", tmp_path, "--slurm-version", "26.05").out
 
