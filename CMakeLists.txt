@@ -27,11 +27,11 @@ find_package(fmt 9 REQUIRED)
 find_library(YAML_LIBRARY libyaml.a REQUIRED)
 # Used as headers: toml++'s own CMake package would link its shared library.
 find_path(TOML_HEADERS toml++/toml.h REQUIRED)
-find_path(DTL_HEADERS dtl/dtl.hpp REQUIRED)
+find_path(ROBIN_MAP_HEADERS tsl/robin_map.h REQUIRED)
 
 add_library(common INTERFACE)
 target_include_directories(common INTERFACE ${PROJECT_SOURCE_DIR})
-target_include_directories(common SYSTEM INTERFACE ${TOML_HEADERS} ${DTL_HEADERS})
+target_include_directories(common SYSTEM INTERFACE ${TOML_HEADERS} ${ROBIN_MAP_HEADERS})
 target_compile_definitions(common INTERFACE SLURMTOPO_VERSION="${PROJECT_VERSION}")
 # Designated initializers leave members at their defaults on purpose.
 target_compile_options(common INTERFACE -Wall -Wextra -Wpedantic -Wshadow
@@ -70,8 +70,8 @@ function(add_layer name directory)
   endif()
 endfunction()
 
-add_layer(model model common)
-add_layer(parsers parsers model Boost::headers ${YAML_LIBRARY})
+add_layer(model model common Boost::headers)
+add_layer(parsers parsers model ${YAML_LIBRARY})
 add_layer(lint lint parsers)
 add_layer(output tools/output lint)
 add_layer(system tools/system parsers)

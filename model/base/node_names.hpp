@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tsl/robin_map.h>
 #include <memory>
 #include <memory_resource>
 #include <optional>
@@ -25,16 +26,9 @@ class NodeNames {
   [[nodiscard]] std::vector<std::string_view> of(const NodeSet& nodes) const;
 
  private:
-  static constexpr NodeId vacant = ~NodeId{};
-  /// Open addressing: std::unordered_map's allocation for each name would dominate a run.
-  struct Slot {
-    std::uint32_t hash = 0;
-    NodeId node = vacant;
-  };
-  [[nodiscard]] std::size_t slot_of(std::string_view name, std::uint32_t hash) const;
-
   std::vector<std::string_view> names_;
-  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  /// std::unordered_map's allocation for each name would dominate a run.
+  tsl::robin_map<std::string_view, NodeId> ids_;
   std::unique_ptr<std::pmr::monotonic_buffer_resource> letters_ =
       std::make_unique<std::pmr::monotonic_buffer_resource>();
 };

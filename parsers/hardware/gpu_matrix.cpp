@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/base/error.hpp"
+#include "parsers/call.hpp"
 #include "parsers/hardware/index_list.hpp"
 #include "parsers/hardware/index_list_grammar.hpp"
 
@@ -139,14 +140,6 @@ class Builder {
   std::size_t columns_ = 0;
   std::size_t affinity_columns_ = 0;
   std::vector<Cells> rows_;
-};
-
-template <void (Builder::*take)(std::string_view)>
-struct Call {
-  template <class Input>
-  static void apply(const Input& input, Builder& builder) {
-    (builder.*take)(input.string_view());
-  }
 };
 
 template <class Rule>

@@ -14,6 +14,7 @@
 #include "model/base/source.hpp"
 #include "model/base/text.hpp"
 #include "model/releases/syntax.hpp"
+#include "parsers/call.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -251,11 +252,6 @@ class Expander {
   std::string_view unclosed_;
   std::string name_;
   double bytes_ = 0;
-};
-
-template <void (Expander::*Take)(std::string_view)>
-struct Call {
-  static void apply(const auto& in, Expander& expander) { (expander.*Take)(in.string_view()); }
 };
 
 template <class Rule>

@@ -39,19 +39,28 @@ class JsonInput {
   }
   void bump(std::size_t count = 1) { offset_ += count; }
   void bump_in_this_line(std::size_t count = 1) { offset_ += count; }
+  /// Goes back where a rule fails. It does not serve `at` and `not_at`, which the scanner avoids.
   template <tao::pegtl::rewind_mode Mode>
-  auto mark() {
-    return tao::pegtl::internal::marker<std::size_t, Mode>(offset_);
+  struct Mark {
+    static constexpr bool rewinds = Mode == tao::pegtl::rewind_mode::required;
+    static constexpr auto next_rewind_mode = rewinds ? tao::pegtl::rewind_mode::active : Mode;
+    JsonInput* input;
+    std::size_t offset;
+
+    bool operator()(bool matches) const {
+      if (rewinds && !matches) input->offset_ = offset;
+      return matches;
+    }
+  };
+  template <tao::pegtl::rewind_mode Mode>
+  Mark<Mode> mark() {
+    return {this, offset_};
   }
   [[nodiscard]] std::size_t iterator() const { return offset_; }
-  [[nodiscard]] tao::pegtl::position position() const {
-    return {offset_, place().line, place().column, window_->name()};
-  }
-  /// For `limit_depth`.
-  std::size_t private_depth = 0;
 
   // What the scanner adds.
 
+  [[nodiscard]] const std::string& name() const { return window_->name(); }
   /// Promises that no rule returns to before this point, except to fail.
   void settle() { settled_ = offset_; }
   [[nodiscard]] std::string_view since_settled() const {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <tao/pegtl/contrib/json.hpp>
-#include <tao/pegtl/contrib/limit_depth.hpp>
 
 #include "model/base/error.hpp"
 #include "model/base/limits.hpp"
@@ -32,14 +31,15 @@ struct Scanner {
   JsonPaths::Node object = JsonPaths::nowhere;
   /// Whether the value at hand is an element of a list.
   bool is_in_list = false;
+  std::size_t depth = 0;
   std::string decoded;
 
   [[nodiscard]] bool is_in_record() const { return paths == &query->fields; }
 };
 
 [[noreturn]] void refuse(const JsonInput& in, std::string_view message, std::string help) {
-  const pegtl::position at = in.position();
-  throw Error(fmt::format("{}:{}:{}: {}", at.source, at.line, at.column, message), std::move(help));
+  const Position at = in.place();
+  throw Error(fmt::format("{}:{}:{}: {}", in.name(), at.line, at.column, message), std::move(help));
 }
 
 [[noreturn]] void refuse_syntax(JsonInput& in, std::string_view expected) {
@@ -76,6 +76,10 @@ std::string_view decode(const JsonInput& in, Scanner& scanner) {
 
 void take(const JsonInput& in, Scanner& scanner, std::string_view text) {
   if (scanner.is_in_record()) {
+    if (scanner.record.values().size() == limits::names) {
+      refuse(in, "one machine has more than " + counted(limits::names, "value"),
+             "this is no list of machines: check the file");
+    }
     scanner.record.add(scanner.node, text);
   } else if (!text.empty() && !scanner.is_in_list) {
     refuse(in, "a page token is left over, so the list is not complete",
@@ -83,23 +87,29 @@ void take(const JsonInput& in, Scanner& scanner, std::string_view text) {
   }
 }
 
-// The signature by which an action takes over the matching of its rule.
-#define SLURMTOPO_MATCH                                                           \
-  template <class Rule, pegtl::apply_mode A, pegtl::rewind_mode M,                \
-            template <class...> class Actions, template <class...> class Control> \
-  static bool match
-
 template <class Rule>
 struct Action : pegtl::nothing<Rule> {};
 
-template <>
-struct Action<json::ws> : pegtl::maybe_nothing {
-  SLURMTOPO_MATCH(JsonInput& in, Scanner& /*scanner*/) { return in.skip_white_space(); }
+/// Leaves the matching of a rule to `scan` of its action, which may call the grammar's own.
+struct TakeOver : pegtl::maybe_nothing {
+  template <class Rule, pegtl::apply_mode A, pegtl::rewind_mode M,
+            template <class...> class Actions, template <class...> class Control>
+  static bool match(JsonInput& in, Scanner& scanner) {
+    return Actions<Rule>::scan(
+        in, scanner, [&] { return pegtl::match<Rule, A, M, Actions, Control>(in, scanner); });
+  }
 };
 
 template <>
-struct Action<json::key_content> : pegtl::maybe_nothing {
-  SLURMTOPO_MATCH(JsonInput& in, Scanner& scanner) {
+struct Action<json::ws> : TakeOver {
+  static bool scan(JsonInput& in, Scanner& /*scanner*/, auto /*grammar*/) {
+    return in.skip_white_space();
+  }
+};
+
+template <>
+struct Action<json::key_content> : TakeOver {
+  static bool scan(JsonInput& in, Scanner& scanner, auto /*grammar*/) {
     const bool has_escapes = match_letters(in);
     scanner.node = JsonPaths::nowhere;
     if (scanner.object == JsonPaths::nowhere) return true;
@@ -111,8 +121,8 @@ struct Action<json::key_content> : pegtl::maybe_nothing {
 };
 
 template <>
-struct Action<json::string_content> : pegtl::maybe_nothing {
-  SLURMTOPO_MATCH(JsonInput& in, Scanner& scanner) {
+struct Action<json::string_content> : TakeOver {
+  static bool scan(JsonInput& in, Scanner& scanner, auto /*grammar*/) {
     const bool has_escapes = match_letters(in);
     if (scanner.paths->ends_a_path(scanner.node)) {
       take(in, scanner, has_escapes ? decode(in, scanner) : in.since_settled());
@@ -122,27 +132,35 @@ struct Action<json::string_content> : pegtl::maybe_nothing {
 };
 
 template <>
-struct Action<json::number> : pegtl::maybe_nothing {
-  SLURMTOPO_MATCH(JsonInput& in, Scanner& scanner) {
+struct Action<json::number> : TakeOver {
+  static bool scan(JsonInput& in, Scanner& scanner, auto grammar) {
     in.settle();
-    if (!pegtl::match<Rule, A, M, Actions, Control>(in, scanner)) return false;
+    if (!grammar()) return false;
     if (scanner.is_in_record() && scanner.paths->ends_a_path(scanner.node)) {
-      scanner.record.add(scanner.node, in.since_settled());
+      take(in, scanner, in.since_settled());
     }
     return true;
   }
 };
 
-using DepthLimit = pegtl::limit_depth<limits::nesting>;
+bool match_nested(const JsonInput& in, Scanner& scanner, auto grammar) {
+  if (++scanner.depth > limits::nesting) {
+    refuse(in, fmt::format("the JSON is nested more than {} deep", limits::nesting),
+           "this is no list of machines: check the file");
+  }
+  const bool matches = grammar();
+  --scanner.depth;
+  return matches;
+}
 
 template <>
-struct Action<json::array_content> : pegtl::maybe_nothing {
-  SLURMTOPO_MATCH(JsonInput& in, Scanner& scanner) {
+struct Action<json::array_content> : TakeOver {
+  static bool scan(JsonInput& in, Scanner& scanner, auto grammar) {
     const JsonPaths::Node list = scanner.node;
     const bool was_in_list = scanner.is_in_list;
     scanner.node = scanner.paths->element(list);
     scanner.is_in_list = true;
-    const bool matches = DepthLimit::match<Rule, A, M, Actions, Control>(in, scanner);
+    const bool matches = match_nested(in, scanner, grammar);
     scanner.node = list;
     scanner.is_in_list = was_in_list;
     return matches;
@@ -150,8 +168,8 @@ struct Action<json::array_content> : pegtl::maybe_nothing {
 };
 
 template <>
-struct Action<json::object_content> : pegtl::maybe_nothing {
-  SLURMTOPO_MATCH(JsonInput& in, Scanner& scanner) {
+struct Action<json::object_content> : TakeOver {
+  static bool scan(JsonInput& in, Scanner& scanner, auto grammar) {
     const JsonPaths::Node node = scanner.node;
     const JsonPaths::Node outer = scanner.object;
     const bool is_in_list = std::exchange(scanner.is_in_list, false);
@@ -163,7 +181,7 @@ struct Action<json::object_content> : pegtl::maybe_nothing {
       scanner.paths = &scanner.query->fields;
       scanner.record.start(in.place().line);
     }
-    const bool matches = DepthLimit::match<Rule, A, M, Actions, Control>(in, scanner);
+    const bool matches = match_nested(in, scanner, grammar);
     if (is_record) {
       (*scanner.visit)(scanner.record);
       scanner.paths = &scanner.query->document;
@@ -174,8 +192,6 @@ struct Action<json::object_content> : pegtl::maybe_nothing {
     return matches;
   }
 };
-
-#undef SLURMTOPO_MATCH
 
 /// Where one of these rules fails, nothing else can match. So the parser never backs up far.
 template <class Rule>
@@ -214,9 +230,6 @@ void JsonRecord::start(std::uint32_t line) {
 }
 
 void JsonRecord::add(JsonPaths::Node field, std::string_view text) {
-  // No machine has more adapters, tags or levels; this bounds the memory of a record.
-  constexpr std::size_t most_values = 4096;
-  if (count_ == most_values) return;
   if (count_ == values_.size()) values_.emplace_back();
   values_[count_].field = field;
   values_[count_++].text = text;
@@ -262,12 +275,7 @@ void scan_json(ByteWindow& window, std::size_t start, const JsonQuery& query,
   using namespace json_scanning;
   JsonInput in(window, start);
   Scanner scanner{&in, &query, &visit, JsonRecord(query.fields), &query.document};
-  try {
-    pegtl::parse<pegtl::seq<json::text, pegtl::eof>, Action, Control>(in, scanner);
-  } catch (const pegtl::parse_error&) {
-    refuse(in, fmt::format("the JSON is nested more than {} deep", limits::nesting),
-           "this is no list of machines: check the file");
-  }
+  pegtl::parse<pegtl::seq<json::text, pegtl::eof>, Action, Control>(in, scanner);
 }
 
 }  // namespace slurmtopo::inventory

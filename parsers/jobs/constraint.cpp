@@ -9,6 +9,7 @@
 #include "model/base/error.hpp"
 #include "model/base/source.hpp"
 #include "model/base/text.hpp"
+#include "parsers/call.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -115,11 +116,6 @@ Constraint Builder::finish() {
   }
   return {std::move(terms_)};
 }
-
-template <void (Builder::*Take)(std::string_view)>
-struct Call {
-  static void apply(const auto& in, Builder& builder) { (builder.*Take)(in.string_view()); }
-};
 
 // clang-format off
 template <class Rule> struct Action : pegtl::nothing<Rule> {};

@@ -8,10 +8,7 @@
   auto enableTrivial() -> void
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wignored-qualifiers"
-#include <dtl/dtl.hpp>
-#pragma GCC diagnostic pop
-#undef enableTrivial
-
+#include <cstdint>
 #include <unordered_map>
 
 #include "tools/output/sequences.hpp"
@@ -19,108 +16,62 @@
 namespace slurmtopo::plan {
 namespace {
 
-/// dtl alone takes the square of the number of changes. So lines that each side has just once are
-/// matched first, and dtl gets only the short stretches between them.
+/// A shortest diff takes the square of the number of lines. So lines that each side has just once
+/// are matched first, and repeated lines only in the short stretches between them.
 class LineMatcher {
  public:
-  LineMatcher(std::span<const std::string_view> before, std::span<const std::string_view> after) {
-    std::unordered_map<std::string_view, std::size_t> numbers(before.size() + after.size());
-    const auto number = [&numbers](std::string_view line) {
-      return numbers.try_emplace(line, numbers.size()).first->second;
-    };
-    for (const std::string_view line : before) before_.push_back(number(line));
-    for (const std::string_view line : after) after_.push_back(number(line));
-    distinct_ = numbers.size();
-  }
+  LineMatcher(std::span<const std::string_view> before, std::span<const std::string_view> after)
+      : before_(before), after_(after) {}
 
   std::vector<LineChange> changes() {
-    LineChange gap;
-    for (const auto& [old, line] : anchors()) {
-      gap.before.end = old;
-      gap.after.end = line;
-      compare(gap);
-      gap = {{old + 1}, {line + 1}};
-    }
-    compare({{gap.before.begin, before_.size()}, {gap.after.begin, after_.size()}});
+    match({{0, before_.size()}, {0, after_.size()}}, Lines::unique);
     return std::move(changes_);
   }
 
  private:
-  [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> anchors() const {
-    struct Sightings {
-      std::size_t before = 0;
-      std::size_t after = 0;
-      std::size_t old_place = 0;
-    };
-    std::vector<Sightings> seen(distinct_);
-    for (std::size_t old = 0; old < before_.size(); ++old) {
-      ++seen[before_[old]].before;
-      seen[before_[old]].old_place = old;
-    }
-    for (const std::size_t line : after_) ++seen[line].after;
-    std::vector<std::size_t> old_places;
-    std::vector<std::size_t> places;
-    for (std::size_t place = 0; place < after_.size(); ++place) {
-      const Sightings& line = seen[after_[place]];
-      if (line.before != 1 || line.after != 1) continue;
-      old_places.push_back(line.old_place);
-      places.push_back(place);
-    }
-    std::vector<std::pair<std::size_t, std::size_t>> pairs;
-    for (const std::size_t at : longest_rising(old_places))
-      pairs.emplace_back(old_places[at], places[at]);
-    return pairs;
-  }
+  enum class Lines : std::uint8_t { unique, all, none };
 
-  void add(LineChange change) {
-    if (change.before.size() + change.after.size() == 0) return;
-    if (changes_.empty() || changes_.back().before.end != change.before.begin) {
-      changes_.push_back(change);
+  /// Pairs up as many of `lines` as keep their order, and goes on to what lies between them.
+  void match(LineChange stretch, Lines lines) {
+    constexpr std::size_t longest_for_all = 400;
+    auto& [old, now] = stretch;
+    for (; old.size() > 0 && now.size() > 0 && before_[old.begin] == after_[now.begin]; ++old.begin)
+      ++now.begin;
+    for (; old.size() > 0 && now.size() > 0 && before_[old.end - 1] == after_[now.end - 1];
+         --old.end)
+      --now.end;
+    if (lines == Lines::none || old.size() * now.size() <= 1 ||
+        (lines == Lines::all && old.size() + now.size() > longest_for_all)) {
+      if (old.size() + now.size() > 0) changes_.push_back(stretch);
       return;
     }
-    changes_.back().before.end = change.before.end;
-    changes_.back().after.end = change.after.end;
-  }
-
-  void compare(LineChange gap) {
-    constexpr std::size_t longest_for_dtl = 400;
-    auto& [old, now] = gap;
-    while (old.size() > 0 && now.size() > 0 && before_[old.begin] == after_[now.begin]) {
-      ++old.begin;
-      ++now.begin;
-    }
-    while (old.size() > 0 && now.size() > 0 && before_[old.end - 1] == after_[now.end - 1]) {
-      --old.end;
-      --now.end;
-    }
-    if (old.size() * now.size() <= 1 || old.size() + now.size() > longest_for_dtl) {
-      add(gap);
-    } else {
-      compare_with_dtl(gap);
-    }
-  }
-
-  void compare_with_dtl(LineChange gap) {
-    const auto part = [](std::span<const std::size_t> lines, LineRange range) {
-      lines = lines.subspan(range.begin, range.size());
-      return std::vector(lines.begin(), lines.end());
+    struct Sightings {
+      /// Last first, so that a rising sequence takes one of them at most.
+      std::vector<std::size_t> before;
+      std::size_t after = 0;
     };
-    dtl::Diff<std::size_t> diff(part(before_, gap.before), part(after_, gap.after));
-    diff.compose();
-    std::size_t old = gap.before.begin;
-    std::size_t now = gap.after.begin;
-    for (const auto& [line, step] : diff.getSes().getSequence()) {
-      const LineChange change{{old, old + (step.type == dtl::SES_ADD ? 0 : 1)},
-                              {now, now + (step.type == dtl::SES_DELETE ? 0 : 1)}};
-      if (step.type != dtl::SES_COMMON) add(change);
-      old = change.before.end;
-      now = change.after.end;
+    std::unordered_map<std::string_view, Sightings> seen(old.size() + now.size());
+    for (std::size_t at = old.end; at-- > old.begin;) seen[before_[at]].before.push_back(at);
+    for (std::size_t at = now.begin; at < now.end; ++at) ++seen[after_[at]].after;
+    std::vector<std::size_t> old_places;
+    std::vector<std::size_t> places;
+    for (std::size_t at = now.begin; at < now.end; ++at) {
+      const Sightings& line = seen[after_[at]];
+      if (lines == Lines::unique && (line.before.size() != 1 || line.after != 1)) continue;
+      old_places.insert(old_places.end(), line.before.begin(), line.before.end());
+      places.resize(old_places.size(), at);
     }
+    const Lines next = lines == Lines::unique ? Lines::all : Lines::none;
+    for (const std::size_t pair : longest_rising(old_places)) {
+      match({{old.begin, old_places[pair]}, {now.begin, places[pair]}}, next);
+      old.begin = old_places[pair] + 1;
+      now.begin = places[pair] + 1;
+    }
+    match(stretch, next);
   }
 
-  std::vector<std::size_t> before_;
-  std::vector<std::size_t> after_;
-  std::size_t distinct_ = 0;
+  std::span<const std::string_view> before_;
+  std::span<const std::string_view> after_;
   std::vector<LineChange> changes_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace slurmtopo::plan {
 
-/// The positions of a longest rising subsequence of distinct numbers, in n log n steps.
+/// The positions of a longest strictly rising subsequence, in n log n steps.
 std::vector<std::size_t> longest_rising(std::span<const std::size_t> numbers);
 
 }  // namespace slurmtopo::plan
