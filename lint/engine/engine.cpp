@@ -4,8 +4,9 @@
 
 #include "lint/engine/consequences.hpp"
 #include "lint/engine/files_in_use.hpp"
-#include "lint/engine/safe_text.hpp"
 #include "lint/engine/suppressions.hpp"
+#include "model/base/secrets.hpp"
+#include "model/base/text.hpp"
 
 namespace slurmtopo::lint {
 namespace {
@@ -38,6 +39,25 @@ void let_templates_stand_alone(std::vector<Finding>& findings) {
   if (stops_the_controller) findings.front().level = Level::fatal;
 }
 
+/// Node names are copies, which `quote` cannot trace to the secret that they were read from.
+void withhold_secret_names(const Sources& sources, Finding& finding) {
+  if (finding.nodes.empty() || !finding.span.known()) return;
+  const std::string_view text = sources.text(finding.span);
+  if (hide_secrets(text) == text) return;
+  finding.message = finding.rule->summary;
+  finding.help = "the names are not shown, since they may be part of a password";
+  finding.effect.clear();
+  finding.nodes = {};
+}
+
+void make_lines_printable(std::string& text) {
+  std::string lines;
+  for (const std::string_view line : split(text, "\n")) {
+    lines.append(lines.empty() ? "" : "\n").append(printable(line));
+  }
+  text = std::move(lines);
+}
+
 /// Sorts small keys, because a finding is costly to move.
 std::vector<Finding> sorted_by_place(std::vector<Finding> findings) {
   if (std::ranges::is_sorted(findings, {}, &Finding::span)) return findings;
@@ -67,13 +87,16 @@ std::vector<Finding> run_rules(const Cluster& cluster, const Options& options) {
   let_templates_stand_alone(findings);
   std::erase_if(findings,
                 [&options](const Finding& finding) { return finding.level < options.least; });
-  SecretFinder secrets(cluster.sources);
   findings = sorted_by_place(std::move(findings));
   for (Finding& finding : findings) {
+    withhold_secret_names(cluster.sources, finding);
     if (is_fatal_finding(finding) && finding.effect.empty()) {
       finding.effect = "slurmctld will not start";
     }
-    make_safe_to_print(finding, cluster.sources, secrets);
+    finding.message = printable(finding.message);
+    for (Related& related : finding.related) related.label = printable(related.label);
+    make_lines_printable(finding.effect);
+    make_lines_printable(finding.help);
   }
   return findings;
 }

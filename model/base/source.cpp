@@ -39,10 +39,14 @@ Position position_in(std::string_view content, std::size_t offset) {
 FileId Sources::add(std::filesystem::path path, std::string content) {
   files_.push_back({std::move(path), std::move(content)});
   lines_.emplace_back();
+  secrets_.emplace_back(files_.back().content);
   return size() - 1;
 }
 
-std::string_view Sources::keep(std::string text) { return kept_.emplace_back(std::move(text)); }
+std::string_view Sources::keep(std::string text, std::string_view origin) {
+  secrets_.emplace_back(kept_.emplace_back(std::move(text)), origin);
+  return kept_.back();
+}
 
 std::string_view Sources::text(Span span) const {
   return std::string_view(files_[span.file].content).substr(span.begin, span.end - span.begin);

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/base/secrets.hpp"
+
 namespace slurmtopo {
 
 using FileId = std::uint32_t;
@@ -56,12 +58,13 @@ struct SourceFile {
   std::string content;
 };
 
-/// Owns every text that the model's views and spans point into.
+/// Owns every text that the model's views and spans point into, and marks the secrets in it.
 class Sources {
  public:
   FileId add(std::filesystem::path path, std::string content);
   /// Keeps a text that stands in no file as it is, such as a value without its escapes.
-  std::string_view keep(std::string text);
+  /// `origin` is the first piece of a file that went into it.
+  std::string_view keep(std::string text, std::string_view origin = {});
 
   [[nodiscard]] const SourceFile& operator[](FileId file) const { return files_[file]; }
   [[nodiscard]] FileId size() const { return static_cast<FileId>(files_.size()); }
@@ -84,6 +87,7 @@ class Sources {
 
   std::deque<SourceFile> files_;
   std::deque<std::string> kept_;
+  std::deque<SecretMarks> secrets_;
   /// Counted when first asked for: a clean run never needs them.
   mutable std::deque<Lines> lines_;
 };

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 #include <numeric>
-#include <tao/pegtl/internal/peek_utf8.hpp>
-#include <tao/pegtl/memory_input.hpp>
+
+#include "model/base/secrets.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -123,26 +124,31 @@ std::string printable(std::string_view text) {
     return std::string(text);
   }
   std::string result;
-  tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy> in(text, "");
-  while (!in.empty()) {
-    const auto letter = tao::pegtl::internal::peek_utf8::peek(in);
-    const std::size_t size = letter ? letter.size : 1;
-    if (letter && !is_invisible(letter.data)) {
-      result.append(in.current(), size);
+  while (!text.empty()) {
+    namespace utf = boost::locale::utf;
+    const char* end = text.begin();
+    const std::uint32_t letter = utf::utf_traits<char>::decode(end, text.end());
+    const bool is_valid = utf::is_valid_codepoint(letter);
+    const auto size = is_valid ? static_cast<std::size_t>(end - text.begin()) : 1;
+    if (is_valid && !is_invisible(letter)) {
+      result += text.substr(0, size);
     } else if (size == 1) {
-      result += fmt::format("\\x{:02X}", in.peek_uint8());
+      result += fmt::format("\\x{:02X}", static_cast<unsigned char>(text.front()));
     } else {
-      result += fmt::format("<U+{:04X}>", static_cast<std::uint32_t>(letter.data));
+      result += fmt::format("<U+{:04X}>", letter);
     }
-    in.bump(size);
+    text.remove_prefix(size);
   }
   return result;
 }
 
 std::string quote(std::string_view text) {
   constexpr std::size_t longest = 100;
-  return fmt::format("'{}{}'", printable(text.substr(0, longest)),
-                     text.size() > longest ? "..." : "");
+  // Far more than is shown, since a login is known only by the '@' that ends it.
+  constexpr std::size_t searched = 4096;
+  const std::string shown = hide_secrets(text.substr(0, searched));
+  return fmt::format("'{}{}'", printable(shown.substr(0, longest)),
+                     shown.size() > longest || text.size() > searched ? "..." : "");
 }
 
 std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural) {

@@ -34,7 +34,8 @@ bool natural_less(std::string_view left, std::string_view right);
 /// Valid UTF-8 with control, invisible and stray bytes spelt out, so that a terminal obeys none.
 std::string printable(std::string_view text);
 
-/// Printable, in single quotes, and cut short if it would flood a message.
+/// Printable, without secrets, in single quotes, and cut short if it would flood a message. Pass
+/// the view from the model, not a copy: a copied piece of a password no longer looks like one.
 std::string quote(std::string_view text);
 
 /// "1 node", "25,200 nodes". The plural defaults to the noun with an s.

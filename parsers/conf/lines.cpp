@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parsers/call.hpp"
 #include "parsers/conf/grammar.hpp"
 
 namespace slurmtopo {
@@ -69,11 +70,6 @@ class Reader {
   ConfLine line_;
 };
 
-template <void (Reader::*Take)(std::string_view)>
-struct Call {
-  static void apply(const auto& in, Reader& reader) { (reader.*Take)(in.string_view()); }
-};
-
 // clang-format off
 template <class Rule> struct Action : pegtl::nothing<Rule> {};
 template <> struct Action<grammar::Plain> : Call<&Reader::take_piece> {};
@@ -94,7 +90,7 @@ void Reader::take_line(std::string_view line) {
   } else if (!pieces_.empty()) {
     std::string joined;
     for (const Piece& piece : pieces_) joined += piece.text;
-    joined_ = sources_->keep(std::move(joined));
+    joined_ = sources_->keep(std::move(joined), pieces_.front().text);
   }
   if (!pieces_.empty()) {
     Input in(joined_, "");

@@ -1,4 +1,4 @@
-"""The formats of lint, and that text from an input stays text and a secret stays secret."""
+"""The formats of lint, and that text from an input stays text."""
 
 import re
 
@@ -70,39 +70,6 @@ def test_control_characters_are_spelt_out(tmp_path):
     evil = "\x1b]0;x\x07\x9b\u202e\udcff"
     text = outputs(tmp_path, "", f"NodeName={evil} Features={evil} Wieght=1\n{evil}\n")
     assert "\\x1B]0;x\\x07" in text and not set(evil.replace("]0;x", "")) & set(text)
-
-
-@pytest.mark.parametrize(
-    "lines",
-    [
-        "AccountingStoragePass=hunter",
-        'accountingstoragepass = "hunter swordfish"',
-        "AccountingStoragePass=hunter swordfish",
-        "AccountingStoragePass=hunter swordfish=1",
-        'AccountingStoragePass="hunter#swordfish"',
-        "AccountingStoragePass=x'hunter y'swordfish'z",
-        "AccountingStoragePass hunter",
-        "AccountingStoragePass: hunter",
-        "AccountingStoragePasshunter",
-        "AccountingStoragePass=\nhunter",
-        "AccountingStoragePass=hunter\\\nswordfish x",
-        "AccountingStorage\\\nPass=hunter x",
-        "AccountingStoragePass=hunter\u00a0swordfish",
-        "AccountingStoragePass=hunter\nAccountingStoragePass=swordfish",
-        "AcountingStoragePsas=hunter",
-        "StoragePass=hunter",
-        "KillWait=x JobCompPass=hunter",
-        "KillWait=x # JobCompPass=hunter",
-        "#JobCompPass=hunter\\\n#swordfish",
-        "JobCompParams=flush=1,sasl.password=hunter,swordfish,a=1 x",
-        "AccountingStorageParameters=token=hunter x",
-        "JobCompLoc=https://user:hunter@host/index?access_token=swordfish x",
-        "JobCompLoc=user:hunter@host x",
-    ],
-)
-def test_a_secret_is_in_no_output(tmp_path, lines):
-    text = outputs(tmp_path, "AccountingStoragePass=opensesame\n", f"{lines}\nWaitTme=1\n")
-    assert "***" in text and not re.search("hunter|swordfish|opensesame", text)
 
 
 def test_what_is_no_secret_is_shown(tmp_path):

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "parsers/conf/secrets.hpp"
+#include "model/base/secrets.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 #include "tools/diff/parts.hpp"
 #include "tools/diff/values.hpp"

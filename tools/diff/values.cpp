@@ -8,8 +8,8 @@
 #include <set>
 
 #include "model/base/number.hpp"
+#include "model/base/secrets.hpp"
 #include "model/schema/key_table.hpp"
-#include "parsers/conf/secrets.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 

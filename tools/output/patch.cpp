@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "parsers/conf/secrets.hpp"
+#include "model/base/secrets.hpp"
+#include "model/base/source.hpp"
 #include "tools/output/line_diff.hpp"
 
 namespace slurmtopo::plan {
@@ -15,9 +16,8 @@ constexpr std::size_t context_lines = 3;
 /// One side of a file, by lines that keep their line breaks.
 class PatchSide {
  public:
-  explicit PatchSide(const std::optional<std::string>& content)
-      : file_(sources_.add({}, content.value_or(""))), secrets_(sources_) {
-    for (std::string_view rest = sources_[file_].content; !rest.empty();) {
+  explicit PatchSide(const std::optional<std::string>& content) {
+    for (std::string_view rest = sources_.keep(content.value_or("")); !rest.empty();) {
       lines_.push_back(rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1));
       rest.remove_prefix(lines_.back().size());
     }
@@ -26,12 +26,8 @@ class PatchSide {
   [[nodiscard]] std::span<const std::string_view> lines() const { return lines_; }
 
   /// Without its line break.
-  std::string shown(std::size_t line) {
-    const auto begin = static_cast<std::uint32_t>(lines_[line].data() - lines_.front().data());
-    return secrets_.hide({file_, begin, begin + static_cast<std::uint32_t>(text(line).size())});
-  }
-
-  bool holds_secret(std::size_t line) { return shown(line) != text(line); }
+  [[nodiscard]] std::string shown(std::size_t line) const { return hide_secrets(text(line)); }
+  [[nodiscard]] bool holds_secret(std::size_t line) const { return shown(line) != text(line); }
 
  private:
   [[nodiscard]] std::string_view text(std::size_t line) const {
@@ -39,8 +35,6 @@ class PatchSide {
   }
 
   Sources sources_;
-  FileId file_;
-  SecretFinder secrets_;
   std::vector<std::string_view> lines_;
 };
 
@@ -137,7 +131,7 @@ class FilePatcher {
     return body;
   }
 
-  void append_lines(char sign, PatchSide& side, LineRange range, std::string& body) {
+  void append_lines(char sign, const PatchSide& side, LineRange range, std::string& body) {
     for (std::size_t line = range.begin; line < range.end; ++line) {
       hunk_hides_ = hunk_hides_ || side.holds_secret(line);
       (body += sign).append(side.shown(line)) += '\n';

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "model/base/secrets.hpp"
 #include "model/base/text.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/conf/secrets.hpp"
 #include "parsers/scontrol/scontrol.hpp"
 #include "tools/system/descriptor.hpp"
 #include "tools/system/process.hpp"

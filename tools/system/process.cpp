@@ -11,8 +11,8 @@
 #include <cerrno>
 #include <csignal>
 
+#include "model/base/secrets.hpp"
 #include "model/base/text.hpp"
-#include "parsers/conf/secrets.hpp"
 #include "tools/system/descriptor.hpp"
 
 namespace slurmtopo::sys {

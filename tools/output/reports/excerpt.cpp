@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/base/secrets.hpp"
 #include "model/base/text.hpp"
 
 namespace slurmtopo::lint {
@@ -25,9 +26,9 @@ std::size_t offset_of_column(std::string_view text, std::size_t column) {
 
 }  // namespace
 
-Excerpt excerpt_of(Span span, std::size_t width, const Sources& sources, SecretFinder& secrets) {
+Excerpt excerpt_of(Span span, std::size_t width, const Sources& sources) {
   const auto shown = [&](std::uint32_t from, std::uint32_t to) {
-    std::string text = secrets.hide({span.file, from, to});
+    std::string text = hide_secrets(sources.text({span.file, from, to}));
     std::ranges::replace(text, '\t', ' ');
     return printable(text);
   };

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "parsers/conf/secrets.hpp"
+#include "model/base/source.hpp"
 
 namespace slurmtopo::lint {
 
@@ -14,6 +14,6 @@ struct Excerpt {
 };
 
 /// Printable, without secrets, and at most `width` columns. Its cost is not that of a long line.
-Excerpt excerpt_of(Span span, std::size_t width, const Sources& sources, SecretFinder& secrets);
+Excerpt excerpt_of(Span span, std::size_t width, const Sources& sources);
 
 }  // namespace slurmtopo::lint

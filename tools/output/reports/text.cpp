@@ -23,10 +23,7 @@ Tone tone_of(Level level) {
 class DiagnosticWriter {
  public:
   DiagnosticWriter(const Linted& linted, Palette palette)
-      : linted_(&linted),
-        sources_(&linted.cluster->sources),
-        secrets_(*sources_),
-        palette_(palette) {}
+      : linted_(&linted), sources_(&linted.cluster->sources), palette_(palette) {}
 
   std::string write() {
     for (const Finding& finding : linted_->findings) {
@@ -73,8 +70,7 @@ class DiagnosticWriter {
       if (mark.span.file != std::exchange(file, mark.span.file)) {
         out_ += fmt::format("  in {}:\n", printable(mark.place.file));
       }
-      const Excerpt excerpt =
-          excerpt_of(mark.span, terminal_width - blank.size(), *sources_, secrets_);
+      const Excerpt excerpt = excerpt_of(mark.span, terminal_width - blank.size(), *sources_);
       std::string line = fmt::format("{:>{}} | {}\n", mark.place.begin.line, gutter, excerpt.text);
       if (line != previous) out_ += line;
       previous = std::move(line);
@@ -111,7 +107,6 @@ class DiagnosticWriter {
 
   const Linted* linted_;
   const Sources* sources_;
-  SecretFinder secrets_;
   Palette palette_;
   std::string out_;
 };

@@ -1,13 +1,17 @@
-#include "parsers/conf/secrets.hpp"
+#include "model/base/secrets.hpp"
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <memory>
 
 #include "model/base/text.hpp"
 
 namespace slurmtopo {
 namespace {
 namespace secrets {
+
+using Range = SecretMarks::Range;
 
 constexpr std::size_t npos = std::string_view::npos;
 
@@ -106,18 +110,20 @@ class Scanner {
     }
   }
 
-  /// Appends them in order, none touching another.
-  void find(std::vector<Span>& found) {
+  /// In order, none touching another.
+  std::vector<Range> find() {
     find_values();
     find_logins();
-    std::ranges::sort(spans_);
-    for (const Span span : spans_) {
+    std::ranges::sort(spans_, {}, &Range::begin);
+    std::vector<Range> found;
+    for (const Range span : spans_) {
       if (!found.empty() && span.begin <= found.back().end) {
         found.back().end = std::max(found.back().end, span.end);
       } else {
         found.push_back(span);
       }
     }
+    return found;
   }
 
  private:
@@ -190,54 +196,60 @@ class Scanner {
   /// In lower case.
   std::string joined_;
   std::vector<std::uint32_t> offsets_;
-  std::vector<Span> spans_;
+  std::vector<Range> spans_;
 };
+
+/// By the address of their text. slurmtopo has one thread.
+std::map<const char*, SecretMarks*>& marked_texts() {
+  static std::map<const char*, SecretMarks*> texts;
+  return texts;
+}
 
 }  // namespace secrets
 }  // namespace
 
-std::vector<Span> find_secrets(std::string_view text) {
-  std::vector<Span> found;
-  for (std::size_t begin = 0; begin < text.size();) {
-    const std::size_t end = secrets::statement_end(text, begin);
-    secrets::Scanner(text, begin, end).find(found);
-    begin = end + 1;
-  }
-  return found;
+SecretMarks::SecretMarks(std::string_view text, std::string_view origin)
+    : text_(text), origin_(origin) {
+  secrets::marked_texts().emplace(text_.data(), this);
 }
 
-std::string hide_secrets(std::string_view text, Span part, std::span<const Span> secrets) {
+SecretMarks::~SecretMarks() { secrets::marked_texts().erase(text_.data()); }
+
+const SecretMarks::Statement& SecretMarks::statement_at(std::size_t offset) {
+  const auto known = statements_.upper_bound(offset);
+  if (known != statements_.end() && known->second.range.begin <= offset) return known->second;
+  const std::size_t begin = secrets::statement_begin(text_, offset);
+  const std::size_t end = secrets::statement_end(text_, begin);
+  Statement statement{{begin, end + 1}, secrets::Scanner(text_, begin, end).find()};
+  if (hide_secrets(trim(origin_)).starts_with(hidden_mark)) statement.secrets = {{begin, end}};
+  return statements_.emplace_hint(known, end + 1, std::move(statement))->second;
+}
+
+std::string SecretMarks::hide(std::string_view part) {
   std::string shown;
-  std::uint32_t done = part.begin;
-  for (auto secret = std::ranges::upper_bound(secrets, part.begin, {}, &Span::end);
-       secret != secrets.end() && secret->begin < part.end && done < part.end; ++secret) {
-    if (secret->begin > done) shown += text.substr(done, secret->begin - done);
-    shown += hidden_mark;
-    done = std::min(secret->end, part.end);
+  auto done = static_cast<std::size_t>(part.data() - text_.data());
+  const std::size_t end = done + part.size();
+  for (std::size_t next = done; next < end;) {
+    const auto& [range, secrets] = statement_at(next);
+    for (auto secret = std::ranges::upper_bound(secrets, done, {}, &Range::end);
+         secret != secrets.end() && secret->begin < end; ++secret) {
+      if (secret->begin > done) shown += text_.substr(done, secret->begin - done);
+      shown += hidden_mark;
+      done = std::min(secret->end, end);
+    }
+    next = range.end;
   }
-  return shown.append(text.substr(done, part.end - done));
+  return shown.append(text_.substr(done, end - done));
 }
 
 std::string hide_secrets(std::string_view text) {
-  return hide_secrets(text, {.end = static_cast<std::uint32_t>(text.size())}, find_secrets(text));
-}
-
-const SecretFinder::Statement& SecretFinder::around(Span place) {
-  const auto known = known_.lower_bound({place.file, place.begin});
-  if (known != known_.end() && known->second.span.file == place.file &&
-      known->second.span.begin <= place.begin) {
-    return known->second;
+  if (text.empty()) return {};
+  const auto after = secrets::marked_texts().upper_bound(text.data());
+  if (after != secrets::marked_texts().begin()) {
+    SecretMarks& marks = *std::prev(after)->second;
+    if (std::less{}(text.data(), std::to_address(marks.text_.end()))) return marks.hide(text);
   }
-  const std::string_view text = (*sources_)[place.file].content;
-  const auto begin = static_cast<std::uint32_t>(secrets::statement_begin(text, place.begin));
-  const auto end = static_cast<std::uint32_t>(secrets::statement_end(text, begin));
-  Statement statement{.span = {place.file, begin, end}};
-  secrets::Scanner(text, begin, end).find(statement.secrets);
-  return known_.emplace_hint(known, std::pair(place.file, end), std::move(statement))->second;
-}
-
-std::string SecretFinder::hide(Span part) {
-  return hide_secrets((*sources_)[part.file].content, part, around(part).secrets);
+  return SecretMarks(text).hide(text);
 }
 
 }  // namespace slurmtopo
