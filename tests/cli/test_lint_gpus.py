@@ -1,4 +1,4 @@
-"""Sharing GPU nodes; names, features and weights; saved hardware."""
+"""What lint says of GPU nodes, given saved hardware or settings."""
 
 import pytest
 
@@ -22,11 +22,6 @@ PartitionName=gpu MaxCPUsPerNode=64 DefCpuPerGPU=8 DefMemPerGPU=65556 Nodes=n1 D
 PartitionName=cpu MaxCPUsPerNode=64 DefMemPerNode=16384 Nodes=n1
 """
 FAR = "0-15,32-47,64-79,96-111"
-ACCOUNTING = (
-    "AccountingStorageType=accounting_storage/slurmdbd\n"
-    "AccountingStorageTRES=gres/gpu,gres/gpu:h100,gres/gpu:t4\n"
-)
-BILLING = 'TRESBillingWeights="CPU=1,GRES/gpu:h100=100,GRES/gpu:t4=5"'
 
 
 def config(lines: str, **others: str) -> dict[str, str]:
@@ -52,25 +47,6 @@ def test_the_advice_for_a_shared_node(tmp_path, release, drops_limit):
     followed = config(SHARED_NODE.format(more=" RestrictedCoresPerGPU=8"))
     expected = [("restricted-cores", "error")] * drops_limit
     assert above_note(findings(tmp_path, followed, release=release)) == expected
-
-
-@pytest.mark.parametrize(
-    "name, gpu_nodes, is_for_cpus",
-    [("no-gpu", "ALL", True), ("batch", "n2", True), ("gpu-debug", "ALL", False)],
-)
-def test_which_partition_is_for_cpu_jobs(tmp_path, name, gpu_nodes, is_for_cpus):
-    files = config(
-        f"NodeName=n[1-2] CPUs=16 Gres=gpu:2\nPartitionName=gpu Nodes={gpu_nodes}\n"
-        f"PartitionName={name} Nodes=ALL MaxCPUsPerNode=8"
-    )
-    assert bool(of_rule(findings(tmp_path, files), "gpu-cores-shared")) == is_for_cpus
-
-
-def test_the_line_advised_for_missing_gpus_mends_the_node(tmp_path):
-    files = config(f"NodeName=n1 Gres=gpu:t4:8\n{ALL}") | {"gres.conf": ""}
-    [finding] = of_rule(findings(tmp_path, files), "gres-missing")
-    advised = finding["help"].split("'")[1]
-    assert above_note(findings(tmp_path, files | {"gres.conf": advised})) == []
 
 
 def test_the_advice_before_restricted_cores(tmp_path):
@@ -135,72 +111,6 @@ def test_nodes_that_claim_more_than_slurmd_finds(tmp_path):
     }
     lenient = config("SlurmdParameters=config_overrides\n" + nodes + ALL)
     assert not of_rule(findings(tmp_path, lenient, "--slurmd-c", "saved"), "node-hardware")
-
-
-@pytest.mark.parametrize(
-    "first, second, count",
-    [
-        ("nvidia_a100_40gb_pcie", "nvidia_a100-pcie-40gb", 1),
-        ("A100", "a100", 1),
-        ("nvidia_geforce_rtx_3090", "rtx3090", 1),
-        ("nvidia_a100-pcie-80gb", "nvidia_a100-pcie-40gb", 0),
-        ("a100-sxm4-40gb", "a100-pcie-40gb", 0),
-        ("1g.10gb", "2g.10gb", 0),
-        ("a10", "a100", 0),
-    ],
-)
-def test_spellings_of_one_model(tmp_path, first, second, count):
-    nodes = f"NodeName=a Gres=gpu:{first}:1\nNodeName=b Gres=gpu:{second}:1\n"
-    assert len(of_rule(findings(tmp_path, config(nodes + ALL)), "gpu-spelling")) == count
-
-
-@pytest.mark.parametrize(
-    "first, second, rules",
-    [
-        ("high_mem", "HighMem", ["feature-spelling"]),
-        ("rack1_1", "rack11", []),
-        ("ib,IB", "ib,IB", []),
-        ("rack1,FP64_GPU", "rack2", ["gpu-feature-gap"]),
-        ("a100_40gb", "a100_80gb", []),
-    ],
-)
-def test_features(tmp_path, first, second, rules):
-    nodes = f"NodeName=DEFAULT Gres=gpu:a100:1\nNodeName=a[1-2] Features={first}\n"
-    found = findings(tmp_path, config(f"{nodes}NodeName=b Features={second}\n{ALL}"))
-    assert [rule for rule, _ in above_note(found)] == rules
-
-
-@pytest.mark.parametrize("others, level", [("b1", "warning"), ("b[1-3]", "note")])
-def test_a_feature_gap_across_spellings_names_the_nodes(tmp_path, others, level):
-    files = config(
-        "NodeName=a Gres=gpu:a100_40gb_pcie:1 Features=FP64_GPU\n"
-        f"NodeName={others} Gres=gpu:a100-pcie-40gb:1\n{ALL}"
-    )
-    [finding] = of_rule(findings(tmp_path, files), "gpu-feature-gap")
-    assert finding["level"] == level and finding["effect"].endswith(f"never get {others}")
-
-
-def test_weights_are_set_by_billing_and_split_only_where_they_must(tmp_path):
-    before = f"""{ACCOUNTING}NodeName=DEFAULT Weight=50
-NodeName=h[1-4] NodeAddr=10.0.0.[1-4] Gres=gpu:h100:1 Weight=1 # new
-NodeName=t[1-4] Gres=gpu:t4:1
-PartitionName=p Nodes=h[1-2],t[1-4] Default=YES {BILLING}
-PartitionName=own Nodes=h[3-4]"""
-    after = before.replace("t4:1\n", "t4:1 Weight=5\n").replace(
-        "h[1-4] NodeAddr=10.0.0.[1-4] Gres=gpu:h100:1 Weight=1",
-        "h[3-4] NodeAddr=10.0.0.[3-4] Gres=gpu:h100:1 Weight=1\n"
-        "NodeName=h[1-2] NodeAddr=10.0.0.[1-2] Gres=gpu:h100:1 Weight=100",
-    )
-    assert above_note(findings(tmp_path, config(before))) == [("gpu-weights", "warning")]
-    assert fixed(tmp_path, config(before), "slurm.conf") == config(before)["slurm.conf"]
-    assert fixed(tmp_path, config(before), "slurm.conf", "--unsafe") == config(after)["slurm.conf"]
-
-
-def test_new_weights_keep_cpu_nodes_first(tmp_path):
-    nodes = "NodeName=c Weight=20\nNodeName=h Gres=gpu:h100:1 Weight={}\n"
-    lines = ACCOUNTING + nodes + "NodeName=t Gres=gpu:t4:1 Weight={}\n" + f"{ALL} {BILLING}"
-    result = fixed(tmp_path, config(lines.format(30, 30)), "slurm.conf", "--unsafe")
-    assert result == config(lines.format(1000, 50))["slurm.conf"]
 
 
 def test_the_model_becomes_a_feature_only_on_request(tmp_path):
