@@ -19,4 +19,8 @@ std::vector<ExampleFile> example_parts(const Example& example);
 /// The same in the directory ".", completed so that a real slurmctld could load them.
 Overlay example_files(const Example& example);
 
+/// What lint is told beside an example's config: its other file, if that is saved output named
+/// nvidia-smi-topo.txt or slurmd-C.txt.
+SiteFacts example_facts(const Example& example);
+
 }  // namespace slurmtopo::lint

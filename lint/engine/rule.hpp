@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 #include <vector>
+#include <string>
 
 #include "lint/engine/finding.hpp"
 #include "model/cluster/cluster.hpp"
@@ -58,5 +59,8 @@ struct Rule {
 /// Sorted by id. The build lists them from the files in lint/rules.
 std::span<const Rule* const> all_rules();
 const Rule* find_rule(std::string_view id);
+
+/// The help for an id that names no rule.
+std::string suggest_rule(std::string_view id);
 
 }  // namespace slurmtopo::lint

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "lint/engine/rule_names.hpp"
+#include "lint/engine/rule.hpp"
 #include "parsers/conf/ignore_comments.hpp"
 
 namespace slurmtopo::lint {

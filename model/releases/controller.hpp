@@ -2,7 +2,7 @@
 
 #include "model/releases/release.hpp"
 
-/// How running controllers differ in what they report, and in what a reconfigure can change.
+/// How releases differ in what their commands report, and in what a reconfigure can change.
 namespace slurmtopo::behaviour {
 
 // squeue/print.c: _print_job_segment_size
@@ -15,5 +15,13 @@ inline constexpr Behaviour reconfigure_starts_afresh{.since = {23, 11}};
 inline constexpr Behaviour cloud_node_keeps_its_placement{.since = {25, 11}};
 // common/fetch_config.c: new_config_response
 inline constexpr Behaviour configless_serves_topology_yaml{.since = {25, 5, 2}};
+// common/hostlist.c: hostlist_create_client
+/// Earlier, a name with '{' that calls no hostlist function is printed as it is.
+inline constexpr Behaviour hostnames_refuses_unknown_function{.since = {25, 5}};
+// topology_block.c: _print_topo_record
+inline constexpr Behaviour lists_aggregates_and_sizes{.since = {24, 11}};
+// tree/switch_record.c: switch_record_validate
+/// Later releases list the defined nodes of a leaf switch, sorted and folded.
+inline constexpr Behaviour lists_leaves_as_written{.until = {25, 5}};
 
 }  // namespace slurmtopo::behaviour

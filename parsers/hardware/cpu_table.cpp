@@ -6,6 +6,7 @@
 #include <tao/pegtl.hpp>
 
 #include "model/base/error.hpp"
+#include "parsers/call.hpp"
 
 namespace slurmtopo {
 namespace cpu_table_grammar {
@@ -31,24 +32,17 @@ struct Lines {
   /// What `lscpu -p` prints first, for output whose comments were removed.
   std::string_view header = "CPU,Core,Socket,Node";
   std::vector<std::string_view> rows;
+
+  void take_header(std::string_view line) { header = trim(line.substr(1)); }
+  void take_row(std::string_view line) { rows.push_back(trim(line)); }
 };
 
 template <class Rule>
 struct Collect {};
 template <>
-struct Collect<Header> {
-  template <class Input>
-  static void apply(const Input& input, Lines& lines) {
-    lines.header = trim(input.string_view().substr(1));
-  }
-};
+struct Collect<Header> : Call<&Lines::take_header> {};
 template <>
-struct Collect<Row> {
-  template <class Input>
-  static void apply(const Input& input, Lines& lines) {
-    lines.rows.push_back(trim(input.string_view()));
-  }
-};
+struct Collect<Row> : Call<&Lines::take_row> {};
 
 struct Place {
   std::optional<std::uint32_t> cpu;

@@ -142,24 +142,17 @@ class Builder {
   std::vector<Cells> rows_;
 };
 
-template <class Rule>
-struct Build {};
-template <>
-struct Build<GpuTitle> : Call<&Builder::take_gpu_title> {};
-template <>
-struct Build<AffinityTitle> : Call<&Builder::take_affinity_title> {};
-template <>
-struct Build<RowName> : Call<&Builder::start_row> {};
-template <>
-struct Build<Self> : Call<&Builder::take_self> {};
-template <>
-struct Build<NvLink> : Call<&Builder::take_nvlink> {};
-template <>
-struct Build<OtherPath> : Call<&Builder::take_other_path> {};
-template <>
-struct Build<Affinity> : Call<&Builder::take_affinity> {};
-template <>
-struct Build<Value> : Call<&Builder::take_value> {};
+// clang-format off
+template <class Rule> struct Build {};
+template <> struct Build<GpuTitle> : Call<&Builder::take_gpu_title> {};
+template <> struct Build<AffinityTitle> : Call<&Builder::take_affinity_title> {};
+template <> struct Build<RowName> : Call<&Builder::start_row> {};
+template <> struct Build<Self> : Call<&Builder::take_self> {};
+template <> struct Build<NvLink> : Call<&Builder::take_nvlink> {};
+template <> struct Build<OtherPath> : Call<&Builder::take_other_path> {};
+template <> struct Build<Affinity> : Call<&Builder::take_affinity> {};
+template <> struct Build<Value> : Call<&Builder::take_value> {};
+// clang-format on
 
 }  // namespace
 }  // namespace gpu_matrix_grammar

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "model/base/error.hpp"
-#include "model/releases/listing.hpp"
+#include "model/releases/controller.hpp"
 #include "model/topology/self_placements.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"

@@ -3,7 +3,6 @@
 
 #include "lint/engine/engine.hpp"
 #include "lint/engine/example.hpp"
-#include "lint/engine/example_facts.hpp"
 #include "lint/engine/fixes.hpp"
 #include "parsers/conf/cluster_reader.hpp"
 #include "tests/support/catch.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "lint/engine/example.hpp"
-#include "lint/engine/rule_names.hpp"
+#include "lint/engine/rule.hpp"
 #include "tools/cli/invocation.hpp"
 #include "tools/output/wrap.hpp"
 

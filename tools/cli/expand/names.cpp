@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/releases/hostnames.hpp"
+#include "model/releases/controller.hpp"
 #include "parsers/hostlist/node_list.hpp"
 
 namespace slurmtopo::commands {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "lint/engine/rule_names.hpp"
+#include "lint/engine/rule.hpp"
 #include "parsers/conf/config_files.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 
