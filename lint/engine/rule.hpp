@@ -1,9 +1,9 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
-#include <string>
 
 #include "lint/engine/finding.hpp"
 #include "model/cluster/cluster.hpp"

@@ -4,6 +4,7 @@
 
 #include "lint/engine/folded_findings.hpp"
 #include "lint/engine/rule.hpp"
+#include "model/base/secrets.hpp"
 #include "model/cluster/effective_settings.hpp"
 #include "model/releases/syntax.hpp"
 #include "parsers/hostlist/fold.hpp"
@@ -67,11 +68,13 @@ class Checker {
         });
     if (!summary.fault && unknown.empty()) return;
     const std::vector<std::string_view> names(unknown.begin(), unknown.end());
+    const bool holds_secret = hide_secrets(field.value) != field.value;
     findings.add(
         {.span = field.span,
          .message = summary.fault ? summary.fault->message
                                   : "DownNodes names what is not defined: " +
-                                        fold_briefly(names, cluster_->release),
+                                        (holds_secret ? quote(field.value)
+                                                      : fold_briefly(names, cluster_->release)),
          .given_level = Level::warning,
          .effect = "those names set no node down",
          .help = summary.fault ? summary.fault->help : "correct the names, or remove them"});
