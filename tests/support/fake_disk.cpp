@@ -1,5 +1,7 @@
 #include "tests/support/fake_disk.hpp"
 
+#include <ranges>
+
 namespace slurmtopo::testing {
 
 void FakeDisk::put(const Path& path, std::string content) {
@@ -66,7 +68,7 @@ void FakeDisk::remove(const Path& path) {
 
 void FakeDisk::remove_tree(const Path& directory) {
   const auto paths = tree_at(directory);
-  for (auto path = paths.rbegin(); path != paths.rend(); ++path) remove(*path);
+  for (const Path& path : std::views::reverse(paths)) remove(path);
 }
 
 void FakeDisk::move(const Path& from, const Path& to) {
