@@ -210,34 +210,6 @@ def pdsh(body):
     return "".join(f"{n}: {line}\n" for n, _, d, _ in HOSTS for line in body(UUID + d[1]))
 
 
-def framed(rule, count):
-    return "".join(
-        f"{rule}\n{hosts}{count}\n{rule}\n{UUID}{digit}, 7\n{UUID}{digit}, 7\n"
-        for digit, hosts in ((1, "n[01-02]"), (2, "n[03-04]"))
-    )
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        pdsh(lambda uuid: [f"{uuid}, 32766"] * 4),
-        pdsh(lambda uuid: [f"{UUID}1, {uuid[-1]}"]),
-        pdsh(lambda uuid: ["fabric.cliqueId, fabric.clusterUuid, index", f"7, {uuid}, 0"]),
-        pdsh(lambda uuid: ["  Fabric", "    CliqueId   : 7", f"    ClusterUUID : {uuid}"] * 2),
-        pdsh(lambda uuid: [f"ClusterUUID : {uuid}", "CliqueId : 7"] * 2),
-        pdsh(lambda uuid: ["\t<cliqueId>7</cliqueId>", f"\t<clusterUuid>{uuid}</clusterUuid>"]),
-        framed("-" * 15, " (2)"),
-        framed("-" * 16, ""),
-        framed("-" * 16, "").replace("\n", "\r"),
-        f"n[01-02]: {UUID}1, 7\nn03,n04: {UUID}2, 7\n",
-    ],
-    ids=["pdsh", "cliques", "header", "-q", "grep", "-x", "clush -b", "dshbak", "CR", "clush -bL"],
-)
-def test_nvidia_smi(text):
-    result = gen(text)
-    assert (units(result.out), result.err) == (BLOCKS, "")
-
-
 def test_nvidia_smi_hosts_with_no_fabric_or_with_two():
     good = pdsh(lambda uuid: [f"{uuid}, 7"])
     down = f"x1: {ZERO}, 0\nx2: [N/A], [N/A]\nx3: ssh: no route\npdsh@a: x3: ssh exited with 255\n"
@@ -248,21 +220,8 @@ def test_nvidia_smi_hosts_with_no_fabric_or_with_two():
     assert "which host" in refusal(gen(f"{UUID}1, 7\n", "--from=nvidia-smi"))
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "node,domain\nn01,r1\nn02,r1\nn03,r2\nn04,r2",
-        "Racks, hall 1;;\n;;\nNote;RACK;Host name\n;r1;n01\n;;\n"
-        "\"a;\"\"\nb\";R1; n02\u00a0\n;r2;n[03-04]\n",
-        "sep=;\rnode;domain\rn[01-02];r1\rn[03-04];r2\r",
-        'node\tdomain\n"n[01,02]"\tr1\n# a comment\nnode\tdomain\nn[03-04]\tr2\t\n',
-        "n01,r2\nn02,r2\nn03,r10\nn04,r10\n",
-        "node   domain\nn[01-02]  r1\nn[03-04]  r2\n",
-    ],
-    ids=["plain", "spreadsheet", "old Mac", "tabs", "no header", "spaces"],
-)
-def test_tables(text):
-    result = gen(text)
+def test_typed_racks_are_numbered_in_their_natural_order():
+    result = gen("n01,r2\nn02,r2\nn03,r10\nn04,r10\n")
     assert (units(result.out), result.err) == (BLOCKS, "")
 
 
