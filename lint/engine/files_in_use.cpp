@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/gpu/gres_conf.hpp"
-
 namespace slurmtopo::lint {
 namespace {
 
@@ -19,7 +17,7 @@ struct FileUses {
       of_file[cluster.topology_yaml->file] = FileUse::nobody;
     }
     const bool has_cloud_node = std::ranges::any_of(
-        cluster.node_kinds, [](const NodeKind& kind) { return is_cloud(kind.entry); });
+        cluster.node_kinds, [](const NodeKind& kind) { return kind.state == NodeState::cloud; });
     const bool is_whole = cluster.slurm_conf && cluster.slurm_conf->is_complete;
     if (is_whole && cluster.setting_value("GresTypes").empty()) {
       mark(cluster.gres_conf, FileUse::nobody);

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "model/base/text.hpp"
+
 namespace slurmtopo {
 
 std::optional<std::uint64_t> parse_slurm_number(std::string_view text) {
@@ -20,10 +22,6 @@ std::optional<std::uint64_t> parse_slurm_number(std::string_view text) {
   if (errno != 0 || text.starts_with('-')) return std::nullopt;
   if (rest == "k" || rest == "K") return number * 1024;
   return rest.empty() ? std::optional(number) : std::nullopt;
-}
-
-std::optional<std::uint64_t> number_of(const Field* field) {
-  return field != nullptr ? parse_slurm_number(field->value) : std::nullopt;
 }
 
 std::optional<bool> parse_slurm_boolean(std::string_view text) {

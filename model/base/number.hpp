@@ -5,16 +5,12 @@
 #include <optional>
 #include <string_view>
 
-#include "model/cluster/conf.hpp"
-
 namespace slurmtopo {
 
 inline constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
 
 /// An unsigned value as Slurm reads it: C notation (010 is 8), `k` for 1024, or UNLIMITED.
 std::optional<std::uint64_t> parse_slurm_number(std::string_view text);
-/// Nothing where the field is null or holds no number.
-std::optional<std::uint64_t> number_of(const Field* field);
 /// A boolean as Slurm reads it.
 std::optional<bool> parse_slurm_boolean(std::string_view text);
 /// The number that a text starts with, or 0, as C's `strtol` gives it.

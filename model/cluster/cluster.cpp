@@ -7,6 +7,24 @@
 
 namespace slurmtopo {
 
+const ConfFile* Cluster::conf_of(const ConfigFile& file) const {
+  const auto if_read = [](const std::optional<ConfFile>& conf) { return conf ? &*conf : nullptr; };
+  if (file.section == Section::global) return if_read(slurm_conf);
+  if (file.section == Section::cgroup) return if_read(cgroup_conf);
+  if (file.section == Section::gres_file) return if_read(gres_conf);
+  if (file.section == Section::tree_file) return if_read(topology_lines);
+  const auto found = plugin_confs.find(file.name);
+  return found == plugin_confs.end() ? nullptr : &found->second;
+}
+
+std::vector<const ConfFile*> Cluster::conf_files() const {
+  std::vector<const ConfFile*> files;
+  for (const ConfigFile& file : config_files) {
+    if (const ConfFile* conf = conf_of(file)) files.push_back(conf);
+  }
+  return files;
+}
+
 const Field* Cluster::setting(Key key) const {
   const auto found = settings.find(key);
   return found == settings.end() ? nullptr : found->second;

@@ -16,6 +16,7 @@
 #include "model/cluster/conf.hpp"
 #include "model/cluster/nodes.hpp"
 #include "model/releases/release.hpp"
+#include "model/schema/config_files.hpp"
 #include "model/topology/topology.hpp"
 
 namespace slurmtopo {
@@ -43,6 +44,8 @@ class Cluster {
   ~Cluster() = default;
 
   std::filesystem::path directory;
+  /// Where the directory is, or will be, deployed.
+  std::filesystem::path installed_at;
   Release release;
   SiteFacts site;
   Sources sources;
@@ -51,9 +54,10 @@ class Cluster {
   std::optional<ConfFile> slurm_conf;
   std::optional<ConfFile> cgroup_conf;
   std::optional<ConfFile> gres_conf;
-  /// acct_gather.conf, helpers.conf and burst_buffer.conf, by name, where the controller reads
-  /// them.
+  /// Those of the companions in `config_files` that Slurm reads with this slurm.conf, by name.
   std::map<std::string_view, ConfFile> plugin_confs;
+  /// Nodes that were created at run time. Their fields have no spans.
+  ConfFile dynamic_nodes;
   /// The lines of topology.conf; `topology_conf` holds their meaning.
   std::optional<ConfFile> topology_lines;
   std::optional<TopologyFile> topology_conf;
@@ -68,6 +72,8 @@ class Cluster {
   std::vector<RepeatedNode> repeated_nodes;
   /// False without slurm.conf, or if a part that may define nodes could not be read.
   bool knows_all_nodes = false;
+  /// The state that the last `DownNodes` line about a node gives it.
+  std::map<NodeId, NodeState> down_nodes;
 
   std::vector<NamedNodeSet> node_sets;
   std::vector<Partition> partitions;
@@ -76,7 +82,12 @@ class Cluster {
   /// What `Entry::inherited` points into.
   std::deque<std::vector<const Field*>> defaults;
 
-  /// A global key of slurm.conf, or null.
+  /// Null for a file that is absent, or is not read as `Key=Value` lines.
+  [[nodiscard]] const ConfFile* conf_of(const ConfigFile& file) const;
+  /// Every file that is.
+  [[nodiscard]] std::vector<const ConfFile*> conf_files() const;
+
+  /// A global key of slurm.conf as written, or null. `Values` says what is in effect.
   [[nodiscard]] const Field* setting(Key key) const;
   /// Empty where the key is not set.
   [[nodiscard]] std::string_view setting_value(Key key) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/base/number.hpp"
+
 namespace slurmtopo {
 
 Span Field::whole_span(const Sources& sources) const {
@@ -11,7 +13,7 @@ Span Field::whole_span(const Sources& sources) const {
 }
 
 Span Field::span_of(std::string_view part) const {
-  if (value.size() != span.end - span.begin) return span;
+  if (!span.known() || value.size() != span.end - span.begin) return span;
   const auto begin = span.begin + static_cast<std::uint32_t>(part.data() - value.data());
   return {span.file, begin, begin + static_cast<std::uint32_t>(part.size())};
 }
@@ -38,8 +40,20 @@ std::string_view Entry::value(Key key) const {
   return field != nullptr ? field->value : std::string_view{};
 }
 
+void ConfFile::link_records(std::span<const std::uint32_t> field_counts) {
+  std::span<const Field> rest = fields;
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    records[index].fields = rest.first(field_counts[index]);
+    rest = rest.subspan(field_counts[index]);
+  }
+}
+
 bool ConfFile::holds(FileId id) const {
   return id == file || std::ranges::find(includes, id, &Include::file) != includes.end();
+}
+
+std::optional<std::uint64_t> number_of(const Field* field) {
+  return field != nullptr ? parse_slurm_number(field->value) : std::nullopt;
 }
 
 bool has_word(std::string_view list, std::string_view word) {

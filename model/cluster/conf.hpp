@@ -1,37 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "model/base/source.hpp"
 #include "model/base/text.hpp"
+#include "model/schema/key.hpp"
 
 namespace slurmtopo {
-
-/// A key of a .conf file in any letter case, reduced to a number so that a look-up is cheap.
-class Key {
- public:
-  constexpr Key() = default;
-  // NOLINTNEXTLINE(*-explicit-*): so that `record.find("Weight")` costs nothing at run time
-  consteval Key(const char* name) : Key(std::string_view(name)) {}
-  constexpr explicit Key(std::string_view name) {
-    // FNV-1a. Setting bit 5 lowers a letter, and keeps the other key characters apart.
-    for (const unsigned char c : name) hash_ = (hash_ ^ (c | 0x20U)) * 0x100000001B3;
-  }
-
-  [[nodiscard]] constexpr std::uint64_t hash() const { return hash_; }
-  /// One of 64, for a set that can say at once that it lacks a key.
-  [[nodiscard]] constexpr std::uint64_t bit() const {
-    return std::uint64_t{1} << (hash_ >> 20U & 63U);
-  }
-  constexpr auto operator<=>(const Key&) const = default;
-
- private:
-  std::uint64_t hash_ = 0xCBF29CE484222325;
-};
 
 /// One `Key=Value`.
 struct Field {
@@ -112,16 +91,17 @@ struct ConfFile {
   /// False if an Include could not be read: then the absence of something proves nothing.
   bool is_complete = true;
 
+  /// Points the records, which have so many fields each, at `fields`, once those have stopped
+  /// moving.
+  void link_records(std::span<const std::uint32_t> field_counts);
   /// Whether `id` is this file or one that it includes.
   [[nodiscard]] bool holds(FileId id) const;
 };
+
+/// As written; nothing where the field is null or holds no number.
+std::optional<std::uint64_t> number_of(const Field* field);
 
 /// Whether a comma-separated value such as `TopologyParam` holds `word`, in any case.
 bool has_word(std::string_view list, std::string_view word);
 
 }  // namespace slurmtopo
-
-template <>
-struct std::hash<slurmtopo::Key> {
-  std::size_t operator()(slurmtopo::Key key) const noexcept { return key.hash(); }
-};

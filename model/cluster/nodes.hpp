@@ -6,6 +6,8 @@
 
 #include "model/base/node_set.hpp"
 #include "model/cluster/conf.hpp"
+#include "model/cluster/node_state.hpp"
+#include "model/schema/key_traits.hpp"
 #include "model/topology/topology.hpp"
 
 namespace slurmtopo {
@@ -23,9 +25,18 @@ struct CpuLayout {
   auto operator<=>(const CpuLayout&) const = default;
 };
 
+/// The layout that Slurm gives the nodes of a `NodeName` line.
+CpuLayout cpu_layout_of(const Entry& entry);
+
+/// The field that Slurm takes of a key and its alias. Any of the three may be null.
+const Field* choose(const Alias& alias, const Field* of_key, const Field* of_alias,
+                    const Entry* line);
+
 /// The nodes whose lines differ only in names, addresses, ports and reasons. A check that walks
 /// kinds does its work once for a whole fleet, and its finding comes folded.
 struct NodeKind {
+  explicit NodeKind(const Entry& line);
+
   /// The first such line.
   Entry entry;
   NodeSet nodes;
@@ -33,7 +44,10 @@ struct NodeKind {
   std::vector<std::uint32_t> lines;
   CpuLayout layout;
   std::uint64_t real_memory = 1;
+  /// Less `MemSpecLimit`.
+  std::uint64_t job_memory = 1;
   std::uint32_t weight = 1;
+  NodeState state = NodeState::in_service;
   std::vector<std::string_view> features;
 
   /// `Feature` or `Features`, whichever Slurm takes, or null.
@@ -62,11 +76,19 @@ struct NamedNodeSet {
   NodeList nodes;
 };
 
+enum class PartitionState : std::uint8_t { up, down, drain, inactive };
+
+/// Slurm reads only the start of the word. A word that it refuses counts as UP.
+PartitionState parse_partition_state(std::string_view word);
+std::string_view to_string(PartitionState state);
+
+/// `Values` has its other keys.
 struct Partition {
   Entry entry;
   Text name;
   /// With ALL, NodeSets and hostlist functions resolved.
   NodeList nodes;
+  PartitionState state = PartitionState::up;
 };
 
 }  // namespace slurmtopo

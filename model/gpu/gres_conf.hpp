@@ -95,11 +95,6 @@ struct GresSupply {
   void match();
 };
 
-/// Whether a `NodeName` line has `State=CLOUD`.
-inline bool is_cloud(const Entry& entry) {
-  return starts_with_ignoring_case(entry.value("State"), "CLOUD");
-}
-
 /// The nodes that are alike in their GRES, their processors and their lines of gres.conf.
 struct GresSetup {
   /// Of the first node; null for nodes that slurm.conf does not define.

@@ -6,8 +6,8 @@
 #include <map>
 
 #include "model/base/number.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/jobs/selection/selector.hpp"
-#include "model/releases/config.hpp"
 #include "model/releases/scheduling.hpp"
 #include "model/topology/resolved.hpp"
 
@@ -32,15 +32,12 @@ std::shared_ptr<const selection::Selector> topology_selector(const selection::Po
 }
 
 bool selects_linearly(const Cluster& cluster) {
-  const std::string_view plugin = cluster.setting_value("SelectType");
-  if (!plugin.empty()) return plugin.ends_with("linear");
-  return cluster.slurm_conf &&
-         !cluster.release.has(behaviour::cons_tres_and_multifactor_by_default);
+  return cluster.slurm_conf && Values(cluster)["SelectType"].text.ends_with("linear");
 }
 
 bool selects_least_loaded(const Cluster& cluster, const Partition* partition) {
-  return has_word(cluster.setting_value("SelectTypeParameters"), "CR_LLN") ||
-         (partition != nullptr && parse_slurm_boolean(partition->entry.value("LLN")) == true);
+  return Values(cluster)["SelectTypeParameters"].has("CR_LLN") ||
+         (partition != nullptr && Values(cluster, *partition)["LLN"].is_on());
 }
 
 /// Follows `eval_nodes_tree` in plugins/topology/tree/eval_nodes_tree.c, and `eval_nodes` in
@@ -118,8 +115,7 @@ Placement::Placement(const Cluster& cluster, const Topology& topology, const Nod
 
 void Placement::choose_selector(const Topology* topology, const Partition* partition) {
   const bool is_exclusive =
-      partition != nullptr &&
-      equal_ignoring_case(partition->entry.value("OverSubscribe"), "EXCLUSIVE");
+      partition != nullptr && sharing_of(*cluster_, *partition).mode == Sharing::Mode::whole_nodes;
   const selection::Pool pool{cluster_, topology, nodes_, is_exclusive};
   if (topology != nullptr) kind_ = topology->kind;
   if (kind_ == TopologyKind::tree) why_passed_over_ = why_tree_is_passed_over(*cluster_, partition);

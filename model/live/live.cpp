@@ -1,7 +1,6 @@
 #include "model/live/live.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "model/base/text.hpp"
 
@@ -20,10 +19,13 @@ bool LiveNode::is(std::string_view word) const {
 
 bool LiveNode::is_dynamic() const { return is("DYNAMIC_NORM"); }
 
-bool LiveNode::is_available() const {
-  constexpr std::array out_of_use{"DOWN",        "DRAIN",          "FAIL",   "FUTURE",
-                                  "INVALID_REG", "NOT_RESPONDING", "UNKNOWN"};
-  return std::ranges::none_of(out_of_use, [this](const char* word) { return is(word); });
+NodeState LiveNode::condition() const {
+  if (is("DRAIN") || is("INVALID_REG")) return NodeState::drained;
+  if (is("DOWN")) return NodeState::down;
+  if (is("FAIL")) return NodeState::failing;
+  if (is("FUTURE")) return NodeState::future;
+  if (is("NOT_RESPONDING") || is("UNKNOWN")) return NodeState::unresponsive;
+  return is("CLOUD") ? NodeState::cloud : NodeState::in_service;
 }
 
 }  // namespace slurmtopo

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/cluster/conf.hpp"
+#include "model/cluster/nodes.hpp"
 #include "model/releases/release.hpp"
 #include "model/topology/topology.hpp"
 
@@ -26,6 +27,12 @@ struct LiveConfig {
   TopologyKind plugin = TopologyKind::flat;
   /// Whether the deployed slurm.conf and its Includes are, byte for byte, what it has loaded.
   bool runs_deployed_slurm_conf = false;
+  /// `HASH_VAL`, which names the bytes of both where they differ.
+  std::string hash;
+  std::string boot_time;
+  /// The path of the slurm.conf that it has read.
+  std::string slurm_conf;
+  /// The values of a key that may be repeated stand a line each.
   LiveFields values;
 };
 
@@ -43,7 +50,7 @@ struct LiveNode {
   std::string host;
   std::string address;
   std::uint32_t weight = 1;
-  std::uint32_t cpus = 1;
+  CpuLayout layout;
   std::uint64_t real_memory = 1;
   /// Whether a slurmd has ever registered for it.
   bool has_registered = false;
@@ -52,8 +59,7 @@ struct LiveNode {
   [[nodiscard]] bool is(std::string_view word) const;
   /// Created at run time, and not by slurm.conf.
   [[nodiscard]] bool is_dynamic() const;
-  /// Whether a job could get it, at once or when it is free or powered up.
-  [[nodiscard]] bool is_available() const;
+  [[nodiscard]] NodeState condition() const;
 };
 
 struct LivePartition {

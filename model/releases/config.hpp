@@ -21,6 +21,13 @@ inline constexpr Behaviour linear_refuses_tree{.since = {24, 5}};
 inline constexpr Behaviour global_suspend_time_is_checked{.since = {23, 2}};
 /// Before, a MaxNodeCount of 0 is the same as none.
 inline constexpr Behaviour max_node_count_can_be_zero{.since = {23, 2}};
+inline constexpr Behaviour gpu_usage_is_tracked{.since = {23, 2}};
+inline constexpr Behaviour unkillable_follows_messages{.since = {24, 5}};
+// common/read_config.c: debug_str2flags
+inline constexpr Behaviour debug_flag_for_any_jobcomp{.since = {23, 2}};
+// common/read_config.c: _parse_partitionname
+/// `Exclusive=`, and `ExclusiveTopo` gives whole nodes.
+inline constexpr Behaviour exclusive_key{.since = {26, 5}};
 // interfaces/auth.c: auth_g_init; interfaces/cred.c: cred_g_init
 /// `AuthType=munge`, `CredType=munge` and `CredType=auth/slurm`.
 inline constexpr Behaviour auth_prefix_is_optional{.since = {23, 11}};

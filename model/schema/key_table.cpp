@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <unordered_map>
+
+#include "model/base/text.hpp"
+#include "model/schema/config_files.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -17,11 +21,6 @@ struct WordSpec {
     return vocabulary == Vocabulary::plugin ? word == text : equal_ignoring_case(word, text);
   }
 };
-
-constexpr auto key_specs = std::to_array<KeySpec>({
-#include "model/releases/other_keys.inc"
-#include "model/releases/slurm_conf_keys.inc"
-});
 
 constexpr auto word_specs = std::to_array<WordSpec>({
 #include "model/releases/words.inc"
@@ -68,27 +67,20 @@ void widen(std::optional<Behaviour>& releases, Behaviour more) {
 
 std::string_view to_string(Section section) {
   switch (section) {
-    case Section::global: return "slurm.conf";
     case Section::node: return "a NodeName line";
     case Section::partition: return "a PartitionName line";
     case Section::node_set: return "a NodeSet line";
     case Section::down_nodes: return "a DownNodes line";
     case Section::power_action: return "a PowerAction line";
-    case Section::cgroup: return "cgroup.conf";
-    case Section::gres_file: return "gres.conf";
     case Section::gres_line: return "a Name or NodeName line of gres.conf";
-    case Section::tree_file:
     case Section::block_file:
-    case Section::ring_file: return "topology.conf";
+    case Section::ring_file: return to_string(Section::tree_file);
     case Section::tree_line: return "a SwitchName line";
     case Section::block_line: return "a BlockName line";
     case Section::ring_line: return "a RingName line";
-    case Section::acct_gather: return "acct_gather.conf";
-    case Section::helpers_file: return "helpers.conf";
     case Section::helpers_line: return "a Feature or NodeName line of helpers.conf";
-    case Section::burst_buffer: break;
+    default: return std::ranges::find(config_files, section, &ConfigFile::section)->name;
   }
-  return "burst_buffer.conf";
 }
 
 std::optional<Section> section_after(Section file, Key head) {
@@ -104,8 +96,6 @@ bool continues(Section file, Section rest) {
   });
 }
 
-std::span<const KeySpec> all_keys() { return key_specs; }
-
 const KeySpec* find_key(Section section, Key key, const Release& release) {
   for (const KeySpec* spec : specs_named(key)) {
     if (spec->section == section && release.has(spec->releases)) return spec;
@@ -119,6 +109,12 @@ std::optional<Behaviour> releases_with_key(Section section, Key key) {
     if (spec->section == section) widen(releases, spec->releases);
   }
   return releases;
+}
+
+std::uint64_t largest_value(ValueType type) {
+  if (type == ValueType::uint16) return std::numeric_limits<std::uint16_t>::max();
+  if (type == ValueType::uint32) return std::numeric_limits<std::uint32_t>::max();
+  return type == ValueType::uint64 ? std::numeric_limits<std::uint64_t>::max() : 0;
 }
 
 bool knows_word(Vocabulary vocabulary, std::string_view word, const Release& release) {

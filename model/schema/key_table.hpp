@@ -6,34 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "model/cluster/conf.hpp"
-#include "model/releases/release.hpp"
+#include "model/schema/key.hpp"
 
 /// What each release of Slurm knows by name. The rows come from model/releases/generate_tables.py.
 namespace slurmtopo {
-
-/// A place with its own keys: the start of a line in some file, or the rest of some kind of line.
-enum class Section : std::uint8_t {
-  global,
-  node,
-  partition,
-  node_set,
-  down_nodes,
-  power_action,
-  cgroup,
-  gres_file,
-  gres_line,
-  tree_file,
-  tree_line,
-  block_file,
-  block_line,
-  ring_file,
-  ring_line,
-  acct_gather,
-  helpers_file,
-  helpers_line,
-  burst_buffer,
-};
 
 /// "slurm.conf", or "a NodeName line".
 std::string_view to_string(Section section);
@@ -43,31 +19,13 @@ std::optional<Section> section_after(Section file, Key head);
 /// Whether `rest` holds the keys that may follow some key of `file`.
 bool continues(Section file, Section rest);
 
-enum class ValueType : std::uint8_t {
-  text,
-  /// Text, in a key that may start many lines.
-  repeatable,
-  boolean,
-  uint16,
-  uint32,
-  uint64,
-  real,
-  /// Any value is logged and ignored.
-  defunct,
-};
-
-struct KeySpec {
-  Section section = Section::global;
-  std::string_view name;
-  ValueType type = ValueType::text;
-  Behaviour releases;
-};
-
-std::span<const KeySpec> all_keys();
 /// Null where this release does not know the key.
 const KeySpec* find_key(Section section, Key key, const Release& release);
 /// From the first release that knows the key to the last.
 std::optional<Behaviour> releases_with_key(Section section, Key key);
+
+/// The largest number that a key of this type holds; 0 for other types.
+std::uint64_t largest_value(ValueType type);
 
 /// A closed set of values.
 enum class Vocabulary : std::uint8_t {

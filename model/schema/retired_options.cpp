@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace slurmtopo::lint {
+namespace slurmtopo {
 
 const RetiredOption* find_retired_option(Section section, Key key) {
   using enum RetiredOption::Remedy;
@@ -70,9 +70,9 @@ const RetiredOption* find_retired_option(Section section, Key key) {
        "write BlockSizes: the nodes of one block, then of each level, as in BlockSizes=18,36"},
   });
   const auto* found = std::ranges::find_if(options, [&](const RetiredOption& option) {
-    return option.key == key && option.section == section;
+    return Key(option.name) == key && option.section == section;
   });
   return found == options.end() ? nullptr : found;
 }
 
-}  // namespace slurmtopo::lint
+}  // namespace slurmtopo

@@ -5,7 +5,7 @@
 
 #include "model/schema/key_table.hpp"
 
-namespace slurmtopo::lint {
+namespace slurmtopo {
 
 /// What to do about a key that Slurm has dropped or renamed. It may be older than the key table.
 struct RetiredOption {
@@ -24,7 +24,7 @@ struct RetiredOption {
   enum class Reaction : std::uint8_t { obeys, complains, ignores, refuses };
 
   Section section = Section::global;
-  Key key;
+  std::string_view name;
   Remedy remedy = Remedy::remove;
   Reaction reaction = Reaction::obeys;
   std::string_view successor;
@@ -34,4 +34,4 @@ struct RetiredOption {
 
 const RetiredOption* find_retired_option(Section section, Key key);
 
-}  // namespace slurmtopo::lint
+}  // namespace slurmtopo

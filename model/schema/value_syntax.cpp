@@ -10,7 +10,7 @@
 #include "model/base/number.hpp"
 #include "model/releases/config.hpp"
 
-namespace slurmtopo::lint::value_syntax {
+namespace slurmtopo::value_syntax {
 namespace {
 
 using Choices = std::initializer_list<std::string_view>;
@@ -205,4 +205,4 @@ std::optional<Flaw> time(std::string_view value, const Release& /*release*/) {
   return Flaw{value, "write MINUTES, HOURS:MINUTES:SECONDS, DAYS-HOURS or INFINITE"};
 }
 
-}  // namespace slurmtopo::lint::value_syntax
+}  // namespace slurmtopo::value_syntax

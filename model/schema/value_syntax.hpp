@@ -8,7 +8,7 @@
 #include "model/schema/key_table.hpp"
 
 /// The values that Slurm takes for the keys whose text it goes on to interpret.
-namespace slurmtopo::lint::value_syntax {
+namespace slurmtopo::value_syntax {
 
 struct Flaw {
   /// A view into the value.
@@ -41,4 +41,4 @@ std::optional<Flaw> suspend_time(std::string_view value, const Release& release)
 std::optional<Flaw> task_parameters(std::string_view value, const Release& release);
 std::optional<Flaw> time(std::string_view value, const Release& release);
 
-}  // namespace slurmtopo::lint::value_syntax
+}  // namespace slurmtopo::value_syntax

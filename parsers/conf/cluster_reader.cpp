@@ -17,21 +17,19 @@ std::optional<FileId> open_main_file(Cluster& cluster, const Files& files, std::
   return cluster.sources.add(path, std::move(*content));
 }
 
-/// They may hold passwords, so one that this user cannot read is no error: it is incomplete.
-void read_plugin_confs(Cluster& cluster, const IncludeRoots& roots) {
-  const auto read = [&](std::string_view name) {
+/// One that this user cannot read is incomplete.
+void read_companions(Cluster& cluster, const IncludeRoots& roots) {
+  for (const auto& [name, role, section, needed_key, needed_word] : config_files) {
+    if (role != ConfigFile::Role::companion || !section) continue;
+    const std::string_view cause = needed_key ? cluster.setting_value(*needed_key) : name;
+    if (cause.empty() || !contains_ignoring_case(cause, needed_word)) continue;
     const auto path = (cluster.directory / name).lexically_normal();
     FileContent content = roots.files->read(path);
-    if (content.status == FileContent::Status::missing) return;
+    if (content.status == FileContent::Status::missing) continue;
     const FileId file = cluster.sources.add(path, std::move(content.bytes));
     ConfFile& conf = cluster.plugin_confs[name] = read_conf_file(cluster, file, roots);
     if (content.status != FileContent::Status::read) conf.is_complete = false;
-  };
-  read("acct_gather.conf");
-  if (contains_ignoring_case(cluster.setting_value("NodeFeaturesPlugins"), "helpers")) {
-    read("helpers.conf");
   }
-  if (!cluster.setting_value("BurstBufferType").empty()) read("burst_buffer.conf");
 }
 
 /// The file that a line beginning with this key belongs to, if it tells.
@@ -63,30 +61,36 @@ std::string_view file_of_line(std::string_view line) {
 
 }  // namespace
 
+void read_files(Cluster& cluster, const Files& files) {
+  const IncludeRoots roots{&files, cluster.installed_at};
+  const auto read_conf = [&](std::string_view name) -> std::optional<ConfFile> {
+    const auto file = open_main_file(cluster, files, name);
+    if (!file) return std::nullopt;
+    return read_conf_file(cluster, *file, roots);
+  };
+  NodeListReader lists(cluster);
+  auto& slurm_conf = cluster.slurm_conf;
+  if (!slurm_conf) slurm_conf = read_conf("slurm.conf");
+  if (slurm_conf) read_settings_and_nodes(cluster, *slurm_conf, lists);
+  if (const auto& lines = cluster.topology_lines = read_conf("topology.conf")) {
+    cluster.topology_conf = read_topology_conf(cluster, *lines, lists);
+  }
+  if (const auto file = open_main_file(cluster, files, "topology.yaml")) {
+    cluster.topology_yaml = read_topology_yaml(cluster, *file, lists);
+  }
+  if (slurm_conf) read_partitions(cluster, *slurm_conf, lists);
+  cluster.cgroup_conf = read_conf("cgroup.conf");
+  cluster.gres_conf = read_conf("gres.conf");
+  if (slurm_conf) read_companions(cluster, roots);
+}
+
 std::unique_ptr<Cluster> read_cluster(const Files& files, const ClusterLocation& location,
                                       const Release& release, SiteFacts site) {
-  auto cluster = std::make_unique<Cluster>(location.directory, release);
-  cluster->site = std::move(site);
-  const IncludeRoots roots{&files, location.installed_at};
-  const auto read_conf = [&](std::string_view name) -> std::optional<ConfFile> {
-    const auto file = open_main_file(*cluster, files, name);
-    if (!file) return std::nullopt;
-    return read_conf_file(*cluster, *file, roots);
-  };
-  NodeListReader lists(*cluster);
-  auto& slurm_conf = cluster->slurm_conf = read_conf("slurm.conf");
-  if (slurm_conf) read_settings_and_nodes(*cluster, *slurm_conf, lists);
-  if (const auto& lines = cluster->topology_lines = read_conf("topology.conf")) {
-    cluster->topology_conf = read_topology_conf(*cluster, *lines, lists);
-  }
-  if (const auto file = open_main_file(*cluster, files, "topology.yaml")) {
-    cluster->topology_yaml = read_topology_yaml(*cluster, *file, lists);
-  }
-  if (slurm_conf) read_partitions(*cluster, *slurm_conf, lists);
-  cluster->cgroup_conf = read_conf("cgroup.conf");
-  cluster->gres_conf = read_conf("gres.conf");
-  if (slurm_conf) read_plugin_confs(*cluster, roots);
-  return cluster;
+  auto made = std::make_unique<Cluster>(location.directory, release);
+  made->installed_at = location.installed_at;
+  made->site = std::move(site);
+  read_files(*made, files);
+  return made;
 }
 
 std::string_view guess_file_name(std::string_view content) {

@@ -19,6 +19,9 @@ struct ClusterLocation {
 std::unique_ptr<Cluster> read_cluster(const Files& files, const ClusterLocation& location,
                                       const Release& release, SiteFacts site = {});
 
+/// The same into a new cluster, which may have been given its slurm.conf or its dynamic nodes.
+void read_files(Cluster& cluster, const Files& files);
+
 /// Which of Slurm's files a text is, judged by its keys: "slurm.conf", "topology.conf",
 /// "topology.yaml", "gres.conf" or "cgroup.conf". Empty if it holds nothing but comments.
 std::string_view guess_file_name(std::string_view content);

@@ -34,12 +34,7 @@ class Splicer {
     known_.emplace(source.path.lexically_normal().native(), file);
     conf_.fields.reserve(static_cast<std::size_t>(std::ranges::count(source.content, '=')));
     splice(file);
-    // The fields have stopped moving only now.
-    std::span<const Field> rest = conf_.fields;
-    for (std::size_t index = 0; index < conf_.records.size(); ++index) {
-      conf_.records[index].fields = rest.first(field_counts_[index]);
-      rest = rest.subspan(field_counts_[index]);
-    }
+    conf_.link_records(field_counts_);
     return std::move(conf_);
   }
 
@@ -76,7 +71,7 @@ class Splicer {
     if (line.fields.empty()) return;
     const Field& head = line.fields.front();
     if (head.key == "ClusterName") cluster_name_ = head.value;
-    if (head.key == "Include") conf_.is_complete = false;
+    if (equal_ignoring_case(head.name, "Include")) conf_.is_complete = false;
     conf_.fields.insert(conf_.fields.end(), line.fields.begin(), line.fields.end());
     conf_.records.push_back({.span = {head.span.file, head.name_begin,
                                       line.fields.back().whole_span(cluster_->sources).end},

@@ -4,8 +4,8 @@
 #include <array>
 #include <unordered_map>
 
-#include "model/base/number.hpp"
 #include "model/cluster/feature_index.hpp"
+#include "model/cluster/values.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo {
@@ -22,7 +22,9 @@ Inherited add_defaults(Cluster& cluster, Inherited before, const Record& record)
   // More keys than Slurm has can only be unknown ones, which need not be carried along.
   constexpr std::size_t most_keys = 128;
   auto& defaults = cluster.defaults.emplace_back(before.begin(), before.end());
+  const Section section = record.is("NodeName") ? Section::node : Section::partition;
   for (const Field& field : record.fields.subspan(1)) {
+    if (!is_inherited(section, field.key)) continue;
     const auto old = std::ranges::find(defaults, field.key, &Field::key);
     if (old != defaults.end()) {
       *old = &field;
@@ -57,17 +59,6 @@ struct SameKind {
   }
 };
 
-NodeKind make_kind(const Entry& entry) {
-  constexpr std::uint64_t heaviest = std::numeric_limits<std::uint32_t>::max() - 1;
-  NodeKind kind{.entry = entry,
-                .layout = cpu_layout_of(entry),
-                .real_memory = number_of(entry.find("RealMemory")).value_or(1),
-                .weight = static_cast<std::uint32_t>(
-                    std::min(number_of(entry.find("Weight")).value_or(1), heaviest))};
-  if (const Field* features = kind.features_field()) kind.features = split(features->value);
-  return kind;
-}
-
 class NodeReader {
  public:
   NodeReader(Cluster& cluster, NodeListReader& lists) : cluster_(&cluster), lists_(&lists) {}
@@ -77,7 +68,11 @@ class NodeReader {
       inherited_ = add_defaults(*cluster_, inherited_, record);
       return;
     }
-    const Entry entry{&record, inherited_};
+    define({&record, inherited_});
+  }
+
+  void define(const Entry& entry) {
+    const Record& record = *entry.record;
     const auto line = static_cast<std::uint32_t>(cluster_->node_lines.size());
     const NodeId first = cluster_->node_count();
     const bool is_valid = lists_->expand(record.head().text(), [this, line](std::string_view name) {
@@ -101,7 +96,7 @@ class NodeReader {
     const auto& lines = cluster_->node_lines;
     if (!lines.empty() && SameKind{}(lines.back().entry, entry)) return lines.back().kind;
     const auto [kind, is_new] = kinds_.try_emplace(entry, cluster_->node_kinds.size());
-    if (is_new) cluster_->node_kinds.push_back(make_kind(entry));
+    if (is_new) cluster_->node_kinds.emplace_back(entry);
     return kind->second;
   }
 
@@ -116,6 +111,18 @@ bool hides_nodes(const Record& record) {
   constexpr std::array<std::string_view, 1> node_name{"NodeName"};
   if (record.is("NodeName")) return record.is_cut_short && record.fields.size() == 1;
   return record.find("NodeName") != nullptr || closest(record.head().name, node_name);
+}
+
+/// slurmctld/read_config.c: _handle_downnodes_line
+void read_down_nodes(Cluster& cluster) {
+  for (const Record* line : lines_with(cluster, "DownNodes")) {
+    const Field* written = line->find("State");
+    const auto state = written != nullptr ? parse_node_state(written->value) : NodeState::down;
+    if (!state || (written != nullptr && equal_ignoring_case(written->value, "UNKNOWN"))) continue;
+    expand_hostlist(line->head().value, cluster.release, [&](std::string_view name) {
+      if (const auto node = cluster.find_node(name)) cluster.down_nodes[*node] = *state;
+    });
+  }
 }
 
 using SetsByName = std::unordered_map<std::string_view, const NodeList*>;
@@ -166,30 +173,6 @@ void read_node_sets(Cluster& cluster, const ConfFile& slurm_conf, NodeListReader
 
 }  // namespace
 
-CpuLayout cpu_layout_of(const Entry& entry) {
-  const auto count = [&entry](Key key) -> std::optional<std::uint32_t> {
-    const auto number = number_of(entry.find(key));
-    if (!number) return std::nullopt;
-    return std::max<std::uint32_t>(static_cast<std::uint16_t>(*number), 1);
-  };
-  const auto cpus = entry.find("CPUs") != nullptr ? count("CPUs") : count("Procs");
-  CpuLayout layout{.boards = count("Boards").value_or(1),
-                   .cores_per_socket = count("CoresPerSocket").value_or(1),
-                   .threads_per_core = count("ThreadsPerCore").value_or(1)};
-  const std::uint32_t per_socket = layout.cores_per_socket * layout.threads_per_core;
-  if (const auto per_board = count("SocketsPerBoard")) {
-    layout.sockets = layout.boards * *per_board;
-  } else if (const auto sockets = count("Sockets")) {
-    layout.sockets = *sockets;
-  } else {
-    layout.sockets = cpus && *cpus % per_socket == 0 ? *cpus / per_socket : layout.boards;
-  }
-  if (layout.sockets < layout.boards) layout.boards = 1;
-  const bool cpus_fit = cpus && (*cpus == layout.sockets || *cpus == layout.cores());
-  layout.cpus = cpus_fit ? *cpus : layout.sockets * per_socket;
-  return layout;
-}
-
 void read_settings_and_nodes(Cluster& cluster, const ConfFile& slurm_conf, NodeListReader& lists) {
   cluster.knows_all_nodes = slurm_conf.is_complete;
   cluster.names.reserve(slurm_conf.records.size());
@@ -203,6 +186,10 @@ void read_settings_and_nodes(Cluster& cluster, const ConfFile& slurm_conf, NodeL
       cluster.settings[record.head().key] = &record.head();
     }
   }
+  for (const Record& record : cluster.dynamic_nodes.records) {
+    if (!cluster.find_node(record.head().value)) nodes.define({&record, {}});
+  }
+  read_down_nodes(cluster);
 }
 
 void read_partitions(Cluster& cluster, const ConfFile& slurm_conf, NodeListReader& lists) {
@@ -218,6 +205,7 @@ void read_partitions(Cluster& cluster, const ConfFile& slurm_conf, NodeListReade
     if (const Field* nodes = partition.entry.find("Nodes")) {
       partition.nodes = lists.resolve(nodes->text());
     }
+    partition.state = parse_partition_state(partition.entry.value("State"));
     cluster.partitions.push_back(std::move(partition));
   }
 }

@@ -11,7 +11,4 @@ void read_settings_and_nodes(Cluster& cluster, const ConfFile& slurm_conf, NodeL
 /// NodeSets and partitions. They come last, because `block{b1}` needs the topology.
 void read_partitions(Cluster& cluster, const ConfFile& slurm_conf, NodeListReader& lists);
 
-/// The layout that Slurm gives the nodes of a `NodeName` line.
-CpuLayout cpu_layout_of(const Entry& entry);
-
 }  // namespace slurmtopo

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace slurmtopo::lint {
+namespace slurmtopo {
 
 Edit removal_of(const Field& field, const Sources& sources) {
   Span span = field.whole_span(sources);
@@ -22,4 +22,4 @@ Edit removal_of(const Field& field, const Sources& sources) {
   return {span, ""};
 }
 
-}  // namespace slurmtopo::lint
+}  // namespace slurmtopo

@@ -7,7 +7,7 @@
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 
-namespace slurmtopo::lint {
+namespace slurmtopo {
 namespace {
 
 /// The keys that give each node of a line a value of its own, with those values.
@@ -92,4 +92,4 @@ std::optional<std::vector<Edit>> set_weights(const Cluster& cluster,
   return edits;
 }
 
-}  // namespace slurmtopo::lint
+}  // namespace slurmtopo

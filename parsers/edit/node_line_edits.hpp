@@ -8,7 +8,7 @@
 
 #include "model/cluster/cluster.hpp"
 
-namespace slurmtopo::lint {
+namespace slurmtopo {
 
 /// Replaces the value of a key on the line, or adds the key at its end.
 Edit set_key(const Sources& sources, const Record& record, std::string_view key,
@@ -19,4 +19,4 @@ Edit set_key(const Sources& sources, const Record& record, std::string_view key,
 std::optional<std::vector<Edit>> set_weights(const Cluster& cluster,
                                              std::span<const std::uint32_t> weights);
 
-}  // namespace slurmtopo::lint
+}  // namespace slurmtopo

@@ -65,17 +65,12 @@ Error hidden_by_yaml(const fs::path& directory) {
 /// For each file of the cluster, whether an Include names it by an absolute path.
 std::vector<bool> absolutely_included(const Cluster& cluster) {
   std::vector<bool> is_absolute(cluster.sources.size());
-  const auto mark = [&is_absolute](const ConfFile& conf) {
-    for (const Include& include : conf.includes) {
+  for (const ConfFile* conf : cluster.conf_files()) {
+    for (const Include& include : conf->includes) {
       if (include.file != no_file && include.path.value.starts_with('/'))
         is_absolute[include.file] = true;
     }
-  };
-  for (const auto* conf :
-       {&cluster.slurm_conf, &cluster.topology_lines, &cluster.gres_conf, &cluster.cgroup_conf}) {
-    if (*conf) mark(**conf);
   }
-  for (const auto& [name, conf] : cluster.plugin_confs) mark(conf);
   return is_absolute;
 }
 
@@ -162,13 +157,13 @@ Proposal propose_topology(const Files& files, const Cluster& deployed, ProposedT
 Proposal propose_directory(const Files& files, const Cluster& deployed, const Cluster& staged) {
   if (!staged.slurm_conf) return propose_staged_topology(files, deployed, staged);
   Proposal proposal{.files = Overlay(&files)};
-  for (const std::string_view name : unmodelled_files) {
+  for (const std::string_view name : companion_files) {
     if (auto content = read_if_present(files, staged.directory / name)) {
       propose_file(proposal, deployed.directory / name, std::move(content));
     }
   }
   propose_read_files(proposal, deployed, staged);
-  for (const std::string_view name : modelled_files) {
+  for (const std::string_view name : main_files) {
     if (!read_if_present(files, staged.directory / name)) {
       propose_file(proposal, deployed.directory / name, std::nullopt);
     }

@@ -18,7 +18,7 @@ void group_by_definition(const Cluster& cluster, NodeGroups& groups) {
   for (const NodeKind& kind : cluster.node_kinds) {
     const Entry& entry = kind.entry;
     const Definition definition{kind.layout,
-                                is_cloud(entry),
+                                kind.state == NodeState::cloud,
                                 {entry.value("Gres"), entry.value("RestrictedCoresPerGPU"),
                                  entry.value("CoreSpecCount"), entry.value("CpuSpecList")}};
     // Counted down, so that no line of gres.conf gives an undefined node the same trait.
@@ -62,7 +62,7 @@ void describe_nodes(const Cluster& cluster, GresSetup& setup) {
   }
   setup.node_line = &cluster.line_of(first);
   setup.layout = cluster.kind_of(first).layout;
-  setup.is_cloud = is_cloud(setup.node_line->entry);
+  setup.is_cloud = cluster.node_kinds[setup.node_line->kind].state == NodeState::cloud;
   if (!cluster.site.hardware) return;
   const auto& captures = cluster.derived<NodeCaptures>();
   setup.matrix = captures.gpu_matrices[first];

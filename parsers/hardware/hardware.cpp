@@ -9,7 +9,6 @@
 #include "model/base/error.hpp"
 #include "model/base/number.hpp"
 #include "parsers/conf/lines.hpp"
-#include "parsers/conf/slurm_conf.hpp"
 #include "parsers/hardware/cpu_table.hpp"
 #include "parsers/hardware/gpu_matrix.hpp"
 #include "parsers/hostlist/hostlist.hpp"

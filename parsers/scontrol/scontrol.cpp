@@ -38,20 +38,21 @@ void for_each_printed_field(std::string_view line, Visit visit) {
   for (const std::string_view word : split(line, white_space)) {
     const std::size_t equals = word.find('=');
     if (equals == std::string_view::npos) continue;
-    visit(Key(word.substr(0, equals)), if_set(word.substr(equals + 1)));
+    visit(word.substr(0, equals), if_set(word.substr(equals + 1)));
   }
 }
 
 LiveFields printed_fields(std::string_view line) {
   LiveFields fields;
-  for_each_printed_field(
-      line, [&fields](Key key, std::string_view value) { fields.emplace(key, value); });
+  for_each_printed_field(line, [&fields](std::string_view name, std::string_view value) {
+    fields.emplace(Key(name), value);
+  });
   return fields;
 }
 
 /// `JobDefaults` lists the keys that slurm.conf gives one by one.
 void spread_job_defaults(LiveFields& fields) {
-  const std::string list(live_value(fields, "JobDefaults"));
+  const std::string list(live_value(fields, Key(std::string_view("JobDefaults"))));
   for (const std::string_view item : split(list)) fields.merge(printed_fields(item));
 }
 
@@ -63,14 +64,18 @@ TopologyKind kind_named(std::string_view name) {
   return flat;
 }
 
-void take_node_field(LiveNode& node, Key key, std::string_view value) {
+void take_node_field(LiveNode& node, std::string_view key, std::string_view value) {
   if (key == "State" && node.state.empty()) node.state = value;
   if (key == "AvailableFeatures") node.features = value;
   if (key == "Gres") node.gres = value;
   if (key == "NodeHostName") node.host = value;
   if (key == "NodeAddr") node.address = value;
   if (key == "Weight") node.weight = printed_count(value).value_or(1);
-  if (key == "CPUTot") node.cpus = printed_count(value).value_or(1);
+  if (key == "CPUTot") node.layout.cpus = printed_count(value).value_or(1);
+  if (key == "Boards") node.layout.boards = printed_count(value).value_or(1);
+  if (key == "Sockets") node.layout.sockets = printed_count(value).value_or(1);
+  if (key == "CoresPerSocket") node.layout.cores_per_socket = printed_count(value).value_or(1);
+  if (key == "ThreadsPerCore") node.layout.threads_per_core = printed_count(value).value_or(1);
   if (key == "RealMemory") node.real_memory = parse_decimal(value).value_or(1);
   if (key == "SlurmdStartTime") node.has_registered = value != "None" && value != "Unknown";
 }
@@ -115,22 +120,27 @@ LiveJob parse_job_line(std::string_view line) {
 
 LiveConfig parse_live_config(std::string_view output) {
   LiveConfig config;
+  std::optional<Version> version;
   for (const std::string_view line : split(output, "\n")) {
     const std::size_t equals = line.find('=');
     if (equals == std::string_view::npos) continue;
     const std::string_view name = trim(line.substr(0, equals));
     const std::string_view value = if_set(trim(line.substr(equals + 1)));
-    // Epilog[0] and Epilog[1] become one list.
+    if (name == "SLURM_VERSION") version = parse_version(value);
+    if (name == "HASH_VAL") config.hash = value;
+    if (name == "BOOT_TIME") config.boot_time = value;
+    if (name == "SLURM_CONF") config.slurm_conf = value;
+    // Epilog[0] and Epilog[1] are one key.
     const auto [entry, is_new] = config.values.emplace(Key(name.substr(0, name.find('['))), value);
-    if (!is_new && name.ends_with(']')) entry->second.append(",").append(value);
+    if (!is_new && name.ends_with(']')) entry->second.append("\n").append(value);
   }
   spread_job_defaults(config.values);
-  const auto version = parse_version(live_value(config.values, "SLURM_VERSION"));
+
   if (!version) throw unexpected_output("scontrol show config", output);
   config.version = *version;
   const std::string_view plugin = live_value(config.values, "TopologyPlugin");
   config.plugin = kind_named(plugin.substr(plugin.rfind('/') + 1));
-  config.runs_deployed_slurm_conf = live_value(config.values, "HASH_VAL") == "Match";
+  config.runs_deployed_slurm_conf = config.hash == "Match";
   return config;
 }
 
@@ -142,7 +152,7 @@ std::vector<LiveNode> parse_live_nodes(std::string_view output) {
     const std::string_view line = trim(indented);
     const std::size_t equals = line.find('=');
     if (equals == std::string_view::npos) continue;
-    const Key key(line.substr(0, equals));
+    const std::string_view key = line.substr(0, equals);
     const std::string_view rest = line.substr(equals + 1);
     if (indented.starts_with("NodeName=")) {
       nodes.push_back({.name = std::string(rest.substr(0, rest.find(' ')))});
@@ -154,8 +164,9 @@ std::vector<LiveNode> parse_live_nodes(std::string_view output) {
     if (key == "Topology") node.topology = if_set(rest);
     is_in_free_text = is_in_free_text || key == "Reason" || key == "Comment" || key == "Extra";
     if (is_in_free_text || key == "OS") continue;
-    for_each_printed_field(
-        line, [&node](Key name, std::string_view value) { take_node_field(node, name, value); });
+    for_each_printed_field(line, [&node](std::string_view name, std::string_view value) {
+      take_node_field(node, name, value);
+    });
   }
   return nodes;
 }
@@ -206,11 +217,11 @@ void parse_live_units(std::string_view output, LiveTopology& topology) {
       throw unexpected_output("scontrol show topology", line);
     }
     LiveFields values = printed_fields(line);
-    const auto size = printed_count(values["BlockSize"]);
+    const auto size = printed_count(values[Key(std::string_view("BlockSize"))]);
     if (size && std::ranges::find(sizes, *size) == sizes.end()) sizes.push_back(*size);
-    const Key head(line.substr(0, line.find('=')));
+    const std::string_view head = line.substr(0, line.find('='));
     if (head == "AggregatedBlock") continue;
-    topology.units.push_back({.name = std::move(values[head]),
+    topology.units.push_back({.name = std::move(values[Key(head)]),
                               .nodes = std::move(values["Nodes"]),
                               .children = std::move(values["Switches"]),
                               .link_speed = printed_count(values["LinkSpeed"])});

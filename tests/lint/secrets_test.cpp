@@ -30,7 +30,7 @@ TEST_CASE("No rule shows a secret, whichever key holds it") {
   const string shape = GENERATE("{}=a,password=hunter,swordfish", "{}=https://user:hunter@host/x",
                                 "JobCompPass=x {}=hunter");
   std::set<std::string_view> names;
-  for (const KeySpec& key : all_keys()) {
+  for (const KeySpec& key : key_specs) {
     if (key.section == place.section) names.insert(key.name);
   }
   names.erase("NodeName");  // What it defines is a node, and is shown as one.

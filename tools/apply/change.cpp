@@ -23,7 +23,7 @@ std::vector<LiveDifference> PlannedChange::loaded_differences(LiveDifference::Ca
 
 std::string_view primary_host(const LiveConfig& config) {
   const std::string_view hosts = live_value(config.values, "SlurmctldHost");
-  return hosts.substr(0, hosts.find_first_of("(,"));
+  return hosts.substr(0, hosts.find_first_of("(,\n"));
 }
 
 }  // namespace slurmtopo::apply

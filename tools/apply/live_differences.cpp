@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <unordered_map>
 
 #include "model/releases/controller.hpp"
 #include "model/topology/self_placements.hpp"
+#include "parsers/conf/comparison.hpp"
 #include "parsers/gres/node_gres.hpp"
 #include "parsers/hostlist/fold.hpp"
-#include "parsers/hostlist/hostlist.hpp"
-#include "tools/apply/live_values.hpp"
+#include "parsers/scontrol/live_cluster.hpp"
+#include "tools/diff/compared_cluster.hpp"
 
 namespace slurmtopo::apply {
 namespace {
@@ -20,15 +22,6 @@ using Subject = LiveDifference::Subject;
 using Cause = LiveDifference::Cause;
 
 constexpr std::string_view present = "present";
-
-bool has_same_words(std::string_view left, std::string_view right) {
-  if (left == right) return true;
-  const auto words = [](std::string_view list) {
-    const auto parts = split(list);
-    return std::set(parts.begin(), parts.end());
-  };
-  return words(left) == words(right);
-}
 
 /// slurmd may add types and socket bindings to what slurm.conf says.
 bool offers_gres(std::span<const Gres> written, std::string_view printed) {
@@ -46,7 +39,15 @@ bool offers_gres(std::span<const Gres> written, std::string_view printed) {
 
 class Comparison {
  public:
-  Comparison(const Cluster& files, const LiveState& live) : files_(&files), live_(&live) {
+  /// `running` is the model of `live`.
+  Comparison(const Cluster& files, const Cluster& running, const LiveState& live)
+      : files_(files, names_), running_(running, names_), live_(&live) {
+    NodeSetUnion known;
+    known.add(running_.shared(running.all_nodes()));
+    // An old controller lists no cloud node that is off, other than in its partitions.
+    for (const Partition& each : running.partitions)
+      known.add(running_.shared(each.nodes.undefined));
+    known_ = known.result();
     compare_settings();
     compare_partitions();
     compare_nodes();
@@ -67,47 +68,30 @@ class Comparison {
     return live_->config.runs_deployed_slurm_conf ? Cause::live_edit : Cause::pending_edit;
   }
 
-  void compare_setting(std::string_view name, std::string_view written) {
-    const Key key(name);
-    if (!live_->config.values.contains(key) && !is_printed_only_if_set(key)) return;
-    const std::string_view printed = live_value(live_->config.values, key);
-    if (is_printed_as(key, written, printed)) return;
-    const bool is_live = starts_with_ignoring_case(name, "SuspendExc");
-    if (is_live && has_word(files_->setting_value("ReconfigFlags"), "KeepPowerSaveSettings"))
-      return;
-    const bool is_list_of_nodes =
-        key == "SuspendExcNodes" && written.find(':') == std::string::npos;
-    if (is_list_of_nodes && names_in(written) == names_in(printed)) return;
-    add(Subject::setting, {}, name, printed, written,
-        is_live ? either_edit() : Cause::pending_edit);
+  [[nodiscard]] const Cluster& files() const { return files_.cluster(); }
+  [[nodiscard]] const Cluster& running() const { return running_.cluster(); }
+  [[nodiscard]] bool keeps(std::string_view flag) const {
+    return Values(files())["ReconfigFlags"].has(flag);
   }
 
-  [[nodiscard]] std::string all_values(Key key) const {
-    std::string values;
-    for (const Record& record : files_->slurm_conf->records) {
-      if (record.is(key)) values.append(record.head().value) += ',';
-    }
-    return values;
+  void add(Subject subject, std::string_view name, const ChangedValue& change, Cause cause) {
+    if (change.after.spec != nullptr)
+      add(subject, name, change.after.spec->name, change.before.text, change.after.text, cause);
   }
 
   void compare_settings() {
-    for (const auto& [key, field] : files_->settings) {
-      compare_setting(field->name,
-                      is_script_list(key) ? all_values(key) : std::string(field->value));
+    for (const ChangedValue& change : changed_values(Values(running()), Values(files()))) {
+      if (!can_be_compared(live_->config.values, change.before, change.after)) continue;
+      const Key key = change.after.key;
+      const bool is_live =
+          key == "SuspendExcNodes" || key == "SuspendExcParts" || key == "SuspendExcStates";
+      if (is_live && keeps("KeepPowerSaveSettings")) continue;
+      add(Subject::setting, {}, change, is_live ? either_edit() : Cause::pending_edit);
     }
-    for (const auto& [name, value] : setting_defaults()) {
-      if (files_->setting(Key(name)) == nullptr) compare_setting(name, value);
-    }
-  }
-
-  [[nodiscard]] std::set<std::string> names_in(std::string_view hostlist) const {
-    std::set<std::string> names;
-    expand_hostlist(hostlist, files_->release, [&](std::string_view name) { names.emplace(name); });
-    return names;
   }
 
   [[nodiscard]] bool is_placed_by_file(NodeId node, const SelfPlacement& placement) const {
-    for (const Topology* topology : files_->loaded_topologies()) {
+    for (const Topology* topology : files().loaded_topologies()) {
       if (topology->name.value != placement.topology) continue;
       const auto holds = [&](const auto& unit) {
         return unit.name.value == placement.unit(topology->kind) &&
@@ -119,146 +103,114 @@ class Comparison {
     return false;
   }
 
-  void compare_node(NodeId id, const LiveNode& node) {
-    const NodeKind& kind = files_->kind_of(id);
-    const auto differ = [&](std::string_view key, const auto& live, const auto& written,
-                            Cause cause) {
-      add(Subject::node, node.name, key, fmt::to_string(live), fmt::to_string(written), cause);
+  /// `live` is a node of `running`, and `written` the same node in `files`.
+  void compare_node(NodeId live, NodeId written) {
+    const NodeKind& was = running().kind_of(live);
+    const NodeKind& kind = files().kind_of(written);
+    const auto [changes, is_new] = by_kinds_.try_emplace({&was, &kind});
+    if (is_new) changes->second = changed_values(Values(running(), was), Values(files(), kind));
+    const LiveNode& node = live_->nodes[running().line_of_node[live]];
+    const auto is_kept = [&](const SelfPlacement& place) {
+      return is_placed_by_file(written, place);
     };
-    const Field* field = kind.features_field();
-    const std::string_view features = field != nullptr ? field->value : std::string_view{};
-    if (!has_same_words(features, node.features) &&
-        files_->setting("NodeFeaturesPlugins") == nullptr) {
-      differ("Features", node.features, features, either_edit());
-    }
-    if (kind.weight != node.weight) differ("Weight", node.weight, kind.weight, either_edit());
-    const std::string_view topology = kind.entry.value("Topology");
-    const auto is_kept = [&](const SelfPlacement& place) { return is_placed_by_file(id, place); };
-    if (!has_same_words(topology, node.topology) && !keeps_own_placement(node, files_->release) &&
-        (!topology.empty() || !std::ranges::all_of(self_placements(node.topology), is_kept))) {
-      differ("Topology", node.topology, topology, either_edit());
-    }
-    if (kind.layout.cpus != node.cpus)
-      differ("CPUs", node.cpus, kind.layout.cpus, Cause::pending_edit);
-    if (kind.real_memory != node.real_memory) {
-      differ("RealMemory", node.real_memory, kind.real_memory, Cause::pending_edit);
-    }
-    const std::string_view gres = kind.entry.value("Gres");
-    if (gres != node.gres && !offers_gres(files_->derived<NodeGres>().of(kind), node.gres)) {
-      differ("Gres", node.gres, gres, Cause::pending_edit);
+    for (const ChangedValue& change : changes->second) {
+      const Key key = change.after.key;
+      const bool is_live =
+          key == "Weight" ||
+          (key == "Features" && files().setting("NodeFeaturesPlugins") == nullptr) ||
+          (key == "Topology" && !keeps_own_placement(node, files().release) &&
+           (change.after.is_set() ||
+            !std::ranges::all_of(self_placements(node.topology), is_kept)));
+      const bool is_pending =
+          key == "CPUs" || key == "RealMemory" ||
+          (key == "Gres" && !offers_gres(files().derived<NodeGres>().of(kind), node.gres));
+      if (is_live || is_pending)
+        add(Subject::node, node.name, change, is_live ? either_edit() : Cause::pending_edit);
     }
   }
 
   void compare_nodes() {
-    const NodeSet added = files_->all_nodes() - known_nodes();
-    for (const LiveNode& node : live_->nodes) {
-      if (const auto id = files_->find_node(node.name)) {
-        compare_node(*id, node);
-      } else if (node.is_dynamic()) {
-        undefined_.erase(node.name);
-      } else {
-        undefined_.insert(node.name);
+    // The shared indexes begin with those of the files.
+    for (NodeId live = 0; live < running().names.size(); ++live) {
+      const bool is_listed = running().is_defined(live);
+      if (const NodeId node = running_.shared(live); files().is_defined(node)) {
+        if (is_listed) compare_node(live, node);
+      } else if (files().knows_all_nodes &&
+                 !(is_listed ? live_->nodes[running().line_of_node[live]].is_dynamic()
+                             : files().has_dynamic_nodes())) {
+        add(Subject::node, names_[node], {}, present, {}, Cause::pending_edit);
       }
     }
-    for (const std::string& name : undefined_) {
-      if (files_->knows_all_nodes) add(Subject::node, name, {}, present, {}, Cause::pending_edit);
-    }
-    for (const NodeId node : added) {
-      add(Subject::node, files_->names[node], {}, {}, present, Cause::added_nodes);
+    for (const NodeId node : files().all_nodes() - known_) {
+      add(Subject::node, names_[node], {}, {}, present, Cause::added_nodes);
     }
   }
 
-  /// The defined nodes that the controller has. An old one lists no cloud node that is off.
-  const NodeSet& known_nodes() {
-    if (known_nodes_) return *known_nodes_;
-    NodeSetUnion known;
-    for (const LiveNode& node : live_->nodes) {
-      if (const auto id = files_->find_node(node.name)) known.add(*id);
-    }
-    for (const LivePartition& partition : live_->partitions) known.add(members_of(partition));
-    return *(known_nodes_ = known.result());
-  }
-
-  const NodeSet& members_of(const LivePartition& partition) {
-    const auto [members, is_new] = members_.try_emplace(partition.nodes);
-    if (!is_new) return members->second;
-    NodeSetUnion defined;
-    expand_hostlist(partition.nodes, files_->release, [&](std::string_view name) {
-      if (const auto id = files_->find_node(name)) {
-        defined.add(*id);
-      } else if (!files_->has_dynamic_nodes()) {
-        undefined_.emplace(name);
-      }
-    });
-    return members->second = defined.result();
-  }
-
-  void compare_partition(const Partition& partition, const LivePartition& live, bool is_default) {
-    const bool keeps_state = has_word(files_->setting_value("ReconfigFlags"), "KeepPartState");
-    for (const KeyDefault& limit : partition_defaults()) {
-      const Key key(limit.name);
-      if (!live.values.contains(key) && !is_printed_only_if_set(key)) continue;
-      const auto value = partition_value(partition.entry, limit);
-      if (!value || (key == "State" && keeps_state)) continue;
-      const std::string_view printed = live_value(live.values, key);
-      std::string_view written = *value;
-      if (key == "Default") written = is_default ? "YES" : "NO";
-      if (is_printed_as(key, written, printed)) continue;
-      if (key == "AllocNodes" && names_in(written) == names_in(printed)) continue;
-      // Slurm drops a DefaultTime that is above MaxTime.
-      if (key == "DefaultTime" && printed == "NONE" && either_edit() == Cause::live_edit) continue;
-      const bool is_closed = key == "State" && printed != "UP";
-      add(Subject::partition, live.name, limit.name, printed, written,
+  void compare_partition(const Partition& live, const LiveFields& printed,
+                         const Partition& partition) {
+    for (const ChangedValue& change :
+         changed_values(Values(running(), live), Values(files(), partition))) {
+      const bool is_state = change.after.key == "State";
+      if (!can_be_compared(printed, change.before, change.after) ||
+          (is_state && keeps("KeepPartState")))
+        continue;
+      const bool is_closed = is_state && live.state != PartitionState::up;
+      add(Subject::partition, live.name.value, change,
           is_closed ? Cause::live_edit : either_edit());
     }
     // The nodes of block{b1} follow the topology.
     if (partition.nodes.text.value.find('{') != std::string_view::npos) return;
-    const NodeSet written = partition.nodes.defined & known_nodes();
-    if (const NodeSet& members = members_of(live); members != written) {
-      add(Subject::partition, live.name, "Nodes", fold_briefly(members, *files_),
-          fold_briefly(written, *files_), either_edit());
-    }
+    const NodeSet written = partition.nodes.defined & known_;
+    const NodeSet members = running_.shared(live.nodes.written()) & files().all_nodes();
+    if (members == written) return;
+    add(Subject::partition, live.name.value, "Nodes", fold_briefly(members, files()),
+        fold_briefly(written, files()), either_edit());
   }
 
   void compare_partitions() {
     std::unordered_map<std::string_view, const Partition*> written;
-    const Partition* last_default = nullptr;
-    for (const Partition& partition : files_->partitions) {
+    for (const Partition& partition : files().partitions)
       written.emplace(partition.name.value, &partition);
-      if (is_printed_as("Default", partition.entry.value("Default"), "YES"))
-        last_default = &partition;
-    }
-    for (const LivePartition& live : live_->partitions) {
-      if (const auto partition = written.extract(live.name)) {
-        compare_partition(*partition.mapped(), live, partition.mapped() == last_default);
-      } else if (files_->knows_all_nodes) {
-        add(Subject::partition, live.name, {}, present, {}, either_edit());
+    auto printed = live_->partitions.begin();
+    for (const Partition& live : running().partitions) {
+      const LiveFields& values = (printed++)->values;
+      if (const auto partition = written.extract(live.name.value)) {
+        compare_partition(live, values, *partition.mapped());
+      } else if (files().knows_all_nodes) {
+        add(Subject::partition, live.name.value, {}, present, {}, either_edit());
       }
     }
     for (const auto& [name, partition] : written) {
       const NodeSet& nodes = partition->nodes.defined;
-      const bool is_for_new_nodes = !nodes.empty() && (nodes & known_nodes()).empty();
+      const bool is_for_new_nodes = !nodes.empty() && (nodes & known_).empty();
       add(Subject::partition, name, {}, {}, present,
           is_for_new_nodes ? Cause::added_nodes : either_edit());
     }
   }
 
-  const Cluster* files_;
+  NodeNames names_;
+  plan::ComparedCluster files_;
+  plan::ComparedCluster running_;
   const LiveState* live_;
-  std::optional<NodeSet> known_nodes_;
-  std::unordered_map<std::string_view, NodeSet> members_;
-  /// The controller's static nodes that the files lack.
-  std::set<std::string> undefined_;
+  /// Every node that the controller has.
+  NodeSet known_;
+  std::map<std::pair<const NodeKind*, const NodeKind*>, std::vector<ChangedValue>> by_kinds_;
 };
+
+/// scontrol, or an option of slurmctld, may override these for a while.
+bool tunes_logging(Key key) {
+  return key == "DebugFlags" || key == "SlurmctldDebug" || key == "SlurmSchedLogLevel";
+}
 
 }  // namespace
 
 std::vector<LiveDifference> live_differences(const Cluster& before, const Cluster& after,
                                              const LiveState& live) {
-  std::vector<LiveDifference> standing = Comparison(before, live).found;
+  const auto running = running_cluster(before, Overlay(), live);
+  std::vector<LiveDifference> standing = Comparison(before, *running, live).found;
   std::ranges::sort(standing);
   std::vector<LiveDifference> differences;
-  for (LiveDifference& difference : Comparison(after, live).found) {
+  for (LiveDifference& difference : Comparison(after, *running, live).found) {
     if (!std::ranges::binary_search(standing, difference)) difference.cause = Cause::proposal;
     // If the controller has loaded these very bytes, only the printing differs.
     if (difference.cause != Cause::proposal && difference.cause != Cause::live_edit &&
@@ -280,14 +232,15 @@ std::vector<LiveDifference> live_differences(const Cluster& before, const Cluste
 
 std::vector<std::string> printing_differences(const Cluster& files, const LiveState& live) {
   std::set<std::string> digests;
-  for (const LiveDifference& each : Comparison(files, live).found) {
+  const auto running = running_cluster(files, Overlay(), live);
+  for (const LiveDifference& each : Comparison(files, *running, live).found) {
     if (each.cause == Cause::pending_edit && !each.key.empty()) digests.insert(value_digest(each));
   }
   return {digests.begin(), digests.end()};
 }
 
 bool keeps_live_partitions(const Cluster& cluster) {
-  return has_word(cluster.setting_value("ReconfigFlags"), "KeepPartInfo");
+  return Values(cluster)["ReconfigFlags"].has("KeepPartInfo");
 }
 
 bool keeps_own_placement(const LiveNode& node, const Release& release) {

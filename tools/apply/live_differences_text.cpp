@@ -21,7 +21,7 @@ std::string describe_values(const LiveDifference& difference) {
 std::string value_digest(const LiveDifference& difference) {
   const std::string text =
       fmt::format("{}\n{}\n{}", difference.key, difference.live, difference.written);
-  return fmt::format("{:016x}", Key(text).hash());
+  return fmt::format("{:016x}", hash_ignoring_case(text));
 }
 
 std::vector<std::string> describe(const std::vector<LiveDifference>& differences,

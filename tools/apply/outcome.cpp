@@ -7,8 +7,8 @@
 #include <unordered_set>
 
 #include "lint/engine/engine.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/topology/resolved.hpp"
-#include "parsers/hostlist/hostlist.hpp"
 #include "tools/apply/job_harm.hpp"
 #include "tools/apply/live_differences.hpp"
 #include "tools/diff/diff.hpp"
@@ -16,25 +16,7 @@
 namespace slurmtopo::apply {
 namespace {
 
-bool is_drained(const LiveNode& node) { return node.is("DRAIN") || node.is("INVALID_REG"); }
-
-std::unordered_set<std::string> drained_by_files(const Cluster& files) {
-  std::unordered_set<std::string> names;
-  const auto drains = [](const Field* state) {
-    return state != nullptr && starts_with_ignoring_case(state->value, "DRAIN");
-  };
-  for (const NodeKind& kind : files.node_kinds) {
-    if (!drains(kind.entry.find("State"))) continue;
-    for (const NodeId node : kind.nodes) names.emplace(files.names[node]);
-  }
-  if (!files.slurm_conf) return names;
-  for (const Record& record : files.slurm_conf->records) {
-    if (!record.is("DownNodes") || !drains(record.find("State"))) continue;
-    expand_hostlist(record.head().value, files.release,
-                    [&](std::string_view name) { names.emplace(name); });
-  }
-  return names;
-}
+bool is_drained(const LiveNode& node) { return node.condition() == NodeState::drained; }
 
 }  // namespace
 
@@ -48,10 +30,12 @@ std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveS
                                            const Cluster& deployed, const Cluster& files) {
   std::unordered_map<std::string_view, bool> was_drained;
   for (const LiveNode& node : earlier.nodes) was_drained.emplace(node.name, is_drained(node));
-  const auto meant = drained_by_files(files);
+  const NodeSet meant = unavailable_nodes(files);
   std::vector<const LiveNode*> drained;
   for (const LiveNode& node : now.nodes) {
-    if (!is_drained(node) || meant.contains(node.name)) continue;
+    if (!is_drained(node) ||
+        meant.contains(files.find_node(node.name).value_or(files.node_count())))
+      continue;
     const auto known = was_drained.find(node.name);
     const bool is_our_doing = known != was_drained.end()
                                   ? !known->second
@@ -117,12 +101,12 @@ std::vector<std::string> awaited_nodes(const Cluster& files, const LiveState& li
 }
 
 std::string fingerprint(const Cluster& files, const LiveState& live) {
-  std::string text(live_value(live.config.values, "HASH_VAL"));
+  std::string text(live.config.hash);
   for (FileId file = 0; file < files.sources.size(); ++file) text += files.sources[file].content;
   for (const LiveTopology& topology : live.topologies) {
     for (const LiveUnit& unit : topology.units) text += unit.name + unit.nodes + unit.children;
   }
-  return fmt::format("{:016x}", Key(text).hash());
+  return fmt::format("{:016x}", hash_ignoring_case(text));
 }
 
 }  // namespace slurmtopo::apply

@@ -14,8 +14,7 @@ using Reply = sys::Controller::Reply;
 /// Where no reply came, only a sign that differs from before shows that the files were read.
 bool has_read_files(const LiveState& earlier, const LiveState& now) {
   if (behaviour::reconfigure_starts_afresh.holds_in(now.config.version) &&
-      live_value(earlier.config.values, "BOOT_TIME") !=
-          live_value(now.config.values, "BOOT_TIME")) {
+      earlier.config.boot_time != now.config.boot_time) {
     return true;
   }
   return earlier.topologies != now.topologies;

@@ -92,7 +92,7 @@ class ApplyRun {
 
   /// A copy of the config still names the real controller, which would load other files.
   std::optional<Exit> check_same_directory() {
-    const std::filesystem::path theirs = live_value(live_->config.values, "SLURM_CONF");
+    const std::filesystem::path theirs = live_->config.slurm_conf;
     const auto loaded = session_.disk.status(theirs);
     const auto ours = session_.disk.status(session_.target.directory / "slurm.conf");
     if (!session_.settings.distribute.empty() || !loaded ||

@@ -83,9 +83,7 @@ Exit reload_old_files(Session& session, const LiveState& earlier) {
   if (!now) return controller_is_down(session);
   const auto old_files = session.read(session.disk);
   const auto is_as_before = [&](const LiveState& live) {
-    return (live.topologies == earlier.topologies &&
-            live_value(live.config.values, "HASH_VAL") ==
-                live_value(earlier.config.values, "HASH_VAL")) ||
+    return (live.topologies == earlier.topologies && live.config.hash == earlier.config.hash) ||
            shortfall(live, *old_files).empty();
   };
   if (const auto reason = why_not_reload(*old_files, earlier, *now)) {

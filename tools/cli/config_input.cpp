@@ -18,7 +18,7 @@ fs::path shown_name(const fs::path& path) {
 
 /// Its name tells more than its content, which may be broken or all commented out.
 std::string_view slurm_name_of(const fs::path& path, std::string_view content) {
-  for (const std::string_view name : modelled_files) {
+  for (const std::string_view name : main_files) {
     if (path.filename().native().starts_with(name)) return name;
   }
   if (path.extension() == ".yaml" || path.extension() == ".yml") {
@@ -68,8 +68,8 @@ ConfigInput lone_file(const Invocation& invocation, const fs::path& path) {
   ConfigInput input{.site = invocation.site_at(directory), .is_lone_file = true};
   static const OutOfReach out_of_reach;
   if (path == "-") input.files = Overlay(&out_of_reach);
-  for (const std::string_view name : modelled_files) input.files.remove(directory / name);
-  for (const std::string_view name : unmodelled_files) input.files.remove(directory / name);
+  for (const std::string_view name : main_files) input.files.remove(directory / name);
+  for (const std::string_view name : companion_files) input.files.remove(directory / name);
   input.stand_in = {(directory / slurm_name_of(path, content)).lexically_normal(),
                     shown_name(path)};
   input.files.write(input.stand_in.read_as, std::move(content));

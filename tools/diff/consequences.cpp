@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/cluster/feature_index.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/jobs/placement.hpp"
 #include "parsers/gres/node_gres.hpp"
 #include "tools/diff/parts.hpp"
@@ -44,8 +45,9 @@ LargestJobs largest_jobs_of(const Config& config) {
     return {{"", sure_largest_job(Placement(cluster, *topologies.front()))}};
   }
   LargestJobs jobs;
+  const NodeSet unavailable = unavailable_nodes(cluster);
   for (const Partition& partition : cluster.partitions) {
-    jobs[partition.name.value] = sure_largest_job(Placement(cluster, partition));
+    jobs[partition.name.value] = sure_largest_job(Placement(cluster, partition, unavailable));
   }
   return jobs;
 }
@@ -55,12 +57,12 @@ bool may_change_job_sizes(const Diff& diff) {
     const Key key(change.value.key);
     return key == "Topology" || key == "State";
   };
-  const auto is_about_topology = [](const ValueChange& change) {
-    return starts_with_ignoring_case(change.key, "Topology");
+  const auto moves_jobs = [](const ValueChange& change) {
+    return starts_with_ignoring_case(change.key, "Topology") || Key(change.key) == "DownNodes";
   };
   return !diff.topologies.empty() || !diff.partitions.empty() || !diff.nodes_added.empty() ||
          !diff.nodes_removed.empty() || std::ranges::any_of(diff.nodes, places_nodes) ||
-         std::ranges::any_of(diff.settings, is_about_topology);
+         std::ranges::any_of(diff.settings, moves_jobs);
 }
 
 }  // namespace

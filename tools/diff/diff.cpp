@@ -44,7 +44,7 @@ std::vector<std::string_view> telling_lines(std::string_view name, std::string_v
 }
 
 void compare_other_files(const Config& before, const Config& after, Diff& diff) {
-  for (const std::string_view name : unmodelled_files) {
+  for (const std::string_view name : companion_files) {
     // Some hold passwords, and only root may read them: two that are closed alike are passed over.
     const FileContent old = before.files->read(before.cluster->directory / name);
     const FileContent now = after.files->read(after.cluster->directory / name);

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "model/base/secrets.hpp"
+#include "parsers/conf/comparison.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 #include "tools/diff/parts.hpp"
-#include "tools/diff/values.hpp"
 
 namespace slurmtopo::plan {
 namespace {
@@ -19,15 +19,16 @@ class GresLineLists {
   static constexpr std::size_t no_lines = 0;
 
   /// A number for all lines that mean the same, whichever nodes they are for.
-  std::size_t add_line(const Record& record, const Release& release) {
-    Values values(release);
+  std::size_t add_line(const Record& record, const Cluster& cluster) {
+    std::vector<Field> fields;
     std::vector<std::string> words;
     for (const Field& field : record.fields) {
       if (field.key == "NodeName") continue;
-      values.set(field);
+      fields.push_back(field);
       words.push_back(fmt::format("{}={}", field.name, field.value));
     }
-    const auto [line, is_new] = line_of_meaning_.try_emplace(values.meaning(), lines_.size());
+    const auto [line, is_new] = line_of_meaning_.try_emplace(
+        meaning_of(Values(cluster, Section::gres_line, fields)), lines_.size());
     if (is_new) lines_.push_back(fmt::to_string(fmt::join(words, " ")));
     return line->second;
   }
@@ -67,7 +68,7 @@ GresLists read_gres_lists(const Cluster& cluster, GresLineLists& lists, NodeName
   GresLists result;
   if (!cluster.gres_conf) return result;
   for (const Record& record : cluster.gres_conf->records) {
-    const std::size_t line = lists.add_line(record, cluster.release);
+    const std::size_t line = lists.add_line(record, cluster);
     const Field* nodes = record.find("NodeName");
     if (nodes == nullptr) {
       result.common = lists.append(result.common, line);

@@ -4,7 +4,7 @@
 
 #include "parsers/hostlist/hostlist.hpp"
 #include "tools/diff/parts.hpp"
-#include "tools/diff/values.hpp"
+#include "tools/diff/value_changes.hpp"
 
 namespace slurmtopo::plan {
 namespace {
@@ -14,27 +14,6 @@ constexpr std::array<std::string_view, 5> own_key_names{"NodeHostname", "NodeAdd
                                                         "Port", "Reason"};
 constexpr auto own_keys =
     std::to_array<Key>({"NodeHostname", "NodeAddr", "BcastAddr", "Port", "Reason"});
-
-Values kind_values(const NodeKind& kind, const Release& release) {
-  Values values(release);
-  values.set_all(kind.entry, own_keys);
-  if (const Field* features = kind.features_field()) values.set(*features);
-  const CpuLayout& layout = kind.layout;
-  for (const auto& [key, number] : std::to_array<std::pair<std::string_view, std::uint32_t>>(
-           {{"Boards", layout.boards},
-            {"Sockets", layout.sockets},
-            {"SocketsPerBoard", layout.sockets / layout.boards},
-            {"CoresPerSocket", layout.cores_per_socket},
-            {"ThreadsPerCore", layout.threads_per_core},
-            {"CPUs", layout.cpus},
-            {"RealMemory", 1},
-            {"TmpDisk", 0},
-            {"Weight", 1}})) {
-    values.assume(Key(key), std::to_string(number));
-  }
-  values.assume("State", "UNKNOWN");
-  return values;
-}
 
 /// Each node's own value of one of `own_keys`.
 class OwnValues {
@@ -115,7 +94,7 @@ class NodeComparison {
       const NodeKind& kind = after_->node_kinds[kinds.second];
       if (are_written_alike(was.entry, kind.entry, 1)) continue;
       for (ValueChange& change :
-           compare_values(kind_values(was, before_->release), kind_values(kind, after_->release))) {
+           value_changes(Values(*before_, was), Values(*after_, kind), own_keys)) {
         changes_[std::move(change)].add(nodes.result());
       }
     }

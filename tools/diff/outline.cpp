@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "model/topology/resolved.hpp"
-#include "tools/diff/values.hpp"
+#include "parsers/conf/comparison.hpp"
 
 namespace slurmtopo::plan {
 namespace {

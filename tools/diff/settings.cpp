@@ -5,52 +5,35 @@
 #include <array>
 #include <set>
 
-#include "model/base/number.hpp"
-#include "model/schema/key_table.hpp"
+#include "model/base/secrets.hpp"
+#include "model/cluster/settings.hpp"
 #include "tools/diff/pairing.hpp"
 #include "tools/diff/parts.hpp"
-#include "tools/diff/values.hpp"
+#include "tools/diff/value_changes.hpp"
 
 namespace slurmtopo::plan {
 namespace {
-
-/// Keys of which every line counts, and not just the last.
-bool is_repeatable(Key key, const Release& release) {
-  const KeySpec* spec = find_key(Section::global, key, release);
-  return spec != nullptr && spec->type == ValueType::repeatable;
-}
 
 bool loads_yaml(const Cluster& cluster) {
   return cluster.topology_yaml && cluster.loaded_topology_file() == &*cluster.topology_yaml;
 }
 
-/// Whether `TopologyPlugin` is worth a word.
-bool plugins_differ(const Cluster& before, const Cluster& after) {
-  if (loads_yaml(before) != loads_yaml(after)) return false;
-  const auto plugin = [](const Cluster& cluster) {
-    std::string_view name = cluster.setting_value("TopologyPlugin");
-    name.remove_prefix(name.rfind('/') + 1);
-    return name == "none" || name == "default" || name == "flat" ? std::string_view{} : name;
+void add_if_changed(std::vector<ValueChange>& changes, std::string key, std::string before,
+                    std::string after) {
+  const auto if_any = [](std::string& text) {
+    return text.empty() ? std::nullopt : std::optional(std::move(text));
   };
-  return plugin(before) != plugin(after);
+  if (before != after) changes.push_back({std::move(key), if_any(before), if_any(after)});
 }
 
-Values global_values(const Cluster& cluster, const std::optional<ConfFile>& conf,
-                     bool with_plugin) {
-  Values values(cluster.release);
-  if (!conf) return values;
-  for (const Record& record : conf->records) {
-    if (record.is("NodeName") || record.is("PartitionName") || record.is("NodeSet")) continue;
-    if (record.is("TopologyPlugin") && !with_plugin) continue;
-    values.set_line(record, is_repeatable(record.head().key, cluster.release));
-  }
-  // What such a file says cannot be compared, but its name can.
-  std::vector<std::string_view> unread;
+/// What such a file says cannot be compared, but its name can.
+std::string unread_includes(const std::optional<ConfFile>& conf) {
+  if (!conf) return {};
+  std::vector<std::string> unread;
   for (const Include& include : conf->includes) {
-    if (include.file == no_file) unread.push_back(include.path.value);
+    if (include.file == no_file) unread.push_back(hide_secrets(include.path.value));
   }
-  if (!unread.empty()) values.set_text("Include", fmt::to_string(fmt::join(unread, ", ")));
-  return values;
+  return fmt::to_string(fmt::join(unread, ", "));
 }
 
 /// A partition or a NodeSet.
@@ -58,6 +41,8 @@ struct Group {
   std::string_view name;
   NodeSet nodes;
   Values values;
+  /// Of a partition, where there may be dynamic nodes.
+  std::string open_ended_lists;
 };
 
 /// ALL and NodeSets take in dynamic nodes, which the same nodes by name would not.
@@ -71,31 +56,15 @@ std::string open_ended_lists(std::string_view hostlist,
   return fmt::to_string(fmt::join(named, ","));
 }
 
-Group make_group(const ComparedCluster& side, const Entry& entry, const NodeList& nodes) {
-  Group group{entry.record->head().value, side.shared(nodes.written()),
-              Values(side.cluster().release)};
-  group.values.set_all(entry, std::to_array<Key>({"Nodes"}));
-  return group;
-}
-
 std::vector<Group> partitions_of(const ComparedCluster& side, bool has_dynamic_nodes) {
-  constexpr auto defaults =
-      std::to_array<std::pair<std::string_view, std::string_view>>({{"AllowGroups", "ALL"},
-                                                                    {"Default", "NO"},
-                                                                    {"Hidden", "NO"},
-                                                                    {"MaxNodes", "UNLIMITED"},
-                                                                    {"MaxTime", "UNLIMITED"},
-                                                                    {"OverSubscribe", "NO"},
-                                                                    {"RootOnly", "NO"},
-                                                                    {"State", "UP"}});
   std::set<std::string_view> set_names;
   for (const NamedNodeSet& set : side.cluster().node_sets) set_names.insert(set.name.value);
   std::vector<Group> groups;
   for (const Partition& partition : side.cluster().partitions) {
-    Values& values = groups.emplace_back(make_group(side, partition.entry, partition.nodes)).values;
-    for (const auto& [key, value] : defaults) values.assume(Key(key), value);
-    const std::string lists = open_ended_lists(partition.nodes.text.value, set_names);
-    if (has_dynamic_nodes && !lists.empty()) values.set_text("Nodes", lists);
+    groups.push_back(
+        {partition.name.value, side.shared(partition.nodes.written()),
+         Values(side.cluster(), partition),
+         has_dynamic_nodes ? open_ended_lists(partition.nodes.text.value, set_names) : ""});
   }
   return groups;
 }
@@ -103,13 +72,14 @@ std::vector<Group> partitions_of(const ComparedCluster& side, bool has_dynamic_n
 std::vector<Group> node_sets_of(const ComparedCluster& side) {
   std::vector<Group> groups;
   for (const NamedNodeSet& set : side.cluster().node_sets) {
-    groups.push_back(make_group(side, {set.record, {}}, set.nodes));
+    groups.push_back({set.name.value, side.shared(set.nodes.written()),
+                      Values(side.cluster(), Section::node_set, set.record->fields.subspan(1))});
   }
   return groups;
 }
 
 std::vector<GroupChange> compare_groups(const std::vector<Group>& before,
-                                        const std::vector<Group>& after, const Release& release) {
+                                        const std::vector<Group>& after) {
   Pairing pairing(before.size(), after.size());
   pairing.pair_by([&before](std::size_t index) { return before[index].name; },
                   [&after](std::size_t index) { return after[index].name; });
@@ -120,16 +90,20 @@ std::vector<GroupChange> compare_groups(const std::vector<Group>& before,
                        .name = std::string(before[old].name),
                        .nodes_removed = before[old].nodes});
   }
-  const Group no_group{.values = Values(release)};
+
   for (std::size_t index = 0; index < after.size(); ++index) {
     const bool is_new = pairing.before(index) == Pairing::none;
-    const Group& was = is_new ? no_group : before[pairing.before(index)];
     const Group& group = after[index];
-    GroupChange change{.change = is_new ? Change::added : Change::changed,
-                       .name = std::string(group.name),
-                       .nodes_added = group.nodes - was.nodes,
-                       .nodes_removed = was.nodes - group.nodes,
-                       .values = compare_values(was.values, group.values)};
+    const Group no_group{
+        .values = Values(group.values.cluster(), group.values.section(), std::span<const Field>())};
+    const Group& was = is_new ? no_group : before[pairing.before(index)];
+    GroupChange change{
+        .change = is_new ? Change::added : Change::changed,
+        .name = std::string(group.name),
+        .nodes_added = group.nodes - was.nodes,
+        .nodes_removed = was.nodes - group.nodes,
+        .values = value_changes(was.values, group.values, std::to_array<Key>({"Nodes"}))};
+    add_if_changed(change.values, "Nodes", was.open_ended_lists, group.open_ended_lists);
     if (is_new || was.nodes != group.nodes || !change.values.empty()) {
       changes.push_back(std::move(change));
     }
@@ -137,34 +111,33 @@ std::vector<GroupChange> compare_groups(const std::vector<Group>& before,
   return changes;
 }
 
-/// Of several partitions that claim it, the last is the default.
-std::optional<std::string> default_partition(const Cluster& cluster) {
-  std::optional<std::string> name;
-  for (const Partition& partition : cluster.partitions) {
-    if (parse_slurm_boolean(partition.entry.value("Default")).value_or(false)) {
-      name = partition.name.value;
-    }
-  }
-  return name;
+std::string default_partition_name(const Cluster& cluster) {
+  const Partition* partition = default_partition(cluster);
+  return std::string(partition != nullptr ? partition->name.value : "");
 }
 
 }  // namespace
 
 void compare_settings(const Cluster& before, const Cluster& after, Diff& diff) {
-  const bool with_plugin = plugins_differ(before, after);
-  diff.settings = compare_values(global_values(before, before.slurm_conf, with_plugin),
-                                 global_values(after, after.slurm_conf, with_plugin));
-  diff.cgroup_settings = compare_values(global_values(before, before.cgroup_conf, true),
-                                        global_values(after, after.cgroup_conf, true));
-  ValueChange partition{"default partition", default_partition(before), default_partition(after)};
-  if (partition.before != partition.after) diff.settings.push_back(std::move(partition));
+  // Where topology.yaml comes or goes, the topologies say all that there is to say.
+  std::vector<Key> left_out;
+  if (loads_yaml(before) != loads_yaml(after)) left_out.emplace_back(Key("TopologyPlugin"));
+  diff.settings = value_changes(Values(before), Values(after), left_out);
+  add_if_changed(diff.settings, "Include", unread_includes(before.slurm_conf),
+                 unread_includes(after.slurm_conf));
+  add_if_changed(diff.settings, "default partition", default_partition_name(before),
+                 default_partition_name(after));
+  diff.cgroup_settings = value_changes(Values(before, Section::cgroup, before.cgroup_conf),
+                                       Values(after, Section::cgroup, after.cgroup_conf));
+  add_if_changed(diff.cgroup_settings, "Include", unread_includes(before.cgroup_conf),
+                 unread_includes(after.cgroup_conf));
 }
 
 void compare_partitions(const ComparedCluster& before, const ComparedCluster& after, Diff& diff) {
   const bool is_dynamic = after.cluster().has_dynamic_nodes();
-  diff.partitions = compare_groups(partitions_of(before, is_dynamic),
-                                   partitions_of(after, is_dynamic), diff.release);
-  diff.node_sets = compare_groups(node_sets_of(before), node_sets_of(after), diff.release);
+  diff.partitions =
+      compare_groups(partitions_of(before, is_dynamic), partitions_of(after, is_dynamic));
+  diff.node_sets = compare_groups(node_sets_of(before), node_sets_of(after));
 }
 
 }  // namespace slurmtopo::plan

@@ -42,7 +42,7 @@ std::string SwitchNamer::name_of(const Branch& branch) {
   std::string name =
       is_qualified ? fmt::format("{}-{}", plain_switch_name(branch.above), plain) : plain;
   constexpr std::size_t longest_stem = 48;
-  for (std::uint64_t hash = Key(branch.id).hash(); !take(name); ++hash) {
+  for (std::uint64_t hash = hash_ignoring_case(branch.id); !take(name); ++hash) {
     name = fmt::format("{}-{:06x}", plain.substr(0, longest_stem), hash & 0xFFFFFFU);
   }
   return name;

@@ -5,10 +5,9 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
-#include "model/base/number.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/plugins.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
-#include "model/schema/plugin_keys.hpp"
 #include "model/schema/value_syntax.hpp"
 
 namespace slurmtopo::lint::conflicting_settings {
@@ -22,6 +21,7 @@ class Conflicts {
   [[nodiscard]] bool has(Behaviour behaviour) const { return cluster_->release.has(behaviour); }
   [[nodiscard]] bool is_set(Key key) const { return cluster_->setting(key) != nullptr; }
   [[nodiscard]] std::string_view value(Key key) const { return cluster_->setting_value(key); }
+  [[nodiscard]] Value operator[](Key key) const { return Values(*cluster_)[key]; }
   /// Slurm searches most lists for a word as for any text.
   [[nodiscard]] bool mentions(Key key, std::string_view word) const {
     return contains_ignoring_case(value(key), word);
@@ -66,7 +66,7 @@ void check_preemption(const Conflicts& config) {
   const std::string_view mode = config.value("PreemptMode");
   if (value_syntax::preempt_mode(mode, config.cluster().release)) return;
   const std::string_view type = config.value("PreemptType");
-  const bool suspends = has_word(mode, "SUSPEND") || has_word(mode, "ON");
+  const bool suspends = config["PreemptMode"].has("SUSPEND");
   const bool preempts = suspends || has_word(mode, "CANCEL") || has_word(mode, "REQUEUE");
   const bool is_narrowed = has_word(mode, "WITHIN") || has_word(mode, "PRIORITY");
   if (suspends && !is_narrowed && !has_word(mode, "GANG")) {
@@ -84,7 +84,7 @@ void check_preemption(const Conflicts& config) {
 }
 
 void needs_cons_tres(const Conflicts& config, Key cause, std::string_view what) {
-  if (select_plugin(config.cluster()).ends_with("cons_tres")) return;
+  if (config["SelectType"].text.ends_with("cons_tres")) return;
   config.add(cause, "SelectType", fmt::format("{} needs select/cons_tres", what),
              "set SelectType=select/cons_tres");
 }
@@ -113,14 +113,14 @@ void check_select_unit(const Conflicts& config, std::string_view plugin) {
 
 void check_selection(const Conflicts& config) {
   const Cluster& cluster = config.cluster();
-  const std::string_view plugin = select_plugin(cluster);
+  const std::string plugin = config["SelectType"].text;
   // An unknown plugin is a mistake of its own.
   if (!plugin.ends_with("linear") && !shares_nodes_by_resource(cluster)) return;
   if (plugin == "select/cons_res" && !knows_word(Vocabulary::plugin, plugin, cluster.release))
     return;
   check_select_unit(config, plugin);
-  if (config.is_set("MaxNodeCount") && (number_of(cluster.setting("MaxNodeCount")) != 0 ||
-                                        config.has(behaviour::max_node_count_can_be_zero))) {
+  if (config.is_set("MaxNodeCount") &&
+      (config["MaxNodeCount"].number() != 0 || config.has(behaviour::max_node_count_can_be_zero))) {
     needs_cons_tres(config, "MaxNodeCount", "MaxNodeCount");
   }
   if (has_word(config.value("TaskPluginParam"), "SlurmdSpecOverride")) {
@@ -143,7 +143,7 @@ void check_selection(const Conflicts& config) {
 void check_containment(const Conflicts& config) {
   const std::string_view flags = config.value("PrologFlags");
   if (value_syntax::words(flags, Vocabulary::prolog_flag, config.cluster().release)) return;
-  if (contains_jobs(config.cluster())) {
+  if (config["PrologFlags"].has("Contain")) {
     if (has_word(flags, "NoHold")) {
       config.add("PrologFlags", "PrologFlags", "NoHold cannot stand with Contain, X11 or RunInJob",
                  "remove NoHold");
@@ -183,15 +183,12 @@ void check_cgroups(const Conflicts& config) {
                "add task/cgroup to TaskPlugin");
   }
   if (!has_task_cgroup || !has_word(config.value("JobAcctGatherParams"), "OverMemoryKill")) return;
-  const auto& conf = config.cluster().cgroup_conf;
-  const Field* plugin = setting_in(conf, "CgroupPlugin");
-  if (plugin != nullptr && plugin->value == "disabled" &&
-      config.has(behaviour::cgroups_can_be_disabled))
+  const Values cgroup(config.cluster(), Section::cgroup, config.cluster().cgroup_conf);
+  if (cgroup["CgroupPlugin"].text == "disabled" && config.has(behaviour::cgroups_can_be_disabled))
     return;
-  const Field* ram = setting_in(conf, "ConstrainRAMSpace");
-  const Field* limit = is_turned_on(ram) ? ram : setting_in(conf, "ConstrainSwapSpace");
-  if (is_turned_on(limit)) {
-    config.add_against("JobAcctGatherParams", limit,
+  const Value ram = cgroup["ConstrainRAMSpace"];
+  if (const Value limit = ram.is_on() ? ram : cgroup["ConstrainSwapSpace"]; limit.is_on()) {
+    config.add_against("JobAcctGatherParams", limit.field,
                        "OverMemoryKill and task/cgroup both limit memory", "remove OverMemoryKill");
   }
 }
@@ -205,10 +202,10 @@ void check_companions(const Conflicts& config) {
   };
   needs(config.is_set("MCSParameters"), "MCSParameters", "MCSParameters", "MCSPlugin");
   needs(config.value("MCSPlugin") == "mcs/group", "MCSPlugin", "mcs/group", "MCSParameters");
-  needs(number_of(cluster.setting("SlurmSchedLogLevel")).value_or(0) != 0, "SlurmSchedLogLevel",
+  needs(config["SlurmSchedLogLevel"].number().value_or(0) != 0, "SlurmSchedLogLevel",
         "SlurmSchedLogLevel", "SlurmSchedLogFile");
-  needs(parse_slurm_time(config.value("PriorityDecayHalfLife")) == 0, "PriorityDecayHalfLife",
-        "a half-life of 0", "PriorityUsageResetPeriod");
+  needs(config["PriorityDecayHalfLife"].number() == 0, "PriorityDecayHalfLife", "a half-life of 0",
+        "PriorityUsageResetPeriod");
   needs(loads_plugin(cluster, "jobcomp/script") && config.has(behaviour::jobcomp_failure_is_fatal),
         "JobCompType", "jobcomp/script", "JobCompLoc");
 }
@@ -222,11 +219,8 @@ void check_routing(const Conflicts& config) {
 }
 
 void check_job_ids(const Conflicts& config) {
-  constexpr std::uint64_t default_last = 0x03FF'0000;
-  constexpr std::uint64_t highest = 0x03FF'FFFF;
-  const std::uint64_t first = number_of(config.cluster().setting("FirstJobId")).value_or(1);
-  const std::uint64_t last =
-      std::min(number_of(config.cluster().setting("MaxJobId")).value_or(default_last), highest);
+  const std::uint64_t first = config["FirstJobId"].number().value_or(1);
+  const std::uint64_t last = config["MaxJobId"].number().value_or(first);
   if (first <= last) return;
   config.add(config.is_set("FirstJobId") ? Key("FirstJobId") : Key("MaxJobId"), "MaxJobId",
              fmt::format("FirstJobId is above the last job id, {}", last),

@@ -4,41 +4,35 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/value_faults.hpp"
 #include "model/base/number.hpp"
+#include "model/cluster/values.hpp"
 
 namespace slurmtopo::lint::ignored_value {
 namespace {
 
-void add_ignored(FoldedFindings& findings, const Field* loser, const Field* winner) {
-  if (loser == nullptr || winner == nullptr) return;
-  findings.add(
-      {.span = loser->name_span(),
-       .message = fmt::format("{} is ignored, because {} is set", loser->name, winner->name),
-       .related = {{winner->name_span(), "this one counts"}},
-       .help = "remove one of them"});
-}
-
-template <class Find>
-void check_memory(FoldedFindings& findings, const Find& find) {
-  add_ignored(findings, find(Key("DefMemPerCPU")), find(Key("DefMemPerNode")));
-  add_ignored(findings, find(Key("MaxMemPerCPU")), find(Key("MaxMemPerNode")));
-}
-
-void check_partition(FoldedFindings& findings, const Entry& entry) {
-  check_memory(findings, [&entry](Key key) { return entry.find(key); });
-  const auto limiting = [&entry](Key key) {
-    return equal_ignoring_case(entry.value(key), "ALL") ? nullptr : entry.find(key);
-  };
-  add_ignored(findings, entry.find("DenyAccounts"), limiting("AllowAccounts"));
-  add_ignored(findings, entry.find("DenyQos"), limiting("AllowQos"));
-  const auto usual = parse_slurm_time(entry.value("DefaultTime"));
-  const auto longest = parse_slurm_time(entry.value("MaxTime"));
-  if (usual && longest && *usual > *longest) {
-    findings.add({.span = entry.find("DefaultTime")->span,
-                  .message = "DefaultTime is above MaxTime",
-                  .related = {{entry.find("MaxTime")->span, "the limit"}},
-                  .effect = "jobs get MaxTime by default",
-                  .help = "lower DefaultTime, or raise MaxTime"});
+void check_overridden(const Values& values, FoldedFindings& findings) {
+  for (const Field* loser : values.fields()) {
+    const Field* winner = values.overrider_of(*loser);
+    // Under two names of one key, a line may repeat a value, or override what DEFAULT gives.
+    const bool is_meant = winner != nullptr && !overriding_key(loser->key) &&
+                          (loser->value == winner->value ||
+                           (values.is_inherited(*loser) && !values.is_inherited(*winner)));
+    if (winner == nullptr || is_meant) continue;
+    findings.add(
+        {.span = loser->name_span(),
+         .message = fmt::format("{} is ignored, because {} is set", loser->name, winner->name),
+         .related = {{winner->name_span(), "this one counts"}},
+         .help = "remove one of them"});
   }
+}
+
+void check_default_time(const Values& values, FoldedFindings& findings) {
+  const Value usual = values["DefaultTime"];
+  if (!usual.is_set() || !usual.text.empty() || usual.field->value.empty()) return;
+  findings.add({.span = usual.span(),
+                .message = "DefaultTime is above MaxTime",
+                .related = {{values["MaxTime"].span(), "the limit"}},
+                .effect = "jobs get MaxTime by default",
+                .help = "lower DefaultTime, or raise MaxTime"});
 }
 
 void check_default_partition(const Cluster& cluster, FoldedFindings& findings) {
@@ -58,11 +52,12 @@ void check_default_partition(const Cluster& cluster, FoldedFindings& findings) {
 void check(const Cluster& cluster, Report& report) {
   FoldedFindings findings;
   find_senseless_values(cluster, OnBadValue::goes_on, findings);
-  check_memory(findings, [&cluster](Key key) { return cluster.setting(key); });
-  for (const Key old : {Key("ControlMachine"), Key("BackupController")}) {
-    add_ignored(findings, cluster.setting(old), cluster.setting("SlurmctldHost"));
+  check_overridden(Values(cluster), findings);
+  for (const NodeKind& kind : cluster.node_kinds) check_overridden(Values(cluster, kind), findings);
+  for (const Partition& partition : cluster.partitions) {
+    check_overridden(Values(cluster, partition), findings);
+    check_default_time(Values(cluster, partition), findings);
   }
-  for (const Partition& partition : cluster.partitions) check_partition(findings, partition.entry);
   check_default_partition(cluster, findings);
   findings.move_to(report);
 }

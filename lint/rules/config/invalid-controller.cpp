@@ -4,7 +4,7 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 
 namespace slurmtopo::lint::invalid_controller {
 namespace {

@@ -2,18 +2,15 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::missing_setting {
 namespace {
 
 void check_power_actions(const Cluster& cluster, Report& report) {
-  if (cluster.setting("PowerAction") == nullptr ||
-      find_key(Section::global, "PowerAction", cluster.release) == nullptr)
-    return;
-  for (const Record* record : cluster.derived<OtherRecords>().all) {
-    if (!record->is("PowerAction")) continue;
+  if (find_key(Section::global, "PowerAction", cluster.release) == nullptr) return;
+  for (const Record* record : lines_with(cluster, "PowerAction")) {
     const Field* location = record->find("Location");
     const Field* program = record->find("Program");
     const bool is_whole =

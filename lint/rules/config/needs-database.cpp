@@ -3,7 +3,7 @@
 #include "lint/engine/folded_findings.hpp"
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::needs_database {
@@ -13,19 +13,18 @@ constexpr std::string_view help =
     "remove it, or set AccountingStorageType=accounting_storage/slurmdbd";
 
 void check_fair_share(const Cluster& cluster, Report& report) {
-  const Field* flags = cluster.setting("PriorityFlags");
-  if (flags == nullptr) return;
-  for (const std::string_view flag : {"DEPTH_OBLIVIOUS", "NO_FAIR_TREE"}) {
-    if (!contains_ignoring_case(flags->value, flag) || !has_multifactor_priority(cluster) ||
-        !cluster.release.has(behaviour::classic_fair_share_needs_database)) {
-      continue;
-    }
-    report.add({.span = flags->span,
-                .message = fmt::format("{} needs slurmdbd", flag),
-                .effect = "slurmctld crashes as it starts",
-                .help = std::string(help)});
+  const Values settings(cluster);
+  const Value flags = settings["PriorityFlags"];
+  if (!flags.has("NO_FAIR_TREE") || !settings["PriorityType"].has("priority/multifactor") ||
+      !cluster.release.has(behaviour::classic_fair_share_needs_database)) {
     return;
   }
+  report.add(
+      {.span = flags.span(),
+       .message = fmt::format("{} needs slurmdbd",
+                              flags.has("DEPTH_OBLIVIOUS") ? "DEPTH_OBLIVIOUS" : "NO_FAIR_TREE"),
+       .effect = "slurmctld crashes as it starts",
+       .help = std::string(help)});
 }
 
 void check(const Cluster& cluster, Report& report) {

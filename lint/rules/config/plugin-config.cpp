@@ -6,9 +6,9 @@
 #include "lint/engine/folded_findings.hpp"
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/plugins.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
-#include "model/schema/plugin_keys.hpp"
 
 namespace slurmtopo::lint::plugin_config {
 namespace {
@@ -61,7 +61,7 @@ void check_required_keys(const Cluster& cluster, const ConfFile* conf, Report& r
        {Need{hdf5, "ProfileHDF5Dir"}, Need{influxdb, "ProfileInfluxDBHost"},
         Need{influxdb, "ProfileInfluxDBDatabase"}}) {
     if (!loads_plugin(cluster, plugin) ||
-        (conf != nullptr && setting_in(*conf, Key(key)) != nullptr))
+        (conf != nullptr && Record{.fields = conf->fields}.find(Key(key)) != nullptr))
       continue;
     report.add({.span = cluster.setting("AcctGatherProfileType")->span,
                 .message = fmt::format("{} needs {}", plugin, key),

@@ -4,7 +4,7 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
 #include "model/base/number.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/schema/retired_options.hpp"
 #include "parsers/edit/field_edits.hpp"
 
@@ -34,7 +34,7 @@ std::optional<Fix> fix_for(const Cluster& cluster, const Field& field,
       if (is_taken) break;
       return Fix{Fix::Safety::safe, {{field.name_span(), std::string(option.successor)}}};
     case Remedy::replace:
-      if (!is_turned_on(&field)) return Fix{Fix::Safety::safe, {removal}};
+      if (parse_slurm_boolean(field.value) != true) return Fix{Fix::Safety::safe, {removal}};
       if (is_taken) break;
       return Fix{Fix::Safety::safe,
                  {{field.whole_span(cluster.sources), std::string(option.successor)}}};

@@ -12,7 +12,7 @@ namespace {
 
 std::optional<std::string_view> likely_key(const FieldFault& fault, const Release& release) {
   std::vector<std::string_view> names;
-  for (const KeySpec& spec : all_keys()) {
+  for (const KeySpec& spec : key_specs) {
     if (spec.section == fault.section && release.has(spec.releases)) names.push_back(spec.name);
   }
   return closest(fault.field->name, names);
@@ -22,7 +22,7 @@ std::optional<std::string_view> likely_key(const FieldFault& fault, const Releas
 std::optional<std::string> help_for_misplaced(const FieldFault& fault, const Release& release) {
   const bool starts_line = fault.field == &fault.record->head();
   const KeySpec* elsewhere = nullptr;
-  for (const KeySpec& spec : all_keys()) {
+  for (const KeySpec& spec : key_specs) {
     if (!equal_ignoring_case(spec.name, fault.field->name) || !release.has(spec.releases)) continue;
     if (starts_line && continues(fault.section, spec.section)) {
       return fmt::format("it belongs on {}; to continue a line, end it with '\\'",
@@ -46,7 +46,7 @@ Finding unknown(const FieldFault& fault, const Release& release, bool may_guess)
     finding.help = fmt::format("remove it: it is for other releases ({})", to_string(*releases));
     return finding;
   }
-  if (field.key == "Include") {
+  if (equal_ignoring_case(field.name, "Include")) {
     finding.help = "write 'Include FILE', with no '='";
     return finding;
   }

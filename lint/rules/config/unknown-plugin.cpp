@@ -6,10 +6,10 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/value_faults.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/plugins.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 #include "model/schema/key_table.hpp"
-#include "model/schema/plugin_keys.hpp"
 
 namespace slurmtopo::lint::unknown_plugin {
 namespace {
@@ -86,7 +86,7 @@ std::string_view milder_effect(const Cluster& cluster, const PluginKey& key) {
   if (key.loader == Loader::nodes) return "slurmd will not start, or will run no job";
   if (key.loader == Loader::commands) return "srun will fail";
   const bool is_unloaded = key.loader == Loader::priority_plugin &&
-                           !has_multifactor_priority(cluster) &&
+                           !Values(cluster)["PriorityType"].has("priority/multifactor") &&
                            !release.has(behaviour::controller_loads_site_factor);
   const bool is_passed_over =
       (key.kind == "jobcomp" && !release.has(behaviour::jobcomp_failure_is_fatal)) ||

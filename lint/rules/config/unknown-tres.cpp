@@ -7,7 +7,7 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
 #include "model/base/number.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::unknown_tres {
@@ -110,7 +110,8 @@ void check(const Cluster& cluster, Report& report) {
   if (const Field* tracked = cluster.setting("AccountingStorageTRES"))
     checker.check_tracked(*tracked);
   const Field* priorities = cluster.setting("PriorityWeightTRES");
-  if (priorities != nullptr && has_multifactor_priority(cluster)) checker.check_weights(priorities);
+  if (priorities != nullptr && Values(cluster)["PriorityType"].has("priority/multifactor"))
+    checker.check_weights(priorities);
   for (const NodeKind& kind : cluster.node_kinds)
     checker.check_weights(kind.entry.find("TRESWeights"));
   for (const Partition& partition : cluster.partitions) {

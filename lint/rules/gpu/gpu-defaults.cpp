@@ -40,7 +40,7 @@ void check_memory(const Cluster& cluster, const GpuPartitions::Item& item, Foldi
     if (each->value <= least_memory / gpus) continue;
     NodeSet too_small;
     for (const NodeId node : nodes) {
-      if (each->value > job_memory(cluster.kind_of(node)) / gpus) too_small.add(node);
+      if (each->value > cluster.kind_of(node).job_memory / gpus) too_small.add(node);
     }
     report.add(too_small, cannot_be_met("DefMemPerGPU", *each, gpus, least_memory, "MB"));
   }

@@ -85,9 +85,7 @@ void check_cpus(const Cluster& cluster, const Partition& partition, const Share&
 
 void check_memory(const Cluster& cluster, const Partition& partition, const Share& share,
                   GpuNeeds needs, FoldingReport& report) {
-  // A partition's default of either kind beats the cluster's.
-  const bool is_per_job = partition.entry.find("DefMemPerNode") != nullptr ||
-                          !partition_limit(cluster, partition, "DefMemPerCPU");
+  const bool is_per_job = !partition_limit(cluster, partition, "DefMemPerCPU");
   const auto each =
       partition_limit(cluster, partition, is_per_job ? Key("DefMemPerNode") : Key("DefMemPerCPU"));
   const std::uint64_t cpus = cpus_open_to(cluster, partition, *share.setup);
@@ -108,17 +106,11 @@ void check_memory(const Cluster& cluster, const Partition& partition, const Shar
                                   most * units / cpus)});
 }
 
-bool gives_whole_nodes(const Partition& partition) {
-  return equal_ignoring_case(partition.entry.value("OverSubscribe"), "EXCLUSIVE") ||
-         equal_ignoring_case(partition.entry.value("Shared"), "EXCLUSIVE") ||
-         equal_ignoring_case(partition.entry.value("Exclusive"), "NODE");
-}
-
 void check(const Cluster& cluster, Report& report) {
   auto needs = needs_by_setup(cluster);
   FoldingReport folding;
   for (const auto& item : cluster.derived<GpuPartitions>().all) {
-    if (gives_whole_nodes(*item.partition)) continue;
+    if (sharing_of(cluster, *item.partition).mode == Sharing::Mode::whole_nodes) continue;
     const bool has_memory = tracks_memory(cluster);
     if (has_memory) check_memory_default(cluster, item, folding);
     if (!item.is_for_cpus) continue;

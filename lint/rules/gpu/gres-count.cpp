@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_count {

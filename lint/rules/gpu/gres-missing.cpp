@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::gres_missing {

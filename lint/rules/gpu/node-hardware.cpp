@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "parsers/hardware/node_captures.hpp"
 #include "parsers/hostlist/fold.hpp"
 
@@ -16,7 +16,7 @@ double memory_percent(const Cluster& cluster, const NodeKind& kind) {
   const auto percent =
       parameter_in(cluster.setting_value("SlurmctldParameters"), "node_reg_mem_percent=");
   if (percent) return std::strtod(std::string(*percent).c_str(), nullptr);
-  return is_cloud(kind.entry) ? 90 : 100;
+  return kind.state == NodeState::cloud ? 90 : 100;
 }
 
 std::uint32_t threads_of(const CpuLayout& layout) {
@@ -71,9 +71,7 @@ void check_kind(const Cluster& cluster, const NodeKind& kind, Report& report) {
 }
 
 void check(const Cluster& cluster, Report& report) {
-  if (!cluster.site.hardware ||
-      has_word(cluster.setting_value("SlurmdParameters"), "config_overrides"))
-    return;
+  if (!cluster.site.hardware || Values(cluster)["SlurmdParameters"].has("config_overrides")) return;
   for (const NodeKind& kind : cluster.node_kinds) check_kind(cluster, kind, report);
 }
 

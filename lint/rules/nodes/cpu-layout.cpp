@@ -6,7 +6,7 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
 #include "model/base/number.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::cpu_layout {
@@ -19,7 +19,7 @@ class Checker {
 
   void check_cpus() const {
     const CpuLayout& layout = kind_->layout;
-    const Field* field = find("CPUs") != nullptr ? find("CPUs") : find("Procs");
+    const Field* field = Values(*cluster_, *kind_)["CPUs"].field;
     const auto written = number_of(field);
     if (!written || *written > largest_value(ValueType::uint16)) return;
     const std::uint32_t threads = layout.cores() * layout.threads_per_core;
@@ -99,8 +99,7 @@ class Checker {
 
   [[nodiscard]] bool count_leaves_socket() const {
     const CpuLayout& layout = kind_->layout;
-    std::uint64_t count = number_of(find("CoreSpecCount")).value_or(0);
-    if (count >= layout.cores()) count = 1;
+    const std::uint64_t count = Values(*cluster_, *kind_)["CoreSpecCount"].number().value_or(0);
     if (!cluster_->release.has(behaviour::spec_cores_spread_over_sockets)) {
       return count + layout.cores_per_socket <= layout.cores();
     }
@@ -136,10 +135,10 @@ bool has_faulty_node_line(const Cluster& cluster) {
 
 void check(const Cluster& cluster, Report& report) {
   if (has_faulty_node_line(cluster)) return;
-  const std::string_view parameters = cluster.setting_value("SelectTypeParameters");
-  const bool needs_whole_socket =
-      (has_word(parameters, "CR_Socket") || has_word(parameters, "CR_Socket_Memory")) &&
-      !is_turned_on(cluster.setting("AllowSpecResourcesUsage"));
+  const Values settings(cluster);
+  const Value unit = settings["SelectTypeParameters"];
+  const bool needs_whole_socket = (unit.has("CR_Socket") || unit.has("CR_Socket_Memory")) &&
+                                  !settings["AllowSpecResourcesUsage"].is_on();
   FoldedFindings findings;
   for (const NodeKind& kind : cluster.node_kinds) {
     if (kind.entry.record->is_cut_short) continue;

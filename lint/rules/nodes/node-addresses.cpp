@@ -7,7 +7,7 @@
 #include "lint/engine/folded_findings.hpp"
 #include "lint/engine/rule.hpp"
 #include "model/base/number.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 

@@ -5,7 +5,7 @@
 #include "lint/engine/folded_findings.hpp"
 #include "lint/engine/rule.hpp"
 #include "model/base/secrets.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/syntax.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/node_list.hpp"

@@ -4,6 +4,7 @@
 
 #include "lint/engine/folded_findings.hpp"
 #include "lint/engine/rule.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 
@@ -31,19 +32,6 @@ bool is_inside(const std::set<Span>& spans, Span part) {
   const auto next = spans.upper_bound({part.file, part.begin, ~0U});
   if (next == spans.begin()) return false;
   return std::prev(next)->file == part.file && std::prev(next)->end >= part.end;
-}
-
-bool saves_power(const Cluster& cluster) {
-  const auto is_finite = [](const Field* time) {
-    return time != nullptr && !time->value.empty() && is_digit(time->value.front());
-  };
-  const auto suspends = [&](const Partition& partition) {
-    return is_finite(partition.entry.record->find("SuspendTime"));
-  };
-  return cluster.setting("SuspendProgram") != nullptr &&
-         cluster.setting("ResumeProgram") != nullptr &&
-         (is_finite(cluster.setting("SuspendTime")) ||
-          std::ranges::any_of(cluster.partitions, suspends));
 }
 
 void check_exclusions(const Cluster& cluster, Report& report) {

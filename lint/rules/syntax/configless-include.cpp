@@ -1,17 +1,15 @@
 #include <fmt/format.h>
 
 #include "lint/engine/rule.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 
 namespace slurmtopo::lint::configless_include {
 namespace {
 
 void check(const Cluster& cluster, Report& report) {
   if (!is_configless(cluster)) return;
-  for (const auto* conf :
-       {&cluster.slurm_conf, &cluster.cgroup_conf, &cluster.gres_conf, &cluster.topology_lines}) {
-    if (!conf->has_value()) continue;
-    for (const auto& [path, file] : (*conf)->includes) {
+  for (const ConfFile* conf : cluster.conf_files()) {
+    for (const auto& [path, file] : conf->includes) {
       if (file == no_file || path.value.find('/') == std::string_view::npos) continue;
       // An absolute path may be on a shared file system.
       const bool is_absolute = path.value.starts_with('/');

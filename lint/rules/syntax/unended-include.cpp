@@ -56,10 +56,8 @@ void check_include(const Sources& sources, Span path, Report& report) {
 
 void check(const Cluster& cluster, Report& report) {
   std::set<Span> paths;
-  for (const auto* conf :
-       {&cluster.slurm_conf, &cluster.cgroup_conf, &cluster.gres_conf, &cluster.topology_lines}) {
-    if (!conf->has_value()) continue;
-    for (const Include& include : (*conf)->includes) paths.insert(include.path.span);
+  for (const ConfFile* conf : cluster.conf_files()) {
+    for (const Include& include : conf->includes) paths.insert(include.path.span);
   }
   for (const Span path : paths) check_include(cluster.sources, path, report);
 }

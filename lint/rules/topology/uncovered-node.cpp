@@ -6,7 +6,6 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/misnamed_nodes.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
-#include "model/gpu/gres_conf.hpp"
 #include "model/jobs/placement.hpp"
 #include "model/releases/scheduling.hpp"
 #include "model/releases/topology.hpp"
@@ -30,8 +29,7 @@ struct Outside {
 NodeSet nodes_placed_later(const Cluster& cluster) {
   NodeSetUnion nodes;
   for (const NodeKind& kind : cluster.node_kinds) {
-    const bool is_later =
-        is_cloud(kind.entry) || starts_with_ignoring_case(kind.entry.value("State"), "FUTURE");
+    const bool is_later = kind.state == NodeState::cloud || kind.state == NodeState::future;
     if (is_later && cluster.release.has(behaviour::named_topologies)) nodes.add(kind.nodes);
   }
   return nodes.result();

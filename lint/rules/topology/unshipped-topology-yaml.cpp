@@ -2,7 +2,7 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/controller.hpp"
 #include "model/releases/topology.hpp"
 

@@ -51,8 +51,8 @@ TEST_CASE("scontrol: free text is no field of a node") {
   CHECK(nodes[0].weight == 5);
   CHECK(nodes[0].features == "a,b");
   CHECK((nodes[0].gres + nodes[0].topology).empty());
-  CHECK(nodes[0].is_available());
-  CHECK_FALSE(nodes[1].is_available());
+  CHECK(nodes[0].condition() == NodeState::cloud);
+  CHECK(nodes[1].condition() == NodeState::drained);
   CHECK(nodes[1].reason == "a fan");
   CHECK(nodes[1].topology == "t:b1");
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/cluster/values.hpp"
 #include "model/releases/controller.hpp"
 #include "tools/apply/guard.hpp"
 
@@ -9,36 +10,24 @@ namespace slurmtopo::apply {
 namespace {
 
 bool only_a_restart_takes(const LiveDifference& difference, const Release& release) {
-  const Key key(difference.key);
-  const bool is_setting = difference.subject == LiveDifference::Subject::setting;
-  if (is_setting && (key == "ClusterName" || key == "AuthType" || key == "SlurmctldPort" ||
-                     key == "SlurmdPort" || key == "SlurmUser" || key == "TLSType")) {
-    return true;
+  if (difference.subject == LiveDifference::Subject::setting) {
+    return effect_of_change(Section::global, Key(difference.key), release).takes ==
+           ChangeEffect::Takes::restart;
   }
-  const bool adds_or_removes_node =
-      difference.subject == LiveDifference::Subject::node && difference.key.empty();
-  const bool is_plugin = is_setting && (key == "SelectType" || key == "SchedulerType" ||
-                                        key == "SwitchType" || key == "CredType");
-  return (adds_or_removes_node || is_plugin) && !release.has(behaviour::reconfigure_starts_afresh);
+  return difference.subject == LiveDifference::Subject::node && difference.key.empty() &&
+         !release.has(behaviour::reconfigure_starts_afresh);
 }
 
-std::vector<std::string_view> controller_hosts(const Cluster& cluster) {
-  std::vector<std::string_view> hosts;
-  if (!cluster.slurm_conf) return hosts;
-  for (const Record& record : cluster.slurm_conf->records) {
-    if (!record.is("SlurmctldHost") && !record.is("ControlMachine")) continue;
-    const std::string_view value = record.head().value;
-    hosts.push_back(value.substr(0, value.find_first_of("(,")));
-  }
-  return hosts;
+std::string primary_of(const Cluster& cluster) {
+  const std::string hosts = Values(cluster)["SlurmctldHost"].text;
+  return hosts.substr(0, hosts.find_first_of("(,;"));
 }
 
 /// A controller that no longer finds its host among these exits.
 bool drops_primary_controller(const PlannedChange& change) {
   const std::string_view primary = primary_host(change.live->config);
-  const auto hosts = controller_hosts(change.after);
-  return !primary.empty() && hosts != controller_hosts(change.before) && !hosts.empty() &&
-         hosts.front() != primary;
+  const std::string host = primary_of(change.after);
+  return !primary.empty() && !host.empty() && host != primary_of(change.before) && host != primary;
 }
 
 std::optional<Objection> check_needs_restart(const PlannedChange& change) {

@@ -1,51 +1,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
+#include "model/cluster/values.hpp"
 #include "tools/apply/guard.hpp"
-#include "tools/apply/live_values.hpp"
 
 namespace slurmtopo::apply {
 namespace {
 
-struct StateKey {
-  std::string_view name;
-  std::string_view loss;
-};
-
-constexpr std::string_view steps_lost = "slurmd loses track of running steps";
-constexpr auto state_keys = std::to_array<StateKey>({
-    {"StateSaveLocation", "the controller comes up with an empty queue"},
-    {"ClusterName", "the controller refuses its saved state"},
-    {"SlurmUser", "the controller may be unable to read its saved state"},
-    {"SelectType", "running jobs may be lost"},
-    {"SwitchType", "jobs in any state may be lost"},
-    {"AuthType", "running steps are cut off"},
-    {"CredType", "running steps are cut off"},
-    {"SlurmdSpoolDir", steps_lost},
-    {"SlurmdUser", steps_lost},
-    {"ProctrackType", steps_lost},
-    {"JobContainerType", steps_lost},
-    {"NamespaceType", steps_lost},
-});
-
-std::string_view value_or_default(const Cluster& cluster, std::string_view name) {
-  if (const Field* field = cluster.setting(Key(name))) return field->value;
-  const auto defaults = setting_defaults();
-  const auto known = std::ranges::find(defaults, name, &KeyDefault::name);
-  return known == defaults.end() ? std::string_view{} : known->value;
+bool is_same_directory(const std::filesystem::path& left, const std::filesystem::path& right) {
+  return left.is_absolute() && left / "" == right / "";
 }
 
-bool changes_setting(const PlannedChange& change, std::string_view name) {
-  const Key key(name);
-  const std::string_view value = value_or_default(change.after, name);
-  const bool is_edited = !is_printed_as(key, value, value_or_default(change.before, name));
-  if (change.live == nullptr) return is_edited;
-  // The controller knows a default that depends on the release, but only while it is in use.
-  if (is_edited && value.empty()) return true;
+bool is_edited(const PlannedChange& change, Key key) {
+  const Value before = Values(change.before)[key];
+  const Value after = Values(change.after)[key];
+  return before.normal_form() != after.normal_form() && !is_same_directory(before.text, after.text);
+}
+
+bool changes_setting(const PlannedChange& change, Key key) {
+  if (change.live == nullptr) return is_edited(change, key);
   return std::ranges::any_of(change.differences, [&](const LiveDifference& each) {
     return each.subject == LiveDifference::Subject::setting && Key(each.key) == key &&
+           !is_same_directory(each.live, each.written) &&
            (change.policy.may_reconfigure || each.cause == LiveDifference::Cause::proposal);
   });
 }
@@ -53,9 +30,13 @@ bool changes_setting(const PlannedChange& change, std::string_view name) {
 std::optional<Objection> check_state_loss(const PlannedChange& change) {
   Objection objection{.message = "a key would change on which Slurm's saved state depends",
                       .help = "drain the cluster, or stop the daemons and move their state, first"};
-  for (const auto& [name, loss] : state_keys) {
-    if (changes_setting(change, name))
-      objection.details.push_back(fmt::format("{}: {}", name, loss));
+  const Release& release = change.after.release;
+  for (const KeySpec& spec : key_specs) {
+    const Key key(spec.name);
+    const std::string_view loss = effect_of_change(spec.section, key, release).loss;
+    if (!loss.empty() && release.has(spec.releases) && changes_setting(change, key)) {
+      objection.details.push_back(fmt::format("{}: {}", spec.name, loss));
+    }
   }
   if (objection.details.empty()) return std::nullopt;
   return objection;

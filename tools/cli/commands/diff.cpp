@@ -37,7 +37,7 @@ std::vector<plan::FileChange> changed_files(const DiffSide& before, const DiffSi
     return {{before.input.stand_in.name.filename(), before.cluster->sources[0].content,
              after.cluster->sources[0].content}};
   }
-  std::set<fs::path> names(unmodelled_files.begin(), unmodelled_files.end());
+  std::set<fs::path> names(companion_files.begin(), companion_files.end());
   for (const Cluster* cluster : {before.cluster.get(), after.cluster.get()}) {
     for (FileId file = 0; file < cluster->sources.size(); ++file) {
       if (auto name = name_below(cluster->directory, cluster->sources[file].path))

@@ -38,7 +38,7 @@ Site site_for(const Invocation& invocation, const std::optional<fs::path>& outpu
   if (invocation.has("config-dir")) return invocation.site();
   auto directory = output ? config_around(*output) : std::nullopt;
   for (const fs::path input : invocation.operands()) {
-    const bool is_config = std::ranges::count(modelled_files, input.filename().native()) > 0;
+    const bool is_config = std::ranges::count(main_files, input.filename().native()) > 0;
     if (!directory && is_config) directory = config_around(input);
   }
   return directory ? invocation.site_at(*directory) : invocation.site();
@@ -71,7 +71,7 @@ GenTarget::GenTarget(const Invocation& invocation)
   const std::string name = path_->filename();
   const bool is_own =
       invocation.value("format", &site_) == "gres" ? name == "gres.conf" : is_topology_name(name);
-  if (!is_own && std::ranges::count(modelled_files, name) > 0) {
+  if (!is_own && std::ranges::count(main_files, name) > 0) {
     throw Error(
         fmt::format("-o would replace {} with another kind of file", quote(path_->native())),
         "name the file to write, such as topology.conf");

@@ -97,7 +97,7 @@ class TopologyRun {
     Site home = *site_;
     home.directory = path.parent_path();
     Overlay alone(&sys::disk());
-    for (const std::string_view name : modelled_files) alone.remove(home.directory / name);
+    for (const std::string_view name : main_files) alone.remove(home.directory / name);
     stand_in_.emplace(alone, home.directory, file.name, std::move(file.content), path);
     const auto source = home.read(alone);
     const auto& topologies = source->topology_yaml ? source->topology_yaml : source->topology_conf;

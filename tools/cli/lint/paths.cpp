@@ -33,18 +33,18 @@ fs::path directory_of(const fs::path& file) {
 }
 
 bool is_main_file(const fs::path& file) {
-  return std::ranges::count(modelled_files, file.filename().native()) > 0;
+  return std::ranges::count(main_files, file.filename().native()) > 0;
 }
 
 bool holds_main_file(const fs::path& directory) {
-  return std::ranges::any_of(modelled_files,
+  return std::ranges::any_of(main_files,
                              [&](std::string_view name) { return has_entry(directory / name); });
 }
 
 /// For a search: other programs have a topology.yaml or a cgroup.conf too.
 bool is_config_directory(const fs::path& directory) {
   if (has_entry(directory / "slurm.conf")) return true;
-  return std::ranges::any_of(modelled_files, [&](std::string_view name) {
+  return std::ranges::any_of(main_files, [&](std::string_view name) {
     const std::string content = sys::disk().read(directory / name).bytes;
     return guess_file_name(content) == name &&
            (!name.ends_with(".yaml") || content.find("- topology:") != std::string::npos);
@@ -122,7 +122,7 @@ bool is_a_draft(const fs::path& file) {
   const auto begins_name = [&file](std::string_view name) {
     return file.filename().native().starts_with(name);
   };
-  return std::ranges::any_of(modelled_files, begins_name) ||
+  return std::ranges::any_of(main_files, begins_name) ||
          guess_file_name(sys::disk().read(file).bytes).starts_with("topology");
 }
 
@@ -130,7 +130,7 @@ bool is_read_with_its_directory(const fs::path& file) {
   std::error_code unreachable;
   if (is_main_file(file)) return true;
   const std::string name = file.filename();
-  const bool is_known = name == "slurmtopo.toml" || std::ranges::count(unmodelled_files, name) > 0;
+  const bool is_known = name == "slurmtopo.toml" || std::ranges::count(companion_files, name) > 0;
   return holds_main_file(directory_of(file)) && fs::is_regular_file(file, unreachable) &&
          (is_known || !is_a_draft(file));
 }

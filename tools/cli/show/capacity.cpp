@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "model/base/number.hpp"
+#include "model/cluster/settings.hpp"
 #include "tools/cli/show/cluster_state.hpp"
 #include "tools/cli/show/subject.hpp"
 
@@ -18,11 +16,8 @@ std::vector<views::PartitionStatus> partitions_asked_about(const Invocation& inv
   std::vector<const Partition*> partitions = named_partitions(invocation, cluster);
   if (partitions.empty()) {
     for (const Partition& partition : cluster.partitions) partitions.push_back(&partition);
-    const auto usual =
-        std::ranges::find_if(partitions.rbegin(), partitions.rend(), [](const auto* one) {
-          return parse_slurm_boolean(one->entry.value("Default")).value_or(false);
-        });
-    if (usual != partitions.rend() && invocation.has("nodes")) partitions = {*usual};
+    const Partition* usual = default_partition(cluster);
+    if (usual != nullptr && invocation.has("nodes")) partitions = {usual};
   }
   if (partitions.empty()) {
     throw Error("slurm.conf has no partition, so no job can start", "add a PartitionName line");
@@ -34,11 +29,11 @@ std::vector<views::PartitionStatus> partitions_asked_about(const Invocation& inv
 }
 
 Fit verdict_in(const Cluster& cluster, const views::PartitionStatus& status, JobShape job) {
-  if (status.closed_state.empty()) {
+  if (status.state == PartitionState::up) {
     return Placement(cluster, *status.partition, status.unavailable).fits(job);
   }
   return {.outcome = Outcome::cannot_start,
-          .reason = "the partition has State=" + printable(status.closed_state)};
+          .reason = "the partition has State=" + std::string(to_string(status.state))};
 }
 
 Exit answer_for_job(const Invocation& invocation, const Cluster& cluster,

@@ -23,7 +23,7 @@ class ClusterState {
 
   std::unique_ptr<Cluster> cluster_;
   NodeSet unavailable_;
-  std::unordered_map<std::string, std::string> live_partition_states_;
+  std::unordered_map<std::string, PartitionState> live_partition_states_;
 };
 
 }  // namespace slurmtopo::commands

@@ -13,8 +13,7 @@ struct PartitionStatus {
   const Partition* partition = nullptr;
   /// Its own nodes that no job can get.
   NodeSet unavailable;
-  /// Its `State`, unless that lets jobs start.
-  std::string closed_state;
+  PartitionState state = PartitionState::up;
 };
 
 struct Answer {

@@ -20,7 +20,7 @@ Json fits_json(Outcome outcome) {
 
 Json standing_json(const Cluster& cluster, const PartitionStatus& status) {
   return {{"name", status.partition->name.value},
-          {"state", status.closed_state.empty() ? "UP" : status.closed_state},
+          {"state", to_string(status.state)},
           {"unavailable", fold(status.unavailable, cluster)}};
 }
 

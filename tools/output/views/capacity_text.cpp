@@ -97,8 +97,9 @@ std::string capacity_text(const Cluster& cluster, std::span<const PartitionStatu
     const Partition& partition = *status.partition;
     const Placement placement(cluster, partition, status.unavailable);
     text += palette.paint(Tone::strong, "Partition " + printable(partition.name.value)) + "\n";
-    if (!status.closed_state.empty()) {
-      text += fact("State", printable(status.closed_state) + ": what follows holds once it is UP");
+    if (status.state != PartitionState::up) {
+      text += fact("State",
+                   std::string(to_string(status.state)) + ": what follows holds once it is UP");
     }
     text += fact("Topology", topology_phrase(cluster, partition, placement));
     text += fact("Available", counted(placement.nodes().size(), "node"));

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <utility>
 
 #include "model/base/number.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/schema/retired_options.hpp"
 
 namespace slurmtopo::lint {
@@ -148,10 +147,7 @@ bool may_hide_setting(const FieldFault& fault, const Release& release) {
 
 FieldFaults::FieldFaults(const Cluster& cluster) {
   const FieldChecker fresh(cluster.release, all);
-  const auto check_file = [&fresh](const ConfFile& conf, Section section) {
-    FieldChecker checker = fresh;
-    for (const Record& record : conf.records) checker.check(record, section);
-  };
+
   if (const auto& conf = cluster.slurm_conf) {
     check_slurm_conf(cluster, fresh);
     knows_all_settings = conf->is_complete && !has_syntax_problem(cluster, *conf) &&
@@ -160,20 +156,13 @@ FieldFaults::FieldFaults(const Cluster& cluster) {
                          });
   }
   if (cluster.topology_lines) check_topology_conf(cluster, *cluster.topology_lines, fresh);
-  if (cluster.cgroup_conf) check_file(*cluster.cgroup_conf, Section::cgroup);
-  if (cluster.gres_conf) check_file(*cluster.gres_conf, Section::gres_file);
-  for (const auto& [name, conf] : cluster.plugin_confs) {
-    for (const auto section :
-         {Section::acct_gather, Section::helpers_file, Section::burst_buffer}) {
-      if (name == to_string(section)) check_file(conf, section);
-    }
+  for (const ConfigFile& file : config_files) {
+    const ConfFile* conf = cluster.conf_of(file);
+    if (conf == nullptr || file.section == Section::global || file.section == Section::tree_file)
+      continue;
+    FieldChecker checker = fresh;
+    for (const Record& record : conf->records) checker.check(record, *file.section);
   }
-}
-
-std::uint64_t largest_value(ValueType type) {
-  if (type == ValueType::uint16) return std::numeric_limits<std::uint16_t>::max();
-  if (type == ValueType::uint32) return std::numeric_limits<std::uint32_t>::max();
-  return type == ValueType::uint64 ? std::numeric_limits<std::uint64_t>::max() : 0;
 }
 
 }  // namespace slurmtopo::lint

@@ -39,7 +39,4 @@ struct FieldFaults {
   bool knows_all_settings = false;
 };
 
-/// The largest number that a key of this type holds; 0 for other types.
-std::uint64_t largest_value(ValueType type);
-
 }  // namespace slurmtopo::lint

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "model/base/number.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 #include "model/schema/value_syntax.hpp"
 
@@ -237,10 +237,8 @@ void find_senseless_values(const Cluster& cluster, OnBadValue reaction, FoldedFi
     judge.judge_all(Section::node, [&kind](Key key) { return kind.entry.find(key); });
   }
   for (const Partition& partition : cluster.partitions) {
-    judge.judge_all(Section::partition, [&partition](Key key) {
-      const bool ignores_defaults = key == "SelectTypeParameters" || key == "SuspendTime";
-      return ignores_defaults ? partition.entry.record->find(key) : partition.entry.find(key);
-    });
+    judge.judge_all(Section::partition,
+                    [&partition](Key key) { return partition.entry.find(key); });
   }
   for (const Record* record : cluster.derived<OtherRecords>().all) {
     const auto find = [record](Key key) { return record->find(key); };

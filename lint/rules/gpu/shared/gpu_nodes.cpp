@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/base/number.hpp"
-#include "model/cluster/effective_settings.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/gpu/gpu_model.hpp"
 #include "parsers/gres/gres_setups.hpp"
 #include "parsers/hardware/index_list.hpp"
@@ -12,7 +12,8 @@ namespace slurmtopo::lint {
 namespace {
 
 bool looks_like_cpu_partition(const GpuPartitions::Item& item) {
-  const auto& [entry, name, nodes] = *item.partition;
+  const Entry& entry = item.partition->entry;
+  const Text& name = item.partition->name;
   const std::string plain = plain_spelling(name.value);
   if (contains_ignoring_case(plain, "nogpu") || contains_ignoring_case(plain, "nongpu"))
     return true;
@@ -35,7 +36,7 @@ std::vector<GpuPartitions::Share> gpu_shares(const Cluster& cluster, const NodeS
       kind = &cluster.kind_of(node);
       share = &by_setup[setup_of[node]];
       share->setup = setup_of[node];
-      share->least_memory = std::min(share->least_memory, job_memory(*kind));
+      share->least_memory = std::min(share->least_memory, kind->job_memory);
     }
     share->nodes.add(node);
   }
@@ -95,8 +96,7 @@ CoreSet system_cores(const Cluster& cluster, const GresSetup& setup) {
   const std::uint64_t asked = number_of(setup.find("CoreSpecCount")).value_or(0);
   const auto count =
       std::ranges::min(std::array<std::uint64_t, 3>{asked, layout.cores(), most_cpus});
-  const bool from_first =
-      contains_ignoring_case(cluster.setting_value("SchedulerParameters"), "spec_cores_first");
+  const bool from_first = Values(cluster)["SchedulerParameters"].has("spec_cores_first");
   for (std::uint32_t turn = 0; turn < count; ++turn) {
     const std::uint32_t core =
         turn % layout.sockets * layout.cores_per_socket + turn / layout.sockets;
@@ -137,17 +137,6 @@ std::uint64_t job_cpus(const Cluster& cluster, const GresSetup& setup) {
   return setup.layout.cpus - std::min(kept, setup.layout.cpus);
 }
 
-std::uint64_t job_memory(const NodeKind& kind) {
-  const std::uint64_t kept = number_of(kind.entry.find("MemSpecLimit")).value_or(0);
-  return kind.real_memory - std::min(kept, kind.real_memory);
-}
-
-bool tracks_memory(const Cluster& cluster) {
-  const std::string_view parameters = cluster.setting_value("SelectTypeParameters");
-  return shares_nodes_by_resource(cluster) &&
-         (parameters.empty() || contains_ignoring_case(parameters, "_Memory"));
-}
-
 GpuPartitions::GpuPartitions(const Cluster& cluster) {
   std::vector<const GresSetup*> setup_of;
   for (const GresSetup& setup : cluster.derived<GresSetups>().all) {
@@ -162,15 +151,6 @@ GpuPartitions::GpuPartitions(const Cluster& cluster) {
     if (!known->second.empty()) all.push_back({&partition, known->second});
   }
   mark_cpu_partitions(all);
-}
-
-std::optional<Located<std::uint64_t>> partition_limit(const Cluster& cluster,
-                                                      const Partition& partition, Key key) {
-  const Field* own = partition.entry.find(key);
-  const Field* field = own != nullptr ? own : cluster.setting(key);
-  const std::uint64_t value = number_of(field).value_or(0);
-  if (value == 0 || value == unlimited) return std::nullopt;
-  return Located<std::uint64_t>{value, field->span};
 }
 
 }  // namespace slurmtopo::lint

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/cluster/cluster.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/gpu/gres_conf.hpp"
 
 namespace slurmtopo::lint {
@@ -35,10 +36,6 @@ std::uint64_t most_cores_per_gpu(std::span<const GpuGroup> groups, const CoreSet
 std::uint32_t cpus_per_core(const CpuLayout& layout);
 /// The CPUs that jobs can have.
 std::uint64_t job_cpus(const Cluster& cluster, const GresSetup& setup);
-/// The megabytes that jobs can have.
-std::uint64_t job_memory(const NodeKind& kind);
-/// Whether the scheduler keeps count of memory.
-bool tracks_memory(const Cluster& cluster);
 
 /// The GPU nodes of each partition, through `Cluster::derived`.
 struct GpuPartitions {
@@ -63,9 +60,5 @@ struct GpuPartitions {
  private:
   std::map<NodeSet, std::vector<Share>> shares_;
 };
-
-/// A limit or default of the partition, else of the cluster; nothing where it is 0 or unlimited.
-std::optional<Located<std::uint64_t>> partition_limit(const Cluster& cluster,
-                                                      const Partition& partition, Key key);
 
 }  // namespace slurmtopo::lint

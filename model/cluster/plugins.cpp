@@ -1,4 +1,4 @@
-#include "model/schema/plugin_keys.hpp"
+#include "model/cluster/plugins.hpp"
 
 #include <fmt/format.h>
 
@@ -8,19 +8,8 @@
 #include "model/releases/config.hpp"
 #include "model/schema/key_table.hpp"
 
-namespace slurmtopo::lint {
+namespace slurmtopo {
 namespace {
-
-/// Whether Slurm reads another key, or topology.yaml, instead.
-bool is_superseded(const Cluster& cluster, Key key) {
-  const auto is_set = [&cluster](Key other) { return cluster.setting(other) != nullptr; };
-  if (key == "TopologyPlugin") {
-    return cluster.topology_yaml && cluster.loaded_topology_file() == &*cluster.topology_yaml;
-  }
-  return (key == "CryptoType" && is_set("CredType")) ||
-         (key == "AcctGatherInfinibandType" && is_set("AcctGatherInterconnectType")) ||
-         (key == "JobContainerType" && is_set("NamespaceType"));
-}
 
 bool names_no_plugin(const PluginKey& key, std::string_view value, const Release& release) {
   if (key.kind == "topology" && release.has(behaviour::topology_aliases)) {
@@ -100,13 +89,14 @@ std::span<const PluginKey> plugin_keys() {
   return keys;
 }
 
-std::vector<PluginUse> plugins_named_by(const Cluster& cluster, const PluginKey& key) {
+std::vector<PluginUse> plugins_named_by(const Value& value) {
   using enum PluginKey::Form;
-  const Release& release = cluster.release;
-  const Field* field = cluster.setting(key.key);
-  const KeySpec* spec = field != nullptr ? find_key(Section::global, key.key, release) : nullptr;
-  if (spec == nullptr || spec->type == ValueType::defunct || is_superseded(cluster, key.key) ||
-      names_no_plugin(key, field->value, release) ||
+  const Release& release = *value.release;
+  const PluginKey& key = *std::ranges::find(
+      plugin_keys(), value.is_set() ? value.field->key : value.key, &PluginKey::key);
+  const std::string_view text = value.is_set() ? value.field->value : value.text;
+  if (value.spec == nullptr || value.spec->type == ValueType::defunct ||
+      (text.empty() && !value.is_set()) || names_no_plugin(key, text, release) ||
       (key.kind == "route" && !release.has(behaviour::route_plugins))) {
     return {};
   }
@@ -116,7 +106,7 @@ std::vector<PluginUse> plugins_named_by(const Cluster& cluster, const PluginKey&
   const bool takes_short =
       form == list || (form != full && release.has(behaviour::auth_prefix_is_optional));
   std::vector<PluginUse> uses;
-  for (const std::string_view written : is_list ? split(field->value) : std::vector{field->value}) {
+  for (const std::string_view written : is_list ? split(text) : std::vector{text}) {
     std::string name = with_new_spelling(std::string(written), key, release);
     if (takes_short && name.find('/') == std::string::npos) {
       name = with_new_spelling(fmt::format("{}/{}", key.kind, name), key, release);
@@ -124,6 +114,15 @@ std::vector<PluginUse> plugins_named_by(const Cluster& cluster, const PluginKey&
     uses.push_back({written, std::move(name)});
   }
   return uses;
+}
+
+std::vector<PluginUse> plugins_named_by(const Cluster& cluster, const PluginKey& key) {
+  const Values settings(cluster);
+  const Field* field = cluster.setting(key.key);
+  const bool is_hidden_by_yaml = key.key == "TopologyPlugin" && cluster.topology_yaml &&
+                                 cluster.loaded_topology_file() == &*cluster.topology_yaml;
+  if (field == nullptr || is_hidden_by_yaml || settings.overrider_of(*field) != nullptr) return {};
+  return plugins_named_by(settings[key.key]);
 }
 
 bool loads_plugin(const Cluster& cluster, std::string_view name) {
@@ -134,4 +133,4 @@ bool loads_plugin(const Cluster& cluster, std::string_view name) {
   });
 }
 
-}  // namespace slurmtopo::lint
+}  // namespace slurmtopo

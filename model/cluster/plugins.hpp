@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/cluster/cluster.hpp"
+#include "model/cluster/values.hpp"
 
-namespace slurmtopo::lint {
+namespace slurmtopo {
 
 /// A key of slurm.conf that names plugins.
 struct PluginKey {
@@ -41,10 +41,12 @@ struct PluginUse {
 
 std::span<const PluginKey> plugin_keys();
 
-/// The plugins that this release looks for because of a key, with old spellings translated.
+/// The plugins that its release looks for, with old spellings translated.
+std::vector<PluginUse> plugins_named_by(const Value& value);
+/// Those that slurm.conf names under this very key; none where Slurm reads another one instead.
 std::vector<PluginUse> plugins_named_by(const Cluster& cluster, const PluginKey& key);
 
 /// Whether slurm.conf makes Slurm load a plugin such as "acct_gather_profile/hdf5".
 bool loads_plugin(const Cluster& cluster, std::string_view name);
 
-}  // namespace slurmtopo::lint
+}  // namespace slurmtopo

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/cluster/values.hpp"
+#include "tools/diff/diff.hpp"
+
+namespace slurmtopo::plan {
+
+/// How the values differ, as a report shows it: sorted by key, and without secrets.
+std::vector<ValueChange> value_changes(const Values& before, const Values& after,
+                                       std::span<const Key> left_out = {});
+
+}  // namespace slurmtopo::plan
