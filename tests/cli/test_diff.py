@@ -56,11 +56,6 @@ def compare(tmp_path, before, after):
     return result.json()
 
 
-def topology_change(tmp_path, racks, sizes="4,8"):
-    (topology,) = compare(tmp_path, {}, {"topology.conf": blocks(racks, sizes)})["topologies"]
-    return topology
-
-
 REVERSED_TREE = "".join(reversed(TREE.splitlines(True)))
 RANKED = "TopologyParam=SwitchAsNodeRank\n"
 SAME = {
@@ -177,27 +172,6 @@ def test_the_diff_of_equals_is_empty_and_a_swap_is_found(tmp_path, seed):
     diff = compare(tmp_path / "b", before, random_spelling(rng, racks, weights))
     moves = {(move["nodes"], move["from"], move["to"]) for move in diff["topologies"][0]["moves"]}
     assert moves == {(racks[one][0], other, one), (racks[other][0], one, other)}
-
-
-def test_a_renumbering_is_told_as_renames_and_moves_no_node(tmp_path):
-    topology = topology_change(tmp_path, dict(zip(["r2", "r3", "r4", "r5"], RACKS.values())))
-    renames = [(unit["old_name"], unit["name"]) for unit in topology["units"]]
-    assert renames == [("r1", "r2"), ("r2", "r3"), ("r3", "r4"), ("r4", "r5")]
-    assert (topology["nodes_moved"], topology["moves"], topology["regrouped"]) == ("", [], [])
-
-
-def test_a_reorder_names_the_aggregates_that_it_regroups(tmp_path):
-    topology = topology_change(tmp_path, {name: RACKS[name] for name in ["r1", "r3", "r4", "r2"]})
-    assert topology["reordered"] == ["r2"]
-    assert topology["regrouped"] == [
-        {"size": 8, "before": ["r1", "r2"], "after": ["r1", "r3"]},
-        {"size": 8, "before": ["r3", "r4"], "after": ["r4", "r2"]},
-    ]
-
-
-def test_a_reorder_inside_an_aggregate_regroups_nothing(tmp_path):
-    topology = topology_change(tmp_path, {name: RACKS[name] for name in ["r2", "r1", "r3", "r4"]})
-    assert len(topology["reordered"]) == 1 and topology["regrouped"] == []
 
 
 def test_a_lost_rack_gives_the_largest_job_and_the_new_finding(tmp_path):

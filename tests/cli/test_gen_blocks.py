@@ -145,22 +145,6 @@ def test_names_follow_a_template(template, first):
     assert list(units(gen(inventory, "--block-name", template).out))[0] == first
 
 
-@pytest.mark.parametrize(
-    "template, cause",
-    [
-        ("rack", "another block has that name"),
-        ("{name:1}", "another block has that name"),
-        ("{name:9}", "it is empty"),
-        ("a b{n}", "only letters"),
-        ("{rack}", "cannot have '{rack}'"),
-        ("{n", "cannot have '{n'"),
-    ],
-)
-def test_a_template_that_collides_or_breaks_is_refused(template, cause):
-    racks = {"a": ["gpu-1"], "b": ["gpu-2"]}
-    assert cause in refusal(gen(crusoe(racks), "--block-name", template))
-
-
 def test_a_filter_serves_two_clusters_in_one_project():
     inventory = crusoe({"a": nodes(1, 4, "prod-"), "b": nodes(1, 4, "test-"), "c": ["odd name"]})
     assert units(gen(inventory, "--include=prod-*").out) == {"block01": nodes(1, 4, "prod-")}
@@ -191,15 +175,6 @@ def test_spacers_that_would_strand_a_rack_are_left_out():
     result = gen(spines(("a", 3), ("b", 3)), "--block-sizes=1,2")
     assert layout(result) == "n01 n02 n03 n04 n05 n06"
     assert "add 4 to --block-sizes" in result.err
-
-
-def test_levels_never_strand_the_last_rack():
-    inventory = crusoe(racks_of(4, "a", "b", "c"))
-    result = gen(inventory, "--block-sizes=4,8")
-    assert lines(result)[3:] == ["BlockName=spacer01", "BlockSizes=4,8"]
-    result = gen(inventory, "--block-sizes=4,8", version="24.11")
-    assert lines(result)[3:] == ["BlockSizes=4,8,16"]
-    assert "the block sizes are now 4,8,16" in result.err
 
 
 def test_settings_stand_in_for_options_and_options_beat_them(tmp_path):

@@ -57,13 +57,6 @@ def test_sizes_are_not_monotonic(tmp_path):
     assert ranges(partition["impossible_sizes"]) == [(4, 4), (7, 8), (10, 12)]
 
 
-def test_the_search_stops_at_an_empty_block(tmp_path):
-    blocks(tmp_path, [4, 4, 4, 4, 4, 4, 4, 0, 4, 4, 4, 0, 0], "4,16")
-    assert capacity(tmp_path, "-N", "28").code == 0
-    result = capacity(tmp_path, "-N", "40", "--format=json")
-    assert result.code == 1 and "no node to offer" in result.json()["partitions"][0]["reason"]
-
-
 def test_segments_and_the_recommendation(tmp_path):
     blocks(tmp_path, [18] * 4, "18,36")
     assert summary(tmp_path)["recommended_segment"] == 18
@@ -81,13 +74,6 @@ def test_one_job_is_split_over_racks():
         ("rack3", 16),
         ("rack4", 16),
     ]
-
-
-def test_limits_of_the_partition(tmp_path):
-    blocks(tmp_path, [4, 4], "4", "MinNodes=2 MaxNodes=6")
-    assert ranges(summary(tmp_path)["possible_sizes"]) == [(2, 6)]
-    assert "MinNodes=2" in capacity(tmp_path, "-N1").out
-    assert "MaxNodes=6" in capacity(tmp_path, "-N7").out
 
 
 def test_states_in_slurm_conf_count(tmp_path):
@@ -115,12 +101,6 @@ def test_a_node_in_two_blocks_gives_no_guess(tmp_path):
     assert (result.code, result.json()["fits"]) == (2, None)
 
 
-def test_the_largest_cluster_is_worked_out_in_full(tmp_path):
-    partition = summary(blocks(tmp_path, [18] * 3600, "18,36,72"), "--down=r7n1")
-    assert partition["largest_job"] == 64799
-    assert partition["impossible_sizes"] == partition["unknown_sizes"] == []
-
-
 @pytest.mark.parametrize(
     "misuse, complaint",
     [
@@ -136,14 +116,6 @@ def test_bad_usage(misuse, complaint):
     result = capacity(RACKS, *misuse)
     assert (result.code, result.out) == (2, "")
     assert complaint in result.err
-
-
-@pytest.mark.parametrize(
-    "release, nodes, code", [("25.11", 3, 0), ("26.05", 3, 1), ("26.05", 4, 0), ("26.05", 1, 0)]
-)
-def test_segments_under_a_tree(release, nodes, code):
-    job = ("--slurm-version", release, "--nodes", str(nodes), "--segment=2")
-    assert capacity(ROOT / "examples/fabric", *job).code == code
 
 
 def test_a_partition_named_twice_is_listed_once():

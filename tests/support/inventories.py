@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tests.support.paths import write_files
 from tests.support.program import Result, slurmtopo
+from tests.support.topologies import SETTINGS
 
 GB200 = "gb200-186gb-nvl-ib.4x"
 Racks = dict[str, list[str]]
@@ -29,9 +30,8 @@ def table(*rows: str, header: str = "node,domain") -> str:
 
 
 def slurm_conf(hostlist: str, *lines: str) -> str:
-    head = "ClusterName=c\nSlurmctldHost=localhost\nSelectType=select/cons_tres\n"
     tail = "".join(f"{line}\n" for line in lines)
-    return f"{head}NodeName={hostlist}\nPartitionName=all Nodes=ALL Default=YES\n{tail}"
+    return f"{SETTINGS}NodeName={hostlist}\nPartitionName=all Nodes=ALL Default=YES\n{tail}"
 
 
 def gen(inventory: str | bytes, *options: str | Path, version: str = "25.05") -> Result:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tests.support import topologies
 from tests.support.paths import write_files
 
 HEAD = "ClusterName=test\nSlurmctldHost=localhost\nSelectType=select/cons_tres\n"
@@ -9,23 +10,16 @@ NODES = "NodeName=n[01-16] CPUs=4\n"
 PARTITION = "PartitionName=all Nodes=ALL Default=YES\n"
 PLUGIN = "TopologyPlugin=topology/block\n"
 SLURM_CONF = HEAD + PLUGIN + NODES + PARTITION
-RACKS = {"r1": "n[01-04]", "r2": "n[05-08]", "r3": "n[09-12]", "r4": "n[13-16]"}
-TREE = (
-    "SwitchName=s1 Nodes=n[01-08]\nSwitchName=s2 Nodes=n[09-16]\nSwitchName=top Switches=s[1-2]\n"
-)
+RACKS = topologies.named(topologies.RACKS, "r")
+TREE = topologies.tree(["n[01-08]", "n[09-16]"])
 
 
 def blocks(racks: dict[str, str] = RACKS, sizes: str = "4,8") -> str:
-    lines = [f"BlockName={name} Nodes={nodes}\n" for name, nodes in racks.items()]
-    return "".join(lines) + (f"BlockSizes={sizes}\n" if sizes else "")
+    return topologies.blocks(racks, sizes)
 
 
 def blocks_yaml(racks: dict[str, str] = RACKS, name: str = "racks", default: bool = True) -> str:
-    items = [f"    - block: {block}\n      nodes: {nodes}\n" for block, nodes in racks.items()]
-    return (
-        f"- topology: {name}\n  cluster_default: {str(default).lower()}\n"
-        "  block:\n    block_sizes: [4, 8]\n    blocks:\n" + "".join(items)
-    )
+    return topologies.blocks_yaml(racks, name, default)
 
 
 def config(directory: Path, files: dict[str, str | None] | None = None) -> Path:

@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-SETTINGS = """\
-ClusterName=c
-SlurmctldHost=localhost
-SelectType=select/cons_tres
-MessageTimeout=100
-"""
+from tests.support import topologies
+
+SETTINGS = topologies.HEAD
 
 
 def slurm_conf(racks: int = 10, plugin: str = "block", more: str = "", node: str = "") -> str:
@@ -15,23 +12,17 @@ def slurm_conf(racks: int = 10, plugin: str = "block", more: str = "", node: str
         SETTINGS
         + (f"TopologyPlugin=topology/{plugin}\n" if plugin else "")
         + f"NodeName=n[01-{4 * racks:02}] {node}\n"
-        + "PartitionName=p Nodes=ALL Default=YES\n"
+        + topologies.PARTITION
         + more
     )
 
 
-def rack(number: int) -> str:
-    return f"n[{4 * number - 3:02}-{4 * number:02}]"
-
-
 def blocks(racks: int = 10, sizes: str = "4") -> str:
-    lines = [f"BlockName=b{number} Nodes={rack(number)}\n" for number in range(1, racks + 1)]
-    return "".join(lines) + f"BlockSizes={sizes}\n"
+    return topologies.blocks(topologies.racks_of_four(racks), sizes)
 
 
 def tree(racks: int = 10) -> str:
-    lines = [f"SwitchName=s{number} Nodes={rack(number)}\n" for number in range(1, racks + 1)]
-    return "".join(lines) + f"SwitchName=top Switches=s[1-{racks}]\n"
+    return topologies.tree(topologies.racks_of_four(racks))
 
 
 def swapped(topology: str) -> str:

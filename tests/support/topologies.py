@@ -1,17 +1,39 @@
-"""Small sound configs with a topology, for tests to spoil."""
+"""Builds small sound configs with a topology, for tests to spoil."""
 
-HEAD = "ClusterName=c\nSlurmctldHost=localhost\nSelectType=select/cons_tres\nMessageTimeout=100\n"
+SETTINGS = "ClusterName=c\nSlurmctldHost=localhost\nSelectType=select/cons_tres\n"
+HEAD = SETTINGS + "MessageTimeout=100\n"
 NODES = "NodeName=n[01-16]\n"
 PARTITION = "PartitionName=p Nodes=ALL Default=YES\n"
-RACKS = ["n[01-04]", "n[05-08]", "n[09-12]", "n[13-16]"]
+
+
+def racks_of_four(count: int) -> list[str]:
+    return [f"n[{4 * rack + 1:02}-{4 * rack + 4:02}]" for rack in range(count)]
+
+
+RACKS = racks_of_four(4)
+# Hostlists by name, or a list of them to be named b1, b2 and so on.
+Blocks = dict[str, str] | list[str]
 
 
 def lines(template: str, racks: list[str]) -> str:
     return "".join(template.format(number, nodes) for number, nodes in enumerate(racks, 1))
 
 
-def blocks(racks: list[str] = RACKS, sizes: str | None = "4") -> str:
-    return lines("BlockName=b{} Nodes={}\n", racks) + (f"BlockSizes={sizes}\n" if sizes else "")
+def named(racks: Blocks, prefix: str = "b") -> dict[str, str]:
+    if isinstance(racks, dict):
+        return racks
+    return {f"{prefix}{number}": nodes for number, nodes in enumerate(racks, 1)}
+
+
+def blocks(racks: Blocks = RACKS, sizes: str | None = "4") -> str:
+    text = "".join(f"BlockName={name} Nodes={nodes}\n" for name, nodes in named(racks).items())
+    return text + (f"BlockSizes={sizes}\n" if sizes else "")
+
+
+def blocks_yaml(racks: Blocks = RACKS, name: str = "racks", default: bool = True) -> str:
+    head = f"- topology: {name}\n  cluster_default: {str(default).lower()}\n"
+    items = [f"      - block: {b}\n        nodes: {nodes}\n" for b, nodes in named(racks).items()]
+    return head + "  block:\n    block_sizes: [4, 8]\n    blocks:\n" + "".join(items)
 
 
 def leaves(racks: list[str] = RACKS) -> str:
@@ -26,13 +48,7 @@ def rings(racks: list[str] = RACKS) -> str:
     return lines("RingName=r{} Nodes={}\n", racks)
 
 
-YAML_BLOCKS = """\
-- topology: racks
-  cluster_default: true
-  block:
-    block_sizes: [4, 8]
-    blocks:
-""" + lines("      - block: b{}\n        nodes: {}\n", RACKS)
+YAML_BLOCKS = blocks_yaml()
 YAML_TREE = """\
 - topology: fabric
   tree:
