@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <span>
 #include <vector>
@@ -95,5 +96,20 @@ class NodeSetUnion {
  private:
   std::vector<NodeSet::Run> runs_;
 };
+
+/// Of all the items; `nodes_of` is a function or a member that gives the nodes of one.
+template <class Items, class NodesOf = std::identity>
+NodeSet union_of(const Items& items, NodesOf nodes_of = {}) {
+  NodeSetUnion all;
+  for (const auto& item : items) all.add(std::invoke(nodes_of, item));
+  return all.result();
+}
+
+/// Whether some node is in two of the items.
+bool share_nodes(const auto& items, const auto& nodes_of) {
+  std::uint64_t listed = 0;
+  for (const auto& item : items) listed += std::invoke(nodes_of, item).size();
+  return listed > union_of(items, nodes_of).size();
+}
 
 }  // namespace slurmtopo

@@ -25,10 +25,8 @@ std::shared_ptr<const selection::Selector> topology_selector(const selection::Po
   auto& recent = pool.cluster->derived<RecentSelectors>().by_pool;
   if (recent.size() > RecentSelectors::most) recent.clear();
   std::shared_ptr<const selection::Selector>& selector = recent[pool];
-  if (!selector) {
-    selector = pool.topology->is_tree() ? tree_selector(pool) : block_selector(pool);
-  }
-  return selector;
+  if (selector) return selector;
+  return selector = pool.topology->written->is_tree() ? tree_selector(pool) : block_selector(pool);
 }
 
 bool selects_linearly(const Cluster& cluster) {
@@ -59,22 +57,19 @@ std::string_view why_tree_is_passed_over(const Cluster& cluster, const Partition
 /// Follows `topology_p_eval_nodes` in plugins/topology/block/topology_block.c.
 std::string_view why_blocks_are_passed_over(const selection::Pool& pool) {
   if (selects_linearly(*pool.cluster)) return "select/linear does not follow blocks";
-  const ResolvedTopology& layout = resolve(*pool.cluster, *pool.topology);
-  const NodeSet covered = pool.nodes & layout.covered;
+  const NodeSet covered = pool.nodes & pool.topology->covered;
   if (covered.empty()) return "none of its available nodes is in a block";
-  return (covered - layout.placed_twice).empty()
+  return (covered - pool.topology->placed_twice).empty()
              ? "the Topology= of each of its nodes repeats the block that the file gives it"
              : "";
 }
 
-std::string_view why_topology_is_not_modelled(const Cluster& cluster, const Topology& topology) {
-  switch (topology.kind) {
+std::string_view why_topology_is_not_modelled(const ResolvedTopology& topology) {
+  switch (topology.kind()) {
     case TopologyKind::ring: return "slurmtopo does not model how jobs are placed on a ring";
     case TopologyKind::torus3d: return "slurmtopo does not model how jobs are placed on a torus";
-    case TopologyKind::tree:
-      return resolve(cluster, topology).unresolved.empty() ? "" : "the switches form a cycle";
-    case TopologyKind::block:
-      return resolve(cluster, topology).base_size > 0 ? "" : "the blocks have no base size";
+    case TopologyKind::tree: return topology.unresolved.empty() ? "" : "the switches form a cycle";
+    case TopologyKind::block: return topology.base_size > 0 ? "" : "the blocks have no base size";
     default: return "";
   }
 }
@@ -113,11 +108,12 @@ Placement::Placement(const Cluster& cluster, const Topology& topology, const Nod
   choose_selector(&topology, nullptr);
 }
 
-void Placement::choose_selector(const Topology* topology, const Partition* partition) {
+void Placement::choose_selector(const Topology* written, const Partition* partition) {
+  const ResolvedTopology* topology = written != nullptr ? &resolve(*cluster_, *written) : nullptr;
   const bool is_exclusive =
       partition != nullptr && sharing_of(*cluster_, *partition).mode == Sharing::Mode::whole_nodes;
   const selection::Pool pool{cluster_, topology, nodes_, is_exclusive};
-  if (topology != nullptr) kind_ = topology->kind;
+  if (topology != nullptr) kind_ = topology->kind();
   if (kind_ == TopologyKind::tree) why_passed_over_ = why_tree_is_passed_over(*cluster_, partition);
   if (kind_ == TopologyKind::block) why_passed_over_ = why_blocks_are_passed_over(pool);
   if (!why_passed_over_.empty()) kind_ = TopologyKind::flat;
@@ -125,7 +121,7 @@ void Placement::choose_selector(const Topology* topology, const Partition* parti
     selector_ = flat_selector(pool);
     return;
   }
-  why_not_modelled_ = why_topology_is_not_modelled(*cluster_, *topology);
+  why_not_modelled_ = why_topology_is_not_modelled(*topology);
   if (why_not_modelled_.empty()) selector_ = topology_selector(pool);
 }
 

@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "model/cluster/cluster.hpp"
 #include "model/jobs/job.hpp"
@@ -44,7 +43,7 @@ class Placement {
   [[nodiscard]] std::uint32_t usable_nodes(std::uint32_t segment) const;
 
  private:
-  void choose_selector(const Topology* topology, const Partition* partition);
+  void choose_selector(const Topology* written, const Partition* partition);
   [[nodiscard]] SizeRange allowed_sizes() const;
   [[nodiscard]] std::string refusal(JobShape job) const;
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <map>
 #include <set>
 
 #include "model/base/number.hpp"
@@ -69,11 +68,8 @@ std::vector<Aggregate> aggregates_of(const ResolvedTopology& blocks) {
 }
 
 NodeSet nodes_of(const Aggregate& aggregate, const ResolvedTopology& blocks) {
-  NodeSetUnion nodes;
-  for (const auto& block : std::span(blocks.units).subspan(aggregate.first, aggregate.count)) {
-    nodes.add(block.nodes);
-  }
-  return nodes.result();
+  return union_of(std::span(blocks.units).subspan(aggregate.first, aggregate.count),
+                  &ResolvedUnit::nodes);
 }
 
 const Located<std::int64_t>* find_invalid_size(const Topology& blocks) {
@@ -83,16 +79,6 @@ const Located<std::int64_t>* find_invalid_size(const Topology& blocks) {
            !std::has_single_bit(static_cast<std::uint64_t>(size.value / base));
   });
   return invalid != blocks.sizes.end() ? &*invalid : nullptr;
-}
-
-std::uint32_t usual_block_size(const ResolvedTopology& blocks) {
-  std::map<std::uint32_t, std::size_t, std::greater<>> blocks_of_size;
-  for (const ResolvedUnit& block : blocks.units) {
-    if (!block.nodes.empty()) ++blocks_of_size[block.nodes.size()];
-  }
-  const auto usual =
-      std::ranges::max_element(blocks_of_size, {}, [](const auto& size) { return size.second; });
-  return usual != blocks_of_size.end() ? usual->first : 0;
 }
 
 bool lacks_base_size(const Cluster& cluster, const ResolvedTopology& topology) {

@@ -17,38 +17,30 @@ struct Joiners {
   const NodeSet* nodes = nullptr;
 };
 
-/// Only blocks and trees have any.
-std::vector<Joiners> joiners_of(const Cluster& cluster, const Topology& topology) {
-  if (!topology.is_block() && !topology.is_tree()) return {};
+/// Sets `assigned` too. Only blocks and trees have joiners.
+std::vector<Joiners> assign_nodes(const Cluster& cluster, ResolvedTopology& topology) {
+  const Topology& written = *topology.written;
   std::vector<Joiners> joiners;
-  for (const NodeKind& kind : cluster.node_kinds) {
-    const std::string_view value = kind.entry.value("Topology");
-    if (value.empty() || !cluster.release.has(behaviour::named_topologies)) continue;
-    if (cluster.release.has(behaviour::node_leaves_unnamed_topologies)) {
-      joiners.push_back({.nodes = &kind.nodes});
-    }
-    for (const SelfPlacement& placement : self_placements(value)) {
-      if (placement.topology != topology.name.value) continue;
-      joiners.push_back({placement.path(topology.kind), &kind.nodes});
-    }
-  }
-  return joiners;
-}
-
-NodeSet assigned_nodes(const Cluster& cluster, const Topology& topology) {
   NodeSetUnion assigned;
-  for (const WrittenUnit& unit : topology.units) assigned.add(listed_nodes(cluster, unit.nodes));
   NodeSetUnion elsewhere;
+  for (const WrittenUnit& unit : written.units) assigned.add(listed_nodes(cluster, unit.nodes));
   for (const NodeKind& kind : cluster.node_kinds) {
     const std::string_view value = kind.entry.value("Topology");
-    if (value.empty()) continue;
-    if (names_topology(value, topology.name.value)) {
+    const std::size_t earlier = joiners.size();
+    for (const SelfPlacement& placement : self_placements(value)) {
+      if (placement.topology != written.name.value) continue;
+      joiners.push_back({placement.path(written.kind), &kind.nodes});
+    }
+    if (joiners.size() > earlier) {
       assigned.add(kind.nodes);
-    } else if (cluster.release.has(behaviour::node_leaves_unnamed_topologies)) {
+    } else if (!value.empty() && cluster.release.has(behaviour::node_leaves_unnamed_topologies)) {
+      joiners.push_back({.nodes = &kind.nodes});
       elsewhere.add(kind.nodes);
     }
   }
-  return assigned.result() - elsewhere.result();
+  topology.assigned = assigned.result() - elsewhere.result();
+  if (!written.is_block() && !written.is_tree()) return {};
+  return cluster.release.has(behaviour::named_topologies) ? joiners : std::vector<Joiners>();
 }
 
 /// A node joins the last unit of its path that the file has.
@@ -65,7 +57,6 @@ void resolve_members(const Cluster& cluster, const std::vector<Joiners>& all_joi
   }
   const NodeSet self_placed = leaving.result();
   NodeSetUnion placed_twice;
-  NodeSetUnion covered;
   std::vector<UnitNodes> racks;
   topology.units.reserve(topology.written->units.size());
   for (const WrittenUnit& unit : topology.written->units) {
@@ -75,12 +66,11 @@ void resolve_members(const Cluster& cluster, const std::vector<Joiners>& all_joi
       placed_twice.add(nodes & joiners);
       nodes = (nodes - self_placed) | joiners;
     }
-    covered.add(nodes);
     racks.push_back({static_cast<std::uint32_t>(racks.size()), nodes});
     topology.units.push_back({std::string(unit.name.value), nodes, nodes});
   }
   topology.placed_twice = placed_twice.result();
-  topology.covered = covered.result();
+  topology.covered = union_of(racks, &UnitNodes::nodes);
   topology.racks = UnitIndex(racks);
 }
 
@@ -174,12 +164,12 @@ bool has_known_members(const Cluster& cluster, const NodeList& list) {
 }
 
 ResolvedTopology work_out(const Cluster& cluster, const Topology& written) {
-  ResolvedTopology topology{.written = &written, .assigned = assigned_nodes(cluster, written)};
+  ResolvedTopology topology{.written = &written};
   topology.index_of.reserve(written.units.size());
   for (std::uint32_t index = 0; index < written.units.size(); ++index) {
     topology.index_of.try_emplace(written.units[index].name.value, index);
   }
-  const std::vector<Joiners> joiners = joiners_of(cluster, written);
+  const std::vector<Joiners> joiners = assign_nodes(cluster, topology);
   resolve_members(cluster, joiners, topology);
   topology.is_readable = !is_topology_file_broken(cluster) &&
                          std::ranges::all_of(written.units, [&](const WrittenUnit& unit) {

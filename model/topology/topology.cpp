@@ -10,7 +10,13 @@ std::string_view to_string(TopologyKind kind) {
 }
 
 std::string_view unit_noun(TopologyKind kind) {
-  constexpr std::array<std::string_view, 5> nouns{"unit", "switch", "block", "ring", "torus"};
+  constexpr std::array<std::string_view, 5> nouns{"rack", "switch", "block", "ring", "torus"};
+  return nouns.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view units_noun(TopologyKind kind) {
+  constexpr std::array<std::string_view, 5> nouns{"racks", "switches", "blocks", "rings",
+                                                  "toruses"};
   return nouns.at(static_cast<std::size_t>(kind));
 }
 

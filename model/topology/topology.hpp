@@ -71,6 +71,8 @@ enum class TopologyKind : std::uint8_t { flat, tree, block, ring, torus3d };
 std::string_view to_string(TopologyKind kind);
 /// "block", "switch", "ring" or "torus".
 std::string_view unit_noun(TopologyKind kind);
+/// Its plural, which is also the key of their list in topology.yaml.
+std::string_view units_noun(TopologyKind kind);
 
 /// A topology as it is written. `ResolvedTopology` is what Slurm makes of it.
 struct Topology {

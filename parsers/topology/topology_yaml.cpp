@@ -76,7 +76,7 @@ class YamlTopologyReader {
       } else if (chosen == nullptr) {
         chosen = member;
         topology.kind = kind;
-        read_chosen(*member, topology);
+        if (kind != TopologyKind::flat) read_chosen(*member, topology);
       } else {
         values_.refuse(member->key.span,
                        fmt::format("topology {} is both {} and {}", quote(topology.name.value),
@@ -91,24 +91,20 @@ class YamlTopologyReader {
   }
 
   void read_chosen(const YamlNode& shape, Topology& topology) {
-    if (topology.is_block()) {
-      for (const YamlNode& item : units_of(shape, "blocks", {"blocks", "block_sizes"})) {
-        add_unit(item, {"block", "nodes"}, topology);
-      }
-      if (const YamlNode* sizes = shape.find("block_sizes")) read_sizes(*sizes, topology);
-    } else if (topology.is_tree()) {
-      for (const YamlNode& item : units_of(shape, "switches", {"switches"})) {
-        add_unit(item, {"switch", "children", "nodes"}, topology);
-      }
-    } else if (topology.kind == TopologyKind::ring) {
-      for (const YamlNode& item : units_of(shape, "rings", {"rings"})) {
-        add_unit(item, {"ring", "nodes"}, topology);
-      }
-    } else if (topology.kind == TopologyKind::torus3d) {
-      for (const YamlNode& item : units_of(shape, "toruses", {"toruses"})) {
+    const std::string_view key = units_noun(topology.kind);
+    const auto items = topology.is_block() ? units_of(shape, key, {key, "block_sizes"})
+                                           : units_of(shape, key, {key});
+    for (const YamlNode& item : items) {
+      if (topology.kind == TopologyKind::torus3d) {
         read_torus(*cluster_, item, values_, *lists_, topology);
+      } else if (topology.is_tree()) {
+        add_unit(item, {"switch", "children", "nodes"}, topology);
+      } else {
+        add_unit(item, {unit_noun(topology.kind), "nodes"}, topology);
       }
     }
+    const YamlNode* sizes = shape.find("block_sizes");
+    if (sizes != nullptr && topology.is_block()) read_sizes(*sizes, topology);
   }
 
   /// The items under `key`, which is needed where an empty topology is fatal.

@@ -39,10 +39,9 @@ class TorusReader {
     for (const YamlNode& placement : values_->items(item.find("placements"))) {
       read_placement(placement);
     }
+    torus.torus = std::move(geometry_);
     return torus;
   }
-
-  TorusGeometry take_geometry() { return std::move(geometry_); }
 
  private:
   /// What is absent is 0. Nothing where it is refused.
@@ -168,9 +167,7 @@ void read_torus(const Cluster& cluster, const YamlNode& item, YamlValues& values
                          {"name"})) {
     return;
   }
-  TorusReader reader(cluster, values, lists);
-  topology.units.push_back(reader.read(item));
-  topology.units.back().torus = reader.take_geometry();
+  topology.units.push_back(TorusReader(cluster, values, lists).read(item));
 }
 
 }  // namespace slurmtopo

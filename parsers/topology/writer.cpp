@@ -44,16 +44,9 @@ std::string yaml_value(std::string_view value) {
   return text + '"';
 }
 
-struct UnitKeys {
-  std::string_view conf;
-  std::string_view yaml;
-  std::string_view yaml_list;
-};
-
-UnitKeys unit_keys(TopologyKind kind) {
-  if (kind == TopologyKind::tree) return {"SwitchName", "switch", "switches"};
-  if (kind == TopologyKind::ring) return {"RingName", "ring", "rings"};
-  return {"BlockName", "block", "blocks"};
+std::string_view conf_key(TopologyKind kind) {
+  if (kind == TopologyKind::tree) return "SwitchName";
+  return kind == TopologyKind::ring ? "RingName" : "BlockName";
 }
 
 class DraftWriter {
@@ -114,8 +107,7 @@ class DraftWriter {
     const bool sizes_come_first = topology.sizes_come_first.value_or(is_yaml_);
     if (sizes_come_first) write_sizes(topology);
     if (is_yaml_)
-      line(4, fmt::format("{}:{}", unit_keys(topology.kind).yaml_list,
-                          topology.units.empty() ? " []" : ""));
+      line(4, fmt::format("{}:{}", units_noun(topology.kind), topology.units.empty() ? " []" : ""));
     for (const DraftUnit& unit : topology.units) write_unit(unit, topology.kind);
     if (!sizes_come_first) write_sizes(topology);
     comments(0, topology.inner_comments.above);
@@ -150,13 +142,13 @@ class DraftWriter {
                    *release_)
             : unit.children_text;
     if (is_yaml_) {
-      line(indent, fmt::format("- {}: {}", unit_keys(kind).yaml, yaml_value(unit.name)),
+      line(indent, fmt::format("- {}: {}", unit_noun(kind), yaml_value(unit.name)),
            unit.comments.beside);
       if (!children.empty()) line(indent + 2, "children: " + yaml_value(children));
       if (!nodes.empty()) line(indent + 2, "nodes: " + yaml_value(nodes));
       return;
     }
-    std::string text = fmt::format("{}={}", unit_keys(kind).conf, conf_value(unit.name));
+    std::string text = fmt::format("{}={}", conf_key(kind), conf_value(unit.name));
     if (!children.empty()) text += " Switches=" + conf_value(children);
     if (!nodes.empty()) text += " Nodes=" + conf_value(nodes);
     if (unit.link_speed) text += fmt::format(" LinkSpeed={}", *unit.link_speed);

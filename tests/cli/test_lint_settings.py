@@ -50,8 +50,8 @@ def test_in_yaml_a_comment_covers_the_item_below_it(tmp_path):
     text = blocks_yaml({**RACKS, "r4": "n[13-16],ghost"})
     files = {"topology.conf": None, "topology.yaml": text}
     assert ("unknown-topology-node", "warning") in findings(tmp_path, files)
-    comment = "    # slurmtopo: ignore unknown-topology-node on order\n"
-    files["topology.yaml"] = text.replace("    - block: r4", comment + "    - block: r4")
+    comment = "      # slurmtopo: ignore unknown-topology-node on order\n"
+    files["topology.yaml"] = text.replace("      - block: r4", comment + "      - block: r4")
     assert not [rule for rule, _ in findings(tmp_path, files) if rule.startswith("un")]
 
 

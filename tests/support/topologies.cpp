@@ -66,7 +66,8 @@ NodeSet nodes_named(const Cluster& cluster, std::string_view hostlist) {
   return nodes.result();
 }
 
-std::string replaced(std::string text, std::string_view old, std::string_view replacement) {
+std::string with_all_replaced(std::string text, std::string_view old,
+                              std::string_view replacement) {
   std::size_t at = text.find(old);
   if (at == std::string::npos) throw std::invalid_argument("nothing to replace");
   for (; at != std::string::npos; at = text.find(old, at + replacement.size())) {

@@ -45,6 +45,6 @@ Sample blocks_of_sizes(const std::vector<int>& counts, const std::string& sizes)
 NodeSet nodes_named(const Cluster& cluster, std::string_view hostlist);
 
 /// With every `old` replaced; there must be one.
-std::string replaced(std::string text, std::string_view old, std::string_view replacement);
+std::string with_all_replaced(std::string text, std::string_view old, std::string_view replacement);
 
 }  // namespace slurmtopo::testing

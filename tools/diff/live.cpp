@@ -35,7 +35,7 @@ Outline outline_live(const LiveTopology& topology, const Release& release, NodeN
   for (const LiveUnit& live : topology.units) {
     Outline::Unit& unit = outline.units.emplace_back(Outline::Unit{.name = live.name});
     expand_hostlist(live.children, release,
-                    [&unit](std::string_view name) { unit.children.emplace_back(name); });
+                    [&unit](std::string_view name) { unit.children.emplace(name); });
     if (topology.format == TopologyFormat::conf && live.link_speed.value_or(1) != 1) {
       unit.properties[link_speed_property] = std::to_string(live.link_speed.value_or(1));
     }

@@ -58,9 +58,8 @@ Outline outline_topology(const ComparedCluster& side, const Topology& topology,
   Outline outline{std::string(topology.name.value), format, topology.kind,
                   topology.is_default.value};
   for (const WrittenUnit& unit : topology.units) {
-    outline.units.push_back({std::string(unit.name.value),
-                             side.shared(unit.nodes.written()),
-                             {unit.children.begin(), unit.children.end()},
+    outline.units.push_back({std::string(unit.name.value), side.shared(unit.nodes.written()),
+                             std::set<std::string>(unit.children.begin(), unit.children.end()),
                              properties_of(unit, topology.kind, cluster.release)});
   }
   outline.order_matters =

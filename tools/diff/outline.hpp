@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct Outline {
     std::string name;
     /// Not those of a switch's children.
     NodeSet nodes;
-    std::vector<std::string> children;
+    std::set<std::string> children;
     Properties properties;
   };
 

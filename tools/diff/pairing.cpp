@@ -62,7 +62,7 @@ Pairing pair_units(const Outline& before, const Outline& after, NodeId node_coun
   const auto children = renamed_children(before, after, pairing);
   Pairing parents = pairing;
   parents.pair_by([&children](std::size_t index) { return children[index]; },
-                  [&after](std::size_t index) { return sorted_children(after.units[index]); });
+                  [&after](std::size_t index) { return after.units[index].children; });
   for (std::size_t old = 0; old < before.units.size(); ++old) {
     if (!children[old].empty() && parents.after(old) != Pairing::none) {
       pairing.pair(old, parents.after(old));
@@ -71,8 +71,8 @@ Pairing pair_units(const Outline& before, const Outline& after, NodeId node_coun
   return pairing;
 }
 
-std::vector<std::vector<std::string>> renamed_children(const Outline& before, const Outline& after,
-                                                       const Pairing& pairing) {
+std::vector<std::set<std::string>> renamed_children(const Outline& before, const Outline& after,
+                                                    const Pairing& pairing) {
   std::unordered_map<std::string_view, std::string_view> new_names;
   for (std::size_t old = 0; old < before.units.size(); ++old) {
     const std::size_t index = pairing.after(old);
@@ -80,22 +80,14 @@ std::vector<std::vector<std::string>> renamed_children(const Outline& before, co
       new_names.emplace(before.units[old].name, after.units[index].name);
     }
   }
-  std::vector<std::vector<std::string>> children;
+  std::vector<std::set<std::string>> children;
   children.reserve(before.units.size());
   for (const Outline::Unit& unit : before.units) {
-    Outline::Unit renamed{.children = unit.children};
-    for (std::string& child : renamed.children) {
-      if (const auto name = new_names.find(child); name != new_names.end()) child = name->second;
+    std::set<std::string>& renamed = children.emplace_back();
+    for (const std::string& child : unit.children) {
+      renamed.emplace(new_names.contains(child) ? new_names.at(child) : std::string_view(child));
     }
-    children.push_back(sorted_children(renamed));
   }
-  return children;
-}
-
-std::vector<std::string> sorted_children(const Outline::Unit& unit) {
-  std::vector<std::string> children = unit.children;
-  std::ranges::sort(children);
-  children.erase(std::ranges::unique(children).begin(), children.end());
   return children;
 }
 

@@ -2,8 +2,6 @@
 
 #include <cstddef>
 #include <map>
-#include <optional>
-#include <span>
 #include <vector>
 
 #include "tools/diff/outline.hpp"
@@ -52,10 +50,8 @@ class Pairing {
 /// A rack is known by its nodes rather than by its name, so that a renumbering moves no node.
 Pairing pair_units(const Outline& before, const Outline& after, NodeId node_count);
 
-/// The children of each unit of `before`, sorted and by the names that they have in `after`.
-std::vector<std::vector<std::string>> renamed_children(const Outline& before, const Outline& after,
-                                                       const Pairing& pairing);
-
-std::vector<std::string> sorted_children(const Outline::Unit& unit);
+/// The children of each unit of `before`, by the names that they have in `after`.
+std::vector<std::set<std::string>> renamed_children(const Outline& before, const Outline& after,
+                                                    const Pairing& pairing);
 
 }  // namespace slurmtopo::plan

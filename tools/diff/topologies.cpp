@@ -23,11 +23,12 @@ void compare_properties(const Outline::Properties& before, const Outline::Proper
   }
 }
 
-NodeSet covered_by(const Outline& outline) {
-  NodeSetUnion nodes;
-  for (const Outline::Unit& unit : outline.units) nodes.add(unit.nodes);
-  return nodes.result();
-}
+/// From a unit of one outline to a unit of the other; either may be `Pairing::none`.
+struct Route {
+  std::size_t from = 0;
+  std::size_t to = 0;
+  auto operator<=>(const Route&) const = default;
+};
 
 /// Either outline may be empty, standing for a topology that is not there.
 class OutlineComparison {
@@ -41,8 +42,8 @@ class OutlineComparison {
         diff_(&diff) {}
 
   void run() {
-    const NodeSet covered_before = covered_by(*before_);
-    const NodeSet covered_after = covered_by(*after_);
+    const NodeSet covered_before = union_of(before_->units, &Outline::Unit::nodes);
+    const NodeSet covered_after = union_of(after_->units, &Outline::Unit::nodes);
     diff_->nodes_added = covered_after - covered_before;
     diff_->nodes_removed = covered_before - covered_after;
     compare_properties(before_->properties, after_->properties, diff_->values);
@@ -62,7 +63,7 @@ class OutlineComparison {
   }
 
  private:
-  [[nodiscard]] std::optional<std::string> folded(const std::vector<std::string>& names) const {
+  [[nodiscard]] std::optional<std::string> folded(const std::set<std::string>& names) const {
     if (names.empty()) return std::nullopt;
     return fold(std::vector<std::string_view>(names.begin(), names.end()), *release_);
   }
@@ -84,7 +85,7 @@ class OutlineComparison {
       GroupChange change{.change = is_new ? Change::added : Change::changed, .name = unit.name};
       if (is_new) change.nodes_added = unit.nodes;
       if (was.name != unit.name) change.old_name = was.name;
-      if (sorted_children(unit) != (is_new ? no_unit.children : old_children[old])) {
+      if (unit.children != (is_new ? no_unit.children : old_children[old])) {
         change.values.push_back({"Switches", folded(was.children), folded(unit.children)});
       }
       compare_properties(was.properties, unit.properties, change.values);
@@ -100,7 +101,6 @@ class OutlineComparison {
   }
 
   void find_moves() {
-    using Route = std::pair<std::size_t, std::size_t>;
     std::unordered_multimap<NodeId, std::size_t> leaving;
     for (std::size_t old = 0; old < before_->units.size(); ++old) {
       for (const NodeId node : without(before_->units[old], *after_, pairing_.after(old))) {

@@ -13,7 +13,6 @@
 #include "tools/gen/matcher.hpp"
 #include "tools/gen/roster.hpp"
 #include "tools/gen/short_blocks.hpp"
-#include "tools/gen/wording.hpp"
 
 namespace slurmtopo::gen {
 namespace {
@@ -130,12 +129,15 @@ void choose_sizes(DraftTopology& topology, std::int64_t deployed_base, const Rac
 }
 
 /// What decides which racks an aggregate holds.
-auto arrangement_of(const DraftTopology& topology) {
+struct BlockOrder {
+  explicit BlockOrder(const DraftTopology& topology) : sizes(topology.sizes) {
+    for (const DraftUnit& unit : topology.units) names.push_back(unit.name);
+  }
+  bool operator==(const BlockOrder&) const = default;
+
   std::vector<std::string> names;
-  names.reserve(topology.units.size());
-  for (const DraftUnit& unit : topology.units) names.push_back(unit.name);
-  return std::pair(names, topology.sizes);
-}
+  std::vector<std::int64_t> sizes;
+};
 
 void remove_last_spacers(DraftTopology& topology) {
   std::size_t end = topology.units.size();
@@ -166,12 +168,10 @@ void align_written_racks(DraftTopology& topology, std::vector<Rack> racks, const
 
 void update_blocks(DraftTopology& topology, const Members& members, const Context& context) {
   const Racks racks = group_racks(members, topology, context);
-  NodeSetUnion listed;
-  for (const Rack& rack : racks.all) listed.add(rack.nodes);
-  Roster roster(topology, listed.result(), context);
+  Roster roster(topology, union_of(racks.all, &Rack::nodes), context);
   BlockNamer namer(context.options.block_name, topology);
   const bool is_new = topology.units.empty();
-  const auto deployed_arrangement = arrangement_of(topology);
+  const BlockOrder deployed_arrangement(topology);
   const std::int64_t deployed_base = base_size_of(topology, *context.cluster);
 
   RackMatch match = match_racks(topology, racks, roster);
@@ -193,7 +193,7 @@ void update_blocks(DraftTopology& topology, const Members& members, const Contex
   if (topology.units.empty())
     throw Error("no block is left", "lower the base size with --block-sizes");
   // An arrangement that is deployed is the admin's, and lint says if it strands a rack.
-  if (arrangement_of(topology) == deployed_arrangement) return;
+  if (BlockOrder(topology) == deployed_arrangement) return;
   remove_last_spacers(topology);
   if (is_new && order == Order::fabric)
     align_written_racks(topology, std::move(new_racks), context);

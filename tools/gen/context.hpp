@@ -1,7 +1,12 @@
 #pragma once
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -48,5 +53,15 @@ struct Context {
   Options options;
   Notices* notices = nullptr;
 };
+
+/// "a, b, c and 2 more".
+inline std::string list_briefly(std::span<const std::string> items) {
+  constexpr std::size_t most_shown = 8;
+  const std::size_t shown = std::min(items.size(), most_shown);
+  std::string text = fmt::to_string(fmt::join(items.first(shown), ", "));
+  if (shown < items.size())
+    text += fmt::format(" and {} more", fmt::group_digits(items.size() - shown));
+  return text;
+}
 
 }  // namespace slurmtopo::gen

@@ -1,7 +1,6 @@
 #include "tools/gen/generate.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

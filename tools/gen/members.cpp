@@ -108,12 +108,6 @@ void require_safe_name(const Host& host) {
 
 }  // namespace
 
-NodeSet Members::nodes() const {
-  NodeSetUnion nodes;
-  for (const Member& member : all) nodes.add(member.node);
-  return nodes.result();
-}
-
 bool Members::have_domains() const {
   return std::ranges::any_of(all, [this](const Member& member) {
     return !member.host.domain.empty() || (!member.host.pod.empty() && !is_fabric_dump);

@@ -24,7 +24,7 @@ struct Members {
   bool is_fabric_dump = false;
   bool has_typed_labels = false;
 
-  [[nodiscard]] NodeSet nodes() const;
+  [[nodiscard]] NodeSet nodes() const { return union_of(all, &Member::node); }
   [[nodiscard]] bool have_domains() const;
   [[nodiscard]] bool have_switches() const;
 };

@@ -4,15 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <unordered_map>
 
 #include "model/base/error.hpp"
+#include "model/topology/block_sizes.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/gen/levels.hpp"
 #include "tools/gen/roster.hpp"
-#include "tools/gen/wording.hpp"
 
 namespace slurmtopo::gen {
 namespace {
@@ -90,14 +89,6 @@ std::vector<std::string_view> rack_ids(const Members& members, const NodeSet& de
         "list the machines again once they are running");
   }
   return ids;
-}
-
-std::uint32_t most_common_size(const std::vector<Rack>& racks) {
-  std::map<std::uint32_t, std::size_t, std::greater<>> count_of;
-  for (const Rack& rack : racks) ++count_of[rack.nodes.size()];
-  // Of sizes that are equally common, the largest is the whole rack.
-  return std::ranges::max_element(count_of, {}, [](const auto& entry) { return entry.second; })
-      ->first;
 }
 
 void warn_of_machine_types(const Members& members, const Context& context) {
@@ -200,7 +191,7 @@ Racks group_racks(const Members& members, const DraftTopology& deployed, const C
     has_nvl72 = has_nvl72 || (!ids[at].empty() && is_nvl72(host.machine_type));
     racks.has_pods = racks.has_pods || (!host.pod.empty() && !members.is_fabric_dump);
   }
-  racks.capacity = racks.usual_size = has_nvl72 ? nvl72_rack_size : most_common_size(racks.all);
+  racks.capacity = racks.usual_size = has_nvl72 ? nvl72_rack_size : usual_size_of(racks.all);
   if (!has_nvl72) {
     const auto& given = context.options.block_sizes;
     const std::int64_t base =

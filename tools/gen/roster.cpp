@@ -7,12 +7,6 @@
 
 namespace slurmtopo::gen {
 
-NodeSet nodes_in(const DraftTopology& topology) {
-  NodeSetUnion nodes;
-  for (const DraftUnit& unit : topology.units) nodes.add(unit.nodes);
-  return nodes.result();
-}
-
 NodeSet counting_nodes(const NodeSet& nodes, const Cluster& cluster) {
   return cluster.knows_all_nodes ? nodes & cluster.all_nodes() : nodes;
 }

@@ -39,8 +39,9 @@ class Roster {
   NodeSetUnion dropped_;
 };
 
-/// The nodes of all its units.
-NodeSet nodes_in(const DraftTopology& topology);
+inline NodeSet nodes_in(const DraftTopology& draft) {
+  return union_of(draft.units, &DraftUnit::nodes);
+}
 
 /// Those of the nodes that count in a block: the defined ones, where slurm.conf is known.
 NodeSet counting_nodes(const NodeSet& nodes, const Cluster& cluster);

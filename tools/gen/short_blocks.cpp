@@ -8,7 +8,6 @@
 #include "model/releases/topology.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/gen/levels.hpp"
-#include "tools/gen/wording.hpp"
 
 namespace slurmtopo::gen {
 namespace {

@@ -30,12 +30,6 @@ std::vector<NodeSet> children_by_index(const DraftTopology& topology) {
   return children;
 }
 
-NodeSet union_of_all(const std::vector<NodeSet>& sets) {
-  NodeSetUnion all;
-  for (const NodeSet& set : sets) all.add(set);
-  return all.result();
-}
-
 /// Merges the branches into the deployed switches. Indexes are those of the topology's units.
 class TreeMerge {
  public:
@@ -67,7 +61,7 @@ class TreeMerge {
   /// A parentless switch with one node is that node's own, whoever wrote it.
   std::vector<Identity> leaf_identities(const DraftTopology& deployed,
                                         std::vector<std::string>& own_ids) const {
-    const NodeSet with_parent = union_of_all(old_children_);
+    const NodeSet with_parent = union_of(old_children_);
     own_ids.reserve(deployed.units.size());
     std::vector<Identity> identities;
     for (NodeId index = 0; const DraftUnit& unit : deployed.units) {
@@ -204,7 +198,7 @@ class TreeMerge {
 
 void report_on_tree(const DraftTopology& topology, const Roster& roster, const Context& context) {
   const Cluster& cluster = *context.cluster;
-  const NodeSet with_parent = union_of_all(children_by_index(topology));
+  const NodeSet with_parent = union_of(children_by_index(topology));
   std::vector<std::string_view> roots;
   NodeSetUnion covered;
   for (NodeId index = 0; const DraftUnit& unit : topology.units) {
@@ -230,9 +224,7 @@ void report_on_tree(const DraftTopology& topology, const Roster& roster, const C
 
 void update_tree(DraftTopology& topology, const Members& members, const Context& context) {
   const std::vector<Branch> branches = grow_branches(members, topology, context);
-  NodeSetUnion listed;
-  for (const Branch& branch : branches) listed.add(branch.nodes);
-  Roster roster(topology, listed.result(), context);
+  Roster roster(topology, union_of(branches, &Branch::nodes), context);
   TreeMerge(topology, branches, roster, context).run();
   roster.report();
   report_on_tree(topology, roster, context);

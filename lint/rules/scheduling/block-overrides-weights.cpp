@@ -48,7 +48,7 @@ std::optional<Trial> trial_of_mixed_block(const Cluster& cluster, const BlockPoo
 /// Nothing if the job gets nodes as light as any.
 std::optional<Finding> try_job(const Cluster& cluster, const BlockPool& pool, const Trial& trial) {
   const Placement placement(cluster, pool.group->first(), trial.busy);
-  const NodeSet taken = nodes_of(placement.fits({.nodes = trial.size}).split);
+  const NodeSet taken = union_of(placement.fits({.nodes = trial.size}).split, &Share::nodes);
   const NodeSet passed_over =
       lightest_of(cluster, (placement.nodes() & pool.blocks->covered) - taken);
   if (taken.empty() || passed_over.empty()) return std::nullopt;

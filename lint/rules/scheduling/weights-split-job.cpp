@@ -75,7 +75,7 @@ std::optional<Finding> find_split(const Cluster& cluster, const PartitionGroup& 
   const std::vector<Share> split = placement.fits({.nodes = size}).split;
   if (split.size() < 2) return std::nullopt;
 
-  const NodeSet taken = nodes_of(split);
+  const NodeSet taken = union_of(split, &Share::nodes);
   return Finding{
       .span = weight_span(cluster, lightest_of(cluster, taken).front()),
       .message = fmt::format("weights split a job that fits on one leaf switch in {}",

@@ -15,20 +15,6 @@ struct Overlap {
   bool has_more_units = false;
 };
 
-/// Quicker than finding out where, and seldom true.
-bool has_overlap(const Cluster& cluster, const ResolvedTopology& resolved) {
-  NodeSetUnion all;
-  std::size_t listed = 0;
-  for (const WrittenUnit& unit : resolved.written->units) {
-    all.add(unit.nodes.defined);
-    listed += unit.nodes.defined.size();
-    if (cluster.knows_all_nodes) continue;
-    all.add(unit.nodes.undefined);
-    listed += unit.nodes.undefined.size();
-  }
-  return listed > all.result().size();
-}
-
 Overlap find_overlap(const Cluster& cluster, const ResolvedTopology& resolved) {
   Overlap overlap;
   std::vector<const WrittenUnit*> unit_of(cluster.names.size());
@@ -75,8 +61,10 @@ Finding finding_for(const Cluster& cluster, const ResolvedTopology& resolved,
 }
 
 void check(const Cluster& cluster, Report& report) {
+  const auto listed = [&](const WrittenUnit& unit) { return listed_nodes(cluster, unit.nodes); };
   for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
-    if (!has_overlap(cluster, resolved)) continue;
+    // Quicker than finding out where, and seldom true.
+    if (!share_nodes(resolved.written->units, listed)) continue;
     const Overlap overlap = find_overlap(cluster, resolved);
     if (overlap.first != nullptr) report.add(finding_for(cluster, resolved, overlap));
   }

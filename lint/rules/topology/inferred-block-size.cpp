@@ -23,7 +23,7 @@ std::string sizes_from(std::uint32_t base, const ResolvedTopology& layout) {
 
 void check_blocks(const Cluster& cluster, const ResolvedTopology& layout, Report& report) {
   const Topology& topology = *layout.written;
-  const std::uint32_t usual = usual_block_size(layout);
+  const std::uint32_t usual = usual_size_of(layout.units);
   if (layout.base_size == 0 || layout.base_size >= usual) return;
   const WrittenUnit& first = *std::ranges::find_if(topology.units, [&](const WrittenUnit& block) {
     return !listed_nodes(cluster, block.nodes).empty();

@@ -16,10 +16,10 @@ bool has_bracket(const WrittenUnit& block) {
 }
 
 /// The block that spoils the name of some aggregate, or null.
-const WrittenUnit* find_unreadable(const Cluster& cluster, const Topology& topology) {
-  const std::span<const WrittenUnit> blocks = topology.units;
+const WrittenUnit* find_unreadable(const Cluster& cluster, const ResolvedTopology& topology) {
+  const std::span<const WrittenUnit> blocks = topology.written->units;
   if (std::ranges::none_of(blocks, has_bracket)) return nullptr;
-  for (const Aggregate& aggregate : aggregates_of(resolve(cluster, topology))) {
+  for (const Aggregate& aggregate : aggregates_of(topology)) {
     const auto group = blocks.subspan(aggregate.first, aggregate.count);
     const auto suspect = std::ranges::find_if(group, has_bracket);
     if (suspect == group.end()) continue;
@@ -33,8 +33,7 @@ const WrittenUnit* find_unreadable(const Cluster& cluster, const Topology& topol
 
 void check(const Cluster& cluster, Report& report) {
   for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
-    if (resolved.kind() != TopologyKind::block) continue;
-    const WrittenUnit* block = find_unreadable(cluster, *resolved.written);
+    const WrittenUnit* block = find_unreadable(cluster, resolved);
     if (block == nullptr) continue;
     const auto& [name, span] = block->name;
     report.add({

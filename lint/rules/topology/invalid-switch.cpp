@@ -38,9 +38,8 @@ void check_switch(const Cluster& cluster, const WrittenUnit& written, Report& re
 void check(const Cluster& cluster, Report& report) {
   for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
     if (resolved.kind() != TopologyKind::tree) continue;
-    for (const WrittenUnit& written : resolved.written->units) {
+    for (const WrittenUnit& written : resolved.written->units)
       check_switch(cluster, written, report);
-    }
   }
 }
 

@@ -36,14 +36,8 @@ std::vector<Extent> sorted_extents(const Cluster& cluster, const ResolvedTopolog
   return extents;
 }
 
-bool shares_nodes(const ResolvedTopology& resolved) {
-  std::size_t listed = 0;
-  for (const ResolvedUnit& block : resolved.units) listed += block.nodes.size();
-  return listed > resolved.covered.size();
-}
-
 void check_blocks(const Cluster& cluster, const ResolvedTopology& resolved, Report& report) {
-  if (shares_nodes(resolved)) return;
+  if (share_nodes(resolved.units, &ResolvedUnit::nodes)) return;
   const std::vector<Extent> extents = sorted_extents(cluster, resolved);
   const auto outer = std::ranges::adjacent_find(
       extents,

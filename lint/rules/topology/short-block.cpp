@@ -103,7 +103,7 @@ class ShortBlocks {
         fmt::format("{} do not have the base block size of {}: {}",
                     counted(indexes.size(), "block"), resolved_->base_size, names_of(indexes)),
         nodes.result());
-    const std::uint32_t usual = usual_block_size(*resolved_);
+    const std::uint32_t usual = usual_size_of(resolved_->units);
     if (usual > 0 && usual < resolved_->base_size &&
         cluster_->release.has(behaviour::block_sizes_key)) {
       finding.help = fmt::format("most blocks have {}: make that the first block size",

@@ -47,9 +47,7 @@ struct Spread {
 class BlockSelector final : public Selector {
  public:
   BlockSelector(Pool pool, std::vector<UnitNodes> racks)
-      : pool_(std::move(pool)),
-        layout_(&resolve(*pool_.cluster, *pool_.topology)),
-        racks_(std::move(racks)) {}
+      : pool_(std::move(pool)), racks_(std::move(racks)) {}
 
   [[nodiscard]] Fit place(JobShape job) const override {
     if (job.segment > job.nodes && has(behaviour::segment_above_job_size_is_ignored))
@@ -62,7 +60,7 @@ class BlockSelector final : public Selector {
         BlockSearch(pool_, racks_, effort_for_a_job).place(segment, job.nodes / segment);
     Fit verdict{.outcome = found.outcome, .reason = explain(job, found)};
     for (const auto& [unit, nodes] : found.split) {
-      verdict.split.push_back({pool_.topology->units[unit].name.value, nodes});
+      verdict.split.push_back({pool_.topology->units[unit].name, nodes});
     }
     return verdict;
   }
@@ -71,7 +69,7 @@ class BlockSelector final : public Selector {
     JobSizes sizes;
     std::optional<BlockSearch> search;
     for (std::uint32_t size = range.first; size <= range.last;) {
-      const Reach reach(*layout_, size);
+      const Reach reach(*pool_.topology, size);
       const auto [most, sure] = room(reach);
       const std::uint32_t last = std::min(reach.last_size, range.last);
       append(sizes.possible, {size, std::min(sure, last)});
@@ -98,16 +96,16 @@ class BlockSelector final : public Selector {
   }
 
   [[nodiscard]] std::string refusal(JobShape job) const {
-    if (job.segment > layout_->base_size && !has(behaviour::segment_may_exceed_block)) {
+    if (job.segment > pool_.topology->base_size && !has(behaviour::segment_may_exceed_block)) {
       return fmt::format("Slurm {} allows no segment above the base block size, {}",
-                         pool_.cluster->release.name(), layout_->base_size);
+                         pool_.cluster->release.name(), pool_.topology->base_size);
     }
     return {};
   }
 
   [[nodiscard]] Room room(const Reach& reach) const {
     std::vector<Room>& rooms = rooms_[{reach.window, reach.group, reach.is_above_top}];
-    if (rooms.empty()) rooms = room_by_groups(*pool_.cluster, *layout_, racks_, reach);
+    if (rooms.empty()) rooms = room_by_groups(*pool_.cluster, *pool_.topology, racks_, reach);
     Room room = rooms[std::min<std::size_t>(reach.most_groups, rooms.size() - 1)];
     if (!reach.limits_groups()) room.sure = room.most;
     return room;
@@ -116,7 +114,7 @@ class BlockSelector final : public Selector {
   [[nodiscard]] std::uint32_t largest_whole(SizeRange range) const {
     std::optional<BlockSearch> search;
     for (std::uint32_t size = range.last; size >= range.first;) {
-      const Room found = room(Reach(*layout_, size));
+      const Room found = room(Reach(*pool_.topology, size));
       if (size <= found.sure) return size;
       if (size <= found.most) {
         if (!search) search.emplace(pool_, racks_, effort_for_sizes(pool_));
@@ -129,7 +127,7 @@ class BlockSelector final : public Selector {
 
   [[nodiscard]] std::uint32_t most_segments(std::uint32_t segment, std::uint32_t most) const {
     if (!refusal({.nodes = segment, .segment = segment}).empty()) return 0;
-    const Reach reach(*layout_, segment);
+    const Reach reach(*pool_.topology, segment);
     std::uint32_t count = 0;
     if (reach.limits_groups()) {
       BlockSearch search(pool_, racks_, effort_for_a_job);
@@ -150,7 +148,7 @@ class BlockSelector final : public Selector {
       return "Slurm's first search fails, and its retries are too many to follow";
     }
     const bool has_segments = job.segment > 0;
-    const Reach reach(*layout_, has_segments ? job.segment : job.nodes);
+    const Reach reach(*pool_.topology, has_segments ? job.segment : job.nodes);
     const std::string rule =
         fmt::format("{} must lie in {}", has_segments ? "each segment" : "it", to_string(reach));
     if (found.outcome == Outcome::cannot_start && found.failure != Failure::no_room) {
@@ -169,7 +167,6 @@ class BlockSelector final : public Selector {
   }
 
   Pool pool_;
-  const ResolvedTopology* layout_;
   std::vector<UnitNodes> racks_;
   mutable std::map<Spread, std::vector<Room>> rooms_;
 };

@@ -2,7 +2,6 @@
 #include <unordered_set>
 
 #include "model/jobs/selection/selector.hpp"
-#include "model/topology/resolved.hpp"
 
 namespace slurmtopo::selection {
 namespace {
@@ -31,7 +30,7 @@ bool holds(const SizeRanges& ranges, std::uint32_t size) {
 class OverlapSelector final : public Selector {
  public:
   OverlapSelector(const Pool& pool, const std::vector<UnitNodes>& racks)
-      : base_size_(resolve(*pool.cluster, *pool.topology).base_size),
+      : base_size_(pool.topology->base_size),
         once_(selector_of_racks(pool, in_first_block_only(racks))),
         twice_(selector_of_racks(pool, racks)) {}
 
@@ -73,12 +72,8 @@ class OverlapSelector final : public Selector {
 }  // namespace
 
 std::unique_ptr<Selector> block_selector(const Pool& pool) {
-  std::vector<UnitNodes> racks = resolve(*pool.cluster, *pool.topology).racks.divide(pool.nodes);
-  std::uint64_t listed = 0;
-  for (const UnitNodes& rack : racks) listed += rack.nodes.size();
-  if (listed > (pool.nodes & resolve(*pool.cluster, *pool.topology).covered).size()) {
-    return std::make_unique<OverlapSelector>(pool, racks);
-  }
+  std::vector<UnitNodes> racks = pool.topology->racks.divide(pool.nodes);
+  if (share_nodes(racks, &UnitNodes::nodes)) return std::make_unique<OverlapSelector>(pool, racks);
   return selector_of_racks(pool, std::move(racks));
 }
 

@@ -61,7 +61,7 @@ std::vector<UnitNodes> split_by_block(std::vector<TakenNode> taken) {
 }  // namespace
 
 BlockSearch::BlockSearch(const Pool& pool, std::span<const UnitNodes> racks, std::int64_t effort)
-    : pool_(&pool), layout_(&resolve(*pool.cluster, *pool.topology)), effort_(effort) {
+    : pool_(&pool), effort_(effort) {
   for (const auto& [unit, nodes] : racks) {
     racks_.push_back({unit, lightest_first(*pool.cluster, nodes)});
   }
@@ -98,7 +98,7 @@ std::uint32_t BlockSearch::count_segments(std::uint32_t segment, std::uint32_t m
 
 BlockSearch::Attempt BlockSearch::attempt(std::vector<FreeRack> racks, std::uint32_t segment,
                                           std::uint32_t count) {
-  const Reach reach(*layout_, segment);
+  const Reach reach(*pool_->topology, segment);
   std::map<WindowRank, Window> with_room;
   const auto offer = [&](Window window) {
     effort_ -= free_nodes(window) + std::ssize(window);
@@ -114,7 +114,7 @@ BlockSearch::Attempt BlockSearch::attempt(std::vector<FreeRack> racks, std::uint
       break;
     }
     const Window window = with_room.extract(with_room.begin()).mapped();
-    const Pick pick = pick_nodes(*pool_->cluster, *layout_, window, segment);
+    const Pick pick = pick_nodes(*pool_->cluster, *pool_->topology, window, segment);
     for (std::size_t index = 0; index < window.size(); ++index) {
       auto& [unit, free] = window[index];
       const auto taken = std::span(free).first(pick.taken[index]);

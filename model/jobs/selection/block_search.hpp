@@ -57,7 +57,6 @@ class BlockSearch {
                                 Retries& retries) const;
 
   const Pool* pool_;
-  const ResolvedTopology* layout_;
   std::vector<FreeRack> racks_;
   std::int64_t effort_;
 };

@@ -4,9 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "model/cluster/cluster.hpp"
 #include "model/jobs/job.hpp"
-#include "model/topology/unit_index.hpp"
+#include "model/topology/resolved.hpp"
 
 /// The insides of `Placement`: how each kind of topology chooses the nodes of a job.
 namespace slurmtopo::selection {
@@ -15,7 +14,7 @@ namespace slurmtopo::selection {
 struct Pool {
   const Cluster* cluster = nullptr;
   /// Null where there is none.
-  const Topology* topology = nullptr;
+  const ResolvedTopology* topology = nullptr;
   NodeSet nodes;
   /// Whether every job takes its nodes whole.
   bool is_exclusive = false;

@@ -7,8 +7,6 @@
 #include "model/cluster/weights.hpp"
 #include "model/jobs/selection/selector.hpp"
 #include "model/releases/scheduling.hpp"
-#include "model/topology/resolved.hpp"
-#include "model/topology/unit_index.hpp"
 
 namespace slurmtopo::selection {
 namespace {
@@ -17,8 +15,7 @@ namespace {
 /// plugins/topology/tree/eval_nodes_tree.c.
 class TreeSearch {
  public:
-  TreeSearch(const Pool& pool, std::uint32_t size)
-      : pool_(&pool), layout_(&resolve(*pool.cluster, *pool.topology)), missing_(size) {}
+  TreeSearch(const Pool& pool, std::uint32_t size) : pool_(&pool), missing_(size) {}
 
   /// Below the top switch, weight comes first: Slurm takes every node that is lighter than the
   /// heaviest that the job needs, and only among those as heavy does it look at the leaves.
@@ -29,24 +26,21 @@ class TreeSearch {
     const NodeSet lighter(std::vector(order.begin(), heaviest.begin()));
     const NodeSet as_heavy(std::vector(heaviest.begin(), heaviest.end()));
 
-    for (const UnitNodes& leaf : leaves_of(lighter)) take(leaf);
-    for (const UnitNodes& leaf : leaves_of(as_heavy)) {
-      if (!(layout_->units[leaf.unit].nodes & lighter).empty()) take(leaf);
+    for (const UnitNodes& leaf : pool_->topology->racks.divide(lighter)) take(leaf);
+    for (const UnitNodes& leaf : pool_->topology->racks.divide(as_heavy)) {
+      if (!(pool_->topology->units[leaf.unit].nodes & lighter).empty()) take(leaf);
     }
-    if (missing_ > 0) take_whole_leaves(below_tightest_switch(as_heavy - taken_nodes()));
+    if (missing_ > 0)
+      take_whole_leaves(below_tightest_switch(as_heavy - union_of(shares(), &Share::nodes)));
     return shares();
   }
 
  private:
-  [[nodiscard]] std::vector<UnitNodes> leaves_of(const NodeSet& nodes) const {
-    return resolve(*pool_->cluster, *pool_->topology).racks.divide(nodes);
-  }
-
   [[nodiscard]] NodeSet below_top_switch() const {
     NodeSet top;
     std::uint32_t level = 0;
     std::optional<std::uint32_t> lowest;
-    for (const ResolvedUnit& branch : layout_->units) {
+    for (const ResolvedUnit& branch : pool_->topology->units) {
       if (branch.level < level) continue;
       NodeSet nodes = branch.nodes & pool_->nodes;
       if (nodes.size() < missing_) continue;
@@ -61,8 +55,8 @@ class TreeSearch {
 
   [[nodiscard]] NodeSet below_tightest_switch(const NodeSet& free) const {
     NodeSet tightest = free;
-    auto level = static_cast<std::uint32_t>(layout_->units.size());
-    for (const ResolvedUnit& branch : layout_->units) {
+    auto level = static_cast<std::uint32_t>(pool_->topology->units.size());
+    for (const ResolvedUnit& branch : pool_->topology->units) {
       if (branch.level > level) continue;
       NodeSet nodes = branch.nodes & free;
       if (nodes.size() < missing_) continue;
@@ -75,7 +69,7 @@ class TreeSearch {
 
   /// The fullest leaves, and for the rest the emptiest one that holds it.
   void take_whole_leaves(const NodeSet& free) {
-    std::vector<UnitNodes> leaves = leaves_of(free);
+    std::vector<UnitNodes> leaves = pool_->topology->racks.divide(free);
     const auto size = [](const UnitNodes& leaf) { return leaf.nodes.size(); };
     std::ranges::stable_sort(leaves, std::greater{}, size);
     for (auto leaf = leaves.begin(); leaf != leaves.end() && missing_ > 0; ++leaf) {
@@ -99,23 +93,16 @@ class TreeSearch {
     }
   }
 
-  [[nodiscard]] NodeSet taken_nodes() const {
-    NodeSetUnion all;
-    for (const Share& share : shares()) all.add(share.nodes);
-    return all.result();
-  }
-
   [[nodiscard]] std::vector<Share> shares() const {
     std::vector<Share> split;
     split.reserve(taken_.size());
     for (const auto& [leaf, nodes] : taken_) {
-      split.push_back({pool_->topology->units[leaf].name.value, NodeSet(nodes)});
+      split.push_back({pool_->topology->units[leaf].name, NodeSet(nodes)});
     }
     return split;
   }
 
   const Pool* pool_;
-  const ResolvedTopology* layout_;
   std::uint32_t missing_;
   std::vector<bool> is_taken_ = std::vector<bool>(pool_->cluster->names.size());
   std::map<std::uint32_t, std::vector<NodeId>> taken_;
@@ -125,14 +112,14 @@ class TreeSearch {
 class TreeSelector final : public Selector {
  public:
   explicit TreeSelector(Pool pool) : pool_(std::move(pool)) {
-    const auto fabrics = resolve(*pool_.cluster, *pool_.topology).fabrics.divide(pool_.nodes);
+    const auto fabrics = pool_.topology->fabrics.divide(pool_.nodes);
     if (fabrics.empty()) return;
     const UnitNodes& fullest = *std::ranges::max_element(
         fabrics, {}, [](const UnitNodes& fabric) { return fabric.nodes.size(); });
     fabric_size_ = fullest.nodes.size();
-    fabric_name_ = pool_.topology->units[fullest.unit].name.value;
+    fabric_name_ = pool_.topology->units[fullest.unit].name;
     if (!contains_ignoring_case(pool_.cluster->setting_value("TopologyParam"), "Dragonfly")) return;
-    const auto& switches = resolve(*pool_.cluster, *pool_.topology).units;
+    const auto& switches = pool_.topology->units;
     const UnitNodes& highest = *std::ranges::max_element(
         fabrics, {}, [&](const UnitNodes& fabric) { return switches[fabric.unit].level; });
     doubtful_ = {highest.nodes.size() + 1, fabric_size_};

@@ -127,7 +127,7 @@ TEST_CASE("a sound topology triggers nothing above a note") {
                .settings = dynamic});
   check_sound("host aliases", "24.11",
               {.plugin = "block",
-               .conf = replaced(blocks(), "=n", "=h"),
+               .conf = with_all_replaced(blocks(), "=n", "=h"),
                .nodes = "NodeName=n[01-16] NodeHostname=h[01-16]\n"});
   check_sound("features", "24.11",
               {.plugin = "block",
@@ -158,8 +158,9 @@ TEST_CASE("a sound topology triggers nothing above a note") {
               {.plugin = "block", .conf = blocks(last_short), .nodes = n16_at("default:b4")});
   check_sound("every type", "26.05",
               {.yaml = yaml_blocks + yaml_tree + yaml_flat + yaml_rings + yaml_torus});
-  check_sound("YAML as editors save it", "25.05",
-              {.yaml = "\uFEFF---\r\n# größe\r\n" + replaced(yaml_blocks, "\n", "\r\n") + "..."});
+  check_sound(
+      "YAML as editors save it", "25.05",
+      {.yaml = "\uFEFF---\r\n# größe\r\n" + with_all_replaced(yaml_blocks, "\n", "\r\n") + "..."});
   check_sound("comments and no plugin", "26.05", {.conf = "# none yet\n"});
 }
 
@@ -215,9 +216,10 @@ TEST_CASE("one mistake in the choice of file and plugin gives one finding") {
 TEST_CASE("one mistake in blocks gives one finding") {
   check_mistake("26.05", {.plugin = "block", .conf = blocks() + "BlockName=b1 Nodes=n[01-04]\n"},
                 "fatal duplicate-block topology.conf:6");
-  check_mistake("24.11",
-                {.plugin = "block", .conf = replaced(blocks(four_racks, "4,8"), "b2", "b[x]")},
-                "fatal invalid-block-name topology.conf:2");
+  check_mistake(
+      "24.11",
+      {.plugin = "block", .conf = with_all_replaced(blocks(four_racks, "4,8"), "b2", "b[x]")},
+      "fatal invalid-block-name topology.conf:2");
   check_mistake("24.05", {.plugin = "block", .conf = blocks(four_racks, "8,4")},
                 "fatal invalid-block-sizes topology.conf:5");
   check_mistake("24.05.4", {.conf = blocks(four_racks, "0"), .has_slurm_conf = false},
@@ -226,9 +228,9 @@ TEST_CASE("one mistake in blocks gives one finding") {
                 "error invalid-block-sizes topology.conf:5");
   check_mistake("26.05", {.plugin = "block", .conf = blocks(four_racks, "4;8")},
                 "warning invalid-block-sizes topology.conf:5");
-  check_mistake("26.05.3", {.yaml = replaced(yaml_blocks, "4, 8]", "4, 12]")},
+  check_mistake("26.05.3", {.yaml = with_all_replaced(yaml_blocks, "4, 8]", "4, 12]")},
                 "fatal invalid-block-sizes topology.yaml:4");
-  check_mistake("26.05.2", {.yaml = replaced(yaml_blocks, "4, 8]", "4, 12]")},
+  check_mistake("26.05.2", {.yaml = with_all_replaced(yaml_blocks, "4, 8]", "4, 12]")},
                 "error invalid-block-sizes topology.yaml:4");
   check_mistake("23.11",
                 {.conf = blocks(four_racks, "") + "BlockLevels=0,16\n", .has_slurm_conf = false},
@@ -298,19 +300,19 @@ TEST_CASE("one mistake in blocks gives one finding") {
 }
 
 TEST_CASE("one mistake in trees and rings gives one finding") {
-  check_mistake("22.05", {.plugin = "tree", .conf = replaced(tree(), "=s2", "=s1")},
+  check_mistake("22.05", {.plugin = "tree", .conf = with_all_replaced(tree(), "=s2", "=s1")},
                 "fatal duplicate-switch topology.conf:2");
-  check_mistake("22.05", {.plugin = "tree", .conf = replaced(tree(), "=s2", "=S2")},
+  check_mistake("22.05", {.plugin = "tree", .conf = with_all_replaced(tree(), "=s2", "=S2")},
                 "fatal unknown-switch topology.conf:5");
-  check_mistake("22.05", {.plugin = "tree", .conf = replaced(tree(), "1-4]", "1-4],top")},
+  check_mistake("22.05", {.plugin = "tree", .conf = with_all_replaced(tree(), "1-4]", "1-4],top")},
                 "fatal switch-cycle topology.conf:5");
   check_mistake("24.11", {.plugin = "tree", .conf = tree() + "SwitchName=s5\n"},
                 "fatal invalid-switch topology.conf:6");
   check_mistake(
       "24.11",
       {.plugin = "tree",
-       .conf = replaced(tree(), "top",
-                        "ttttttttttttttttttttttttttttttttttttttttttttttttttttttttttttttttt")},
+       .conf = with_all_replaced(
+           tree(), "top", "ttttttttttttttttttttttttttttttttttttttttttttttttttttttttttttttttt")},
       "fatal invalid-switch topology.conf:5");
   check_mistake("26.05",
                 {.plugin = "tree", .conf = tree({"n[01-05]", "n[05-08]", "n[09-12]", "n[13-16]"})},
@@ -320,7 +322,7 @@ TEST_CASE("one mistake in trees and rings gives one finding") {
                 "error uncovered-node slurm.conf:8 n[13-16]");
   check_mistake("22.05", {.plugin = "tree", .conf = leaves()},
                 "warning partition-spans-fabrics slurm.conf:7");
-  check_mistake("26.05", {.plugin = "ring", .conf = replaced(rings(), "r2", "r1")},
+  check_mistake("26.05", {.plugin = "ring", .conf = with_all_replaced(rings(), "r2", "r1")},
                 "fatal duplicate-ring topology.conf:2");
   check_mistake("26.05", {.conf = rings({"n[01-17]"}), .has_slurm_conf = false},
                 "fatal oversized-ring topology.conf:1");
@@ -345,27 +347,28 @@ TEST_CASE("one mistake in topology.yaml gives one finding") {
   check_mistake("25.11.5", {.yaml = fmt::format("{:8192}", yaml_flat)},
                 "fatal page-sized-yaml topology.yaml:1");
   check_mistake("25.05", {.yaml = "# nothing\n"}, "fatal invalid-yaml topology.yaml:1");
-  check_mistake("25.05", {.yaml = replaced(yaml_blocks, "  block:\n", "  blok:\n")},
+  check_mistake("25.05", {.yaml = with_all_replaced(yaml_blocks, "  block:\n", "  blok:\n")},
                 "fatal invalid-yaml topology.yaml:3");
-  check_mistake("25.05", {.yaml = replaced(yaml_blocks, "n[05-08]", "[n05]")},
+  check_mistake("25.05", {.yaml = with_all_replaced(yaml_blocks, "n[05-08]", "[n05]")},
                 "fatal invalid-yaml topology.yaml:9");
   check_mistake("25.05", {.yaml = yaml_blocks + "  flat: true\n"},
                 "fatal invalid-yaml topology.yaml:14");
   check_mistake("25.05", {.yaml = yaml_blocks + "    blocks:\n      - block: b5\n"},
                 "fatal invalid-yaml topology.yaml:14");
   check_mistake("25.11", {.yaml = yaml_rings}, "fatal invalid-yaml topology.yaml:2");
-  check_mistake("26.05", {.yaml = replaced(yaml_torus, "01-08", "01-07")},
+  check_mistake("26.05", {.yaml = with_all_replaced(yaml_torus, "01-08", "01-07")},
                 "fatal invalid-yaml topology.yaml:6");
-  check_mistake("26.05",
-                {.yaml = replaced(yaml_torus, "13-16", "05-08"), .nodes = "NodeName=n[01-12]\n"},
-                "fatal doubly-placed-node topology.yaml:16 n[05-08]");
-  check_mistake("26.05", {.yaml = replaced(yaml_blocks, "nodes: n[01", "node: n[01")},
+  check_mistake(
+      "26.05",
+      {.yaml = with_all_replaced(yaml_torus, "13-16", "05-08"), .nodes = "NodeName=n[01-12]\n"},
+      "fatal doubly-placed-node topology.yaml:16 n[05-08]");
+  check_mistake("26.05", {.yaml = with_all_replaced(yaml_blocks, "nodes: n[01", "node: n[01")},
                 "error ignored-yaml topology.yaml:7");
   check_mistake("26.05", {.yaml = yaml_blocks + "        nodes: n[13-16]\n"},
                 "error ignored-yaml topology.yaml:14");
   check_mistake("26.05", {.yaml = yaml_blocks + "---\n" + yaml_flat},
                 "error ignored-yaml topology.yaml:15");
-  check_mistake("25.11", {.yaml = replaced(yaml_blocks, "b1", "\"01\"")},
+  check_mistake("25.11", {.yaml = with_all_replaced(yaml_blocks, "b1", "\"01\"")},
                 "warning ignored-yaml topology.yaml:6");
   check_mistake("26.05", {.yaml = yaml_flat + "  owner: me\n"},
                 "warning ignored-yaml topology.yaml:3");

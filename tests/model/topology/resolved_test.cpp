@@ -63,7 +63,7 @@ TEST_CASE("a node's path adds switches and raises those above them") {
 TEST_CASE("a tree with a cycle or an unknown child is not whole") {
   const std::string children = GENERATE("s[1-4],top", "s[1-5]");
   const auto cluster =
-      Sample{.plugin = "tree", .conf = replaced(tree(), "s[1-4]", children)}.read();
+      Sample{.plugin = "tree", .conf = with_all_replaced(tree(), "s[1-4]", children)}.read();
   const ResolvedTopology& fabric = resolved_topologies(*cluster).front();
   CHECK(fabric.is_readable);
   CHECK_FALSE(fabric.is_whole);
@@ -74,7 +74,7 @@ TEST_CASE("without sizes, the first block with nodes gives the base size") {
   const auto cluster = blocks_of_sizes({0, 3, 4, 4}, "").read();
   const ResolvedTopology& racks = resolved_topologies(*cluster).front();
   CHECK(racks.base_size == 3);
-  CHECK(usual_block_size(racks) == 4);
+  CHECK(usual_size_of(racks.units) == 4);
   CHECK(racks.levels == std::vector<std::uint32_t>{1, 2, 4, 8, 16});
   CHECK(aggregates_of(racks).size() == 3);
 }

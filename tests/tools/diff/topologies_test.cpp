@@ -70,7 +70,7 @@ TEST_CASE("the regions and placements of a torus are compared by their values") 
 )";
   const auto changed_key = [&](std::string_view old, std::string_view replacement) {
     const auto changes =
-        topology_changes({.yaml = torus}, {.yaml = replaced(torus, old, replacement)});
+        topology_changes({.yaml = torus}, {.yaml = with_all_replaced(torus, old, replacement)});
     return changes.empty() ? "" : changes.at(0).units.at(0).values.at(0).key;
   };
   CHECK(changed_key("anchor: {x: 0}, ", "").empty());

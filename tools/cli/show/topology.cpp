@@ -27,10 +27,10 @@ std::unique_ptr<Cluster> read_for_topology(const Invocation& invocation) {
   return invocation.read_whole_config();
 }
 
-std::vector<std::string_view> topology_names(const std::vector<const Topology*>& topologies) {
+std::vector<std::string_view> topology_names(const Cluster& cluster) {
   std::vector<std::string_view> names;
-  names.reserve(topologies.size());
-  for (const Topology* topology : topologies) names.push_back(topology->name.value);
+  for (const Topology* topology : cluster.loaded_topologies())
+    names.push_back(topology->name.value);
   return names;
 }
 
@@ -38,7 +38,7 @@ std::vector<std::string_view> topology_names(const std::vector<const Topology*>&
 const Topology* choose_topology(const Invocation& invocation, const Cluster& cluster,
                                 std::vector<std::string>& words) {
   const std::vector<const Topology*> loaded = cluster.loaded_topologies();
-  const std::vector<std::string_view> names = topology_names(loaded);
+  const std::vector<std::string_view> names = topology_names(cluster);
   std::optional<std::string> name = invocation.value("topology");
   const std::vector<const Partition*> partitions = named_partitions(invocation, cluster);
   if (partitions.size() + (name ? 1 : 0) > 1) {
@@ -84,7 +84,7 @@ Exit show_topology(Invocation& invocation) {
   std::optional<NodeSet> marked;
   if (!words.empty()) {
     marked = typed_nodes(invocation, *cluster, words,
-                         did_you_mean(words.front(), topology_names(cluster->loaded_topologies()),
+                         did_you_mean(words.front(), topology_names(*cluster),
                                       "give the name of a topology, or a hostlist, or both"));
     if (marked->empty()) {
       throw Error("the hostlist is empty", "a job has nodes only once it has started");

@@ -104,13 +104,8 @@ Overview::Overview(const Cluster& of_cluster, const Topology& of_topology,
 }
 
 std::string Overview::count_racks(std::uint64_t count) const {
-  switch (topology->kind()) {
-    case TopologyKind::block: return counted(count, "block");
-    case TopologyKind::tree: return counted(count, "leaf switch", "leaf switches");
-    case TopologyKind::ring: return counted(count, "ring");
-    case TopologyKind::torus3d: return counted(count, "torus", "toruses");
-    default: return counted(count, "rack");
-  }
+  if (topology->written->is_tree()) return counted(count, "leaf switch", "leaf switches");
+  return counted(count, topology->noun(), units_noun(topology->kind()));
 }
 
 std::string Overview::headline() const {

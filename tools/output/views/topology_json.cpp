@@ -21,15 +21,6 @@ Json unit_json(const Overview& overview, const Unit& unit) {
   return item;
 }
 
-const char* list_name(TopologyKind kind, const Unit& unit) {
-  switch (kind) {
-    case TopologyKind::block: return unit.fill ? "blocks" : "aggregates";
-    case TopologyKind::tree: return "switches";
-    case TopologyKind::ring: return "rings";
-    default: return "toruses";
-  }
-}
-
 }  // namespace
 
 std::string topology_json(const Overview& overview) {
@@ -46,7 +37,9 @@ std::string topology_json(const Overview& overview) {
     document["aggregates"] = Json::array();
   }
   for (const Unit& unit : overview.units) {
-    document[list_name(topology.kind, unit)].push_back(unit_json(overview, unit));
+    const bool is_aggregate = topology.is_block() && !unit.fill;
+    document[std::string(is_aggregate ? "aggregates" : units_noun(topology.kind))].push_back(
+        unit_json(overview, unit));
   }
   document["outside"] = fold(overview.outside, cluster);
   if (overview.marked) document["marked"] = fold(*overview.marked, cluster);

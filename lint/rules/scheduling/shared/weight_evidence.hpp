@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <string>
-#include <vector>
 
 #include "model/cluster/cluster.hpp"
 #include "model/cluster/weights.hpp"
@@ -17,12 +16,6 @@ inline Span weight_span(const Cluster& cluster, NodeId node) {
   const Entry& entry = cluster.line_of(node).entry;
   const Field* weight = entry.find("Weight");
   return weight != nullptr ? weight->span : entry.record->head().span;
-}
-
-inline NodeSet nodes_of(const std::vector<Share>& split) {
-  NodeSetUnion nodes;
-  for (const Share& share : split) nodes.add(share.nodes);
-  return nodes.result();
 }
 
 /// Of at least one node.

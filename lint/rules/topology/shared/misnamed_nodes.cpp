@@ -28,9 +28,8 @@ Misnaming misnaming_between(std::string_view written, std::string_view defined) 
 }  // namespace
 
 MisnamedNodes::MisnamedNodes(const Cluster& cluster, const ResolvedTopology& resolved) {
-  NodeSetUnion gathered;
-  for (const WrittenUnit& unit : resolved.written->units) gathered.add(unit.nodes.undefined);
-  const NodeSet undefined = gathered.result();
+  const NodeSet undefined = union_of(resolved.written->units,
+                                     [](const WrittenUnit& unit) { return unit.nodes.undefined; });
   if (undefined.empty()) return;
 
   // A node that the topology has already cannot be the one that was meant.
