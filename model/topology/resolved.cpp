@@ -1,6 +1,7 @@
 #include "model/topology/resolved.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "model/releases/syntax.hpp"
 #include "model/releases/topology.hpp"
@@ -49,10 +50,10 @@ void resolve_members(const Cluster& cluster, const std::vector<Joiners>& all_joi
   std::unordered_map<std::string_view, NodeSetUnion> joining;
   NodeSetUnion leaving;
   for (const auto& [path, nodes] : all_joiners) {
-    const auto unit = std::find_if(path.rbegin(), path.rend(), [&](std::string_view name) {
-      return topology.index_of.contains(name);
-    });
-    if (unit != path.rend()) joining[*unit].add(*nodes);
+    const auto upwards = path | std::views::reverse;
+    const auto unit = std::ranges::find_if(
+        upwards, [&](std::string_view name) { return topology.index_of.contains(name); });
+    if (unit != upwards.end()) joining[*unit].add(*nodes);
     leaving.add(*nodes);
   }
   const NodeSet self_placed = leaving.result();
