@@ -3,6 +3,16 @@
 
 namespace slurmtopo::lint {
 
+Example good_example(const Rule& rule) {
+  Example whole = rule.bad;
+  for (const auto part :
+       {&Example::slurm_conf, &Example::topology_conf, &Example::topology_yaml, &Example::gres_conf,
+        &Example::cgroup_conf, &Example::other_name, &Example::other}) {
+    if (!(rule.good.*part).empty()) whole.*part = rule.good.*part == removed ? "" : rule.good.*part;
+  }
+  return whole;
+}
+
 std::vector<ExampleFile> example_parts(const Example& example) {
   std::vector<ExampleFile> parts{
       {"slurm.conf", example.slurm_conf},       {"topology.conf", example.topology_conf},

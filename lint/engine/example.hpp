@@ -13,6 +13,9 @@ struct ExampleFile {
   std::string_view content;
 };
 
+/// The whole of it.
+Example good_example(const Rule& rule);
+
 /// The files of an example as its rule gives them, for a reader.
 std::vector<ExampleFile> example_parts(const Example& example);
 

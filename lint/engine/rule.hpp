@@ -10,6 +10,9 @@
 
 namespace slurmtopo::lint {
 
+/// For a file that a good example does without.
+inline constexpr std::string_view removed = "-";
+
 /// A small config for `explain`, which the tests lint. Empty files are absent.
 struct Example {
   /// Without the ClusterName and SlurmctldHost lines, which `example_files` puts first.
@@ -51,6 +54,7 @@ struct Rule {
   bool is_opt_in = false;
   /// On `example_release`, `bad` draws this rule alone above a note and `good` draws none.
   Example bad;
+  /// The files in which the good example differs from the bad one.
   Example good;
   Version example_release = known_releases.back();
   void (*check)(const Cluster&, Report&) = nullptr;

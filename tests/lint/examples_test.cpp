@@ -40,7 +40,7 @@ TEST_CASE("each rule's bad example draws it alone, and its good example draws no
   for (const Rule* rule : all_rules()) {
     INFO(rule->id);
     CHECK(rules_drawn(*rule, rule->bad) == std::set{std::string(rule->id)});
-    const auto drawn_by_good = rules_drawn(*rule, rule->good);
+    const auto drawn_by_good = rules_drawn(*rule, good_example(*rule));
     CAPTURE(drawn_by_good);
     CHECK(drawn_by_good.empty());
   }

@@ -143,7 +143,7 @@ Page rules_page(Page::Markup markup) {
                                rule->is_opt_in ? " (opt-in)" : "", to_string(rule->releases)));
     page.paragraph(rule->why);
     add_rule_example(page, fmt::format("Bad, on {}:", to_string(rule->example_release)), rule->bad);
-    add_rule_example(page, "Good:", rule->good);
+    add_rule_example(page, "Good:", lint::good_example(*rule));
   }
   return page;
 }

@@ -121,9 +121,7 @@ extern constinit const Rule rule{
             .other = "SysfsInterfaces=eth0\n"},
     .good = {.slurm_conf = "AcctGatherInterconnectType=acct_gather_interconnect/sysfs\n"
                            "NodeName=n[01-04]\n"
-                           "PartitionName=batch Nodes=ALL Default=YES\n",
-             .other_name = "acct_gather.conf",
-             .other = "SysfsInterfaces=eth0\n"},
+                           "PartitionName=batch Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

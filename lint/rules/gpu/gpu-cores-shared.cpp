@@ -128,8 +128,7 @@ extern constinit const Rule rule{
                            "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4 "
                            "RealMemory=64000 RestrictedCoresPerGPU=2\n"
                            "PartitionName=gpu Nodes=ALL Default=YES\n"
-                           "PartitionName=cpu Nodes=ALL\n",
-             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3] Cores=8-15\n"},
+                           "PartitionName=cpu Nodes=ALL\n"},
     .check = check,
 };
 

@@ -76,8 +76,7 @@ extern constinit const Rule rule{
                  "DefMemPerCPU=1000\n"
                  "GresTypes=gpu\n"
                  "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4 RealMemory=64000\n"
-                 "PartitionName=gpu Nodes=ALL Default=YES DefCpuPerGPU=4\n",
-             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},
+                 "PartitionName=gpu Nodes=ALL Default=YES DefCpuPerGPU=4\n"},
     .check = check,
 };
 

@@ -141,12 +141,7 @@ extern constinit const Rule rule{
                      "GPU1  SYS    X    8-15          1\n"},
     .good = {.slurm_conf = "GresTypes=gpu\n"
                            "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:2\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "AutoDetect=nvml\n",
-             .other_name = "nvidia-smi-topo.txt",
-             .other = "      GPU0  GPU1  CPU Affinity  NUMA Affinity\n"
-                      "GPU0   X    SYS   0-7           0\n"
-                      "GPU1  SYS    X    8-15          1\n"},
+                           "PartitionName=gpu Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

@@ -60,10 +60,7 @@ extern constinit const Rule rule{
                          "Name=gpu Type=a100 File=/dev/nvidia1 Links=12,-1,0,0\n"
                          "Name=gpu Type=a100 File=/dev/nvidia2 Links=0,0,-1,12\n"
                          "Name=gpu Type=a100 File=/dev/nvidia3 Links=0,0,12,-1\n"},
-    .good = {.slurm_conf = "GresTypes=gpu\n"
-                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia0 Links=-1,4,4,4\n"
+    .good = {.gres_conf = "Name=gpu Type=a100 File=/dev/nvidia0 Links=-1,4,4,4\n"
                           "Name=gpu Type=a100 File=/dev/nvidia1 Links=4,-1,4,4\n"
                           "Name=gpu Type=a100 File=/dev/nvidia2 Links=4,4,-1,4\n"
                           "Name=gpu Type=a100 File=/dev/nvidia3 Links=4,4,4,-1\n"},

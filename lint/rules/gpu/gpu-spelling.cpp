@@ -74,8 +74,7 @@ extern constinit const Rule rule{
     .good = {.slurm_conf = "GresTypes=gpu\n"
                            "NodeName=n[1-2] Gres=gpu:a100:1\n"
                            "NodeName=n3 Gres=gpu:a100:1\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "AutoDetect=nvml\n"},
+                           "PartitionName=gpu Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

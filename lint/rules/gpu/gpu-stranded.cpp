@@ -144,8 +144,7 @@ extern constinit const Rule rule{
                  "GresTypes=gpu\n"
                  "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4 RealMemory=64000\n"
                  "PartitionName=gpu Nodes=ALL Default=YES\n"
-                 "PartitionName=cpu Nodes=ALL MaxCPUsPerNode=8\n",
-             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},
+                 "PartitionName=cpu Nodes=ALL MaxCPUsPerNode=8\n"},
     .check = check,
 };
 

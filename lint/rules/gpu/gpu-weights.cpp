@@ -217,8 +217,7 @@ extern constinit const Rule rule{
                            "NodeName=n[1-2] Gres=gpu:h100:1 Weight=100\n"
                            "NodeName=n3 Gres=gpu:t4:1 Weight=5\n"
                            "PartitionName=gpu Nodes=ALL Default=YES "
-                           "TRESBillingWeights=GRES/gpu:h100=100,GRES/gpu:t4=5\n",
-             .gres_conf = "AutoDetect=nvml\n"},
+                           "TRESBillingWeights=GRES/gpu:h100=100,GRES/gpu:t4=5\n"},
     .check = check,
 };
 

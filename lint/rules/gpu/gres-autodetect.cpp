@@ -73,10 +73,7 @@ extern constinit const Rule rule{
                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
             .gres_conf = "AutoDetect=cuda\n"},
-    .good = {.slurm_conf = "GresTypes=gpu\n"
-                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "AutoDetect=nvml\n"},
+    .good = {.gres_conf = "AutoDetect=nvml\n"},
     .check = check,
 };
 

@@ -32,10 +32,7 @@ extern constinit const Rule rule{
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-1]\n"
                          "Name=gpu Type=a100 File=/dev/nvidia[1-2]\n"},
-    .good = {.slurm_conf = "GresTypes=gpu\n"
-                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-1]\n"
+    .good = {.gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-1]\n"
                           "Name=gpu Type=a100 File=/dev/nvidia[2-3]\n"},
     .check = check,
 };

@@ -87,8 +87,7 @@ extern constinit const Rule rule{
             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},
     .good = {.slurm_conf = "GresTypes=gpu\n"
                            "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"},
+                           "PartitionName=gpu Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

@@ -35,10 +35,7 @@ extern constinit const Rule rule{
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-1] CPUs=0-7\n"
                          "Name=gpu Type=a100 File=/dev/nvidia[2-3] CPUs=8-15\n"},
-    .good = {.slurm_conf = "GresTypes=gpu\n"
-                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-1] Cores=0-7\n"
+    .good = {.gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-1] Cores=0-7\n"
                           "Name=gpu Type=a100 File=/dev/nvidia[2-3] Cores=8-15\n"},
     .check = check,
 };

@@ -82,10 +82,7 @@ extern constinit const Rule rule{
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
             .gres_conf = "Name=gpu File=/dev/nvidia0 Links=-1,2,0,0 Cores=0-7\n"
                          "Name=gpu File=/dev/nvidia1 Links=2,-1,0,0 Cores=0-7\n"},
-    .good = {.slurm_conf = "GresTypes=gpu\n"
-                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:2\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "Name=gpu File=/dev/nvidia0 Links=-1,2 Cores=0-7\n"
+    .good = {.gres_conf = "Name=gpu File=/dev/nvidia0 Links=-1,2 Cores=0-7\n"
                           "Name=gpu File=/dev/nvidia1 Links=2,-1 Cores=0-7\n"},
     .check = check,
 };

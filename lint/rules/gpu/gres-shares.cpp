@@ -102,10 +102,7 @@ extern constinit const Rule rule{
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"
                          "Name=shard Count=8\n"},
-    .good = {.slurm_conf = "GresTypes=gpu,shard\n"
-                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4,shard:16\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"
+    .good = {.gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n"
                           "Name=shard Count=16\n"},
     .check = check,
 };

@@ -91,10 +91,7 @@ extern constinit const Rule rule{
             .other = "NodeName=n1 CPUs=16 Boards=1 SocketsPerBoard=2 CoresPerSocket=8 "
                      "ThreadsPerCore=1 RealMemory=63850\n"},
     .good = {.slurm_conf = "NodeName=n1 Sockets=2 CoresPerSocket=8 RealMemory=63000\n"
-                           "PartitionName=all Nodes=ALL Default=YES\n",
-             .other_name = "slurmd-C.txt",
-             .other = "NodeName=n1 CPUs=16 Boards=1 SocketsPerBoard=2 CoresPerSocket=8 "
-                      "ThreadsPerCore=1 RealMemory=63850\n"},
+                           "PartitionName=all Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

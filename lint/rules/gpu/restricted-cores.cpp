@@ -109,9 +109,7 @@ extern constinit const Rule rule{
         {.slurm_conf =
              "GresTypes=gpu\n"
              "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:a100:4 RestrictedCoresPerGPU=2\n"
-             "PartitionName=gpu Nodes=ALL Default=YES\n",
-         .gres_conf = "Name=gpu Type=a100 File=/dev/nvidia[0-1] Cores=0-7\n"
-                      "Name=gpu Type=a100 File=/dev/nvidia[2-3] Cores=8-15\n"},
+             "PartitionName=gpu Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

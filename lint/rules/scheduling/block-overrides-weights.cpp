@@ -121,10 +121,7 @@ extern constinit const Rule rule{
     .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
                            "NodeName=n[01-04] Weight=90\n"
                            "NodeName=n[05-08] Weight=2\n"
-                           "PartitionName=all Nodes=ALL Default=YES\n",
-             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
-                              "BlockName=rack2 Nodes=n[05-08]\n"
-                              "BlockSizes=4\n"},
+                           "PartitionName=all Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

@@ -81,12 +81,7 @@ extern constinit const Rule rule{
     .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
                            "NodeName=n[01-16]\n"
                            "PartitionName=all Nodes=ALL Default=YES\n"
-                           "PartitionName=team Nodes=n[09-16]\n",
-             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
-                              "BlockName=rack2 Nodes=n[05-08]\n"
-                              "BlockName=rack3 Nodes=n[09-12]\n"
-                              "BlockName=rack4 Nodes=n[13-16]\n"
-                              "BlockSizes=4,8\n"},
+                           "PartitionName=team Nodes=n[09-16]\n"},
     .check = check,
 };
 

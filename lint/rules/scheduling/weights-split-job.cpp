@@ -133,10 +133,7 @@ extern constinit const Rule rule{
                            "SelectType=select/cons_tres\n"
                            "NodeName=n[01-04] Weight=1\n"
                            "NodeName=n[05-08] Weight=9\n"
-                           "PartitionName=all Nodes=ALL Default=YES\n",
-             .topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
-                              "SwitchName=leaf2 Nodes=n[05-08]\n"
-                              "SwitchName=spine Switches=leaf[1-2]\n"},
+                           "PartitionName=all Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

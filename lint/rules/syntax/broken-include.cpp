@@ -21,10 +21,7 @@ extern constinit const Rule rule{
             .other_name = "conf.d/nodes.conf",
             .other = "NodeName=n[01-04]\n"
                      "PartitionName=batch Nodes=ALL Default=YES\n"},
-    .good = {.slurm_conf = "Include conf.d/nodes.conf\n",
-             .other_name = "conf.d/nodes.conf",
-             .other = "NodeName=n[01-04]\n"
-                      "PartitionName=batch Nodes=ALL Default=YES\n"},
+    .good = {.slurm_conf = "Include conf.d/nodes.conf\n"},
     .check = check,
 };
 

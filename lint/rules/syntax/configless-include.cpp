@@ -41,9 +41,7 @@ extern constinit const Rule rule{
                      "PartitionName=batch Nodes=ALL Default=YES\n"},
     .good = {.slurm_conf = "SlurmctldParameters=enable_configless\n"
                            "Include nodes.conf\n",
-             .other_name = "nodes.conf",
-             .other = "NodeName=n[01-04]\n"
-                      "PartitionName=batch Nodes=ALL Default=YES\n"},
+             .other_name = "nodes.conf"},
     .check = check,
 };
 

@@ -77,9 +77,7 @@ extern constinit const Rule rule{
             .other_name = "nodes.conf",
             .other = "NodeName=n[01-04]\n"},
     .good = {.slurm_conf = "PartitionName=batch Nodes=ALL Default=YES\n"
-                           "Include nodes.conf # the first rack\n",
-             .other_name = "nodes.conf",
-             .other = "NodeName=n[01-04]\n"},
+                           "Include nodes.conf # the first rack\n"},
     .check = check,
 };
 

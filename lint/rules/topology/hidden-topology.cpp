@@ -60,11 +60,7 @@ extern constinit const Rule rule{
                              "        nodes: n[01-08]\n"},
     .good = {.slurm_conf = "NodeName=n[01-08]\n"
                            "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .topology_yaml = "- topology: racks\n"
-                              "  block:\n"
-                              "    blocks:\n"
-                              "      - block: rack1\n"
-                              "        nodes: n[01-08]\n"},
+             .topology_conf = removed},
     .check = check,
 };
 

@@ -75,12 +75,7 @@ extern constinit const Rule rule{
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
                              "BlockName=rack2 Nodes=n[05-08]\n"},
-    .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
-                           "SelectType=select/cons_tres\n"
-                           "MaxNodeCount=8\n"
-                           "NodeName=n[01-03,05-08]\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+    .good = {.topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
                               "BlockName=rack2 Nodes=n[05-08]\n"
                               "BlockSizes=4,8\n"},
     .check = check,

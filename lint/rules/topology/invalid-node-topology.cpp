@@ -108,10 +108,7 @@ extern constinit const Rule rule{
     .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
                            "NodeName=n[01-04] Topology=default:rack1\n"
                            "NodeName=n[05-08] Topology=default:rack2\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .topology_conf = "BlockName=rack1\n"
-                              "BlockName=rack2\n"
-                              "BlockSizes=4\n"},
+                           "PartitionName=gpu Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

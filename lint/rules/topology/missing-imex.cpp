@@ -70,9 +70,7 @@ extern constinit const Rule rule{
                            "SwitchType=switch/nvidia_imex\n"
                            "GresTypes=gpu\n"
                            "NodeName=n[01-08] Gres=gpu:gb200:4\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
-                              "BlockName=rack2 Nodes=n[05-08]\n"},
+                           "PartitionName=gpu Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

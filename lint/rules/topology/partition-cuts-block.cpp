@@ -77,10 +77,7 @@ extern constinit const Rule rule{
     .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
                            "NodeName=n[01-08]\n"
                            "PartitionName=gpu Nodes=n[01-04] Default=YES\n"
-                           "PartitionName=all Nodes=ALL\n",
-             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
-                              "BlockName=rack2 Nodes=n[05-08]\n"
-                              "BlockSizes=4\n"},
+                           "PartitionName=all Nodes=ALL\n"},
     .check = check,
 };
 

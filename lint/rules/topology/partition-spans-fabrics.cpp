@@ -57,10 +57,7 @@ extern constinit const Rule rule{
                           "PartitionName=gpu Nodes=ALL Default=YES\n",
             .topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
                              "SwitchName=leaf2 Nodes=n[05-08]\n"},
-    .good = {.slurm_conf = "TopologyPlugin=topology/tree\n"
-                           "NodeName=n[01-08]\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
+    .good = {.topology_conf = "SwitchName=leaf1 Nodes=n[01-04]\n"
                               "SwitchName=leaf2 Nodes=n[05-08]\n"
                               "SwitchName=spine Switches=leaf[1-2]\n"},
     .check = check,

@@ -92,10 +92,7 @@ extern constinit const Rule rule{
     .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
                            "TopologyParam=BlockAsNodeRank\n"
                            "NodeName=n[01-08]\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .topology_conf = "BlockName=rack1 Nodes=n01,n03,n05,n07\n"
-                              "BlockName=rack2 Nodes=n02,n04,n06,n08\n"
-                              "BlockSizes=4\n"},
+                           "PartitionName=gpu Nodes=ALL Default=YES\n"},
     .example_release = known_releases[6],
     .check = check,
 };

@@ -65,9 +65,7 @@ extern constinit const Rule rule{
                              "BlockName=rack2 Nodes=n[05-08]\n"},
     .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
                            "NodeName=n[01-08]\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
-                              "BlockName=rack2 Nodes=n[05-08]\n"},
+                           "PartitionName=gpu Nodes=ALL Default=YES\n"},
     .check = check,
 };
 

@@ -133,11 +133,7 @@ extern constinit const Rule rule{
                           "PartitionName=fast Nodes=n[01-06] Default=YES\n"
                           "PartitionName=slow Nodes=n[07-08]\n",
             .topology_conf = "SwitchName=leaf1 Nodes=n[01-06]\n"},
-    .good = {.slurm_conf = "TopologyPlugin=topology/tree\n"
-                           "NodeName=n[01-08]\n"
-                           "PartitionName=fast Nodes=n[01-06] Default=YES\n"
-                           "PartitionName=slow Nodes=n[07-08]\n",
-             .topology_conf = "SwitchName=leaf1 Nodes=n[01-06]\n"
+    .good = {.topology_conf = "SwitchName=leaf1 Nodes=n[01-06]\n"
                               "SwitchName=slow7 Nodes=n07\n"
                               "SwitchName=slow8 Nodes=n08\n"},
     .check = check,

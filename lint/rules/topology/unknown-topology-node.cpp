@@ -165,10 +165,7 @@ extern constinit const Rule rule{
             .topology_conf = "BlockName=rack1 Nodes=n[1-4]\n"
                              "BlockName=rack2 Nodes=n[5-8]\n"
                              "BlockSizes=4\n"},
-    .good = {.slurm_conf = "TopologyPlugin=topology/block\n"
-                           "NodeName=n[01-08]\n"
-                           "PartitionName=gpu Nodes=ALL Default=YES\n",
-             .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
+    .good = {.topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
                               "BlockName=rack2 Nodes=n[05-08]\n"
                               "BlockSizes=4\n"},
     .check = check,

@@ -42,7 +42,8 @@ extern constinit const Rule rule{
                            "NodeName=n[01-08]\n"
                            "PartitionName=gpu Nodes=ALL Default=YES\n",
              .topology_conf = "BlockName=rack1 Nodes=n[01-04]\n"
-                              "BlockName=rack2 Nodes=n[05-08]\n"},
+                              "BlockName=rack2 Nodes=n[05-08]\n",
+             .topology_yaml = removed},
     .example_release = {25, 5, 1},
     .check = check,
 };

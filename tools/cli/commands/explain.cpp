@@ -42,7 +42,8 @@ std::string rule_text(const lint::Rule& rule, Palette palette) {
   if (rule.is_opt_in) text += "Opt-in: give it a level under [lint.levels] in slurmtopo.toml\n";
   const std::string release = fmt::format(" (Slurm {}):\n", to_string(rule.example_release));
   text += '\n' + palette.paint(Tone::bad, "Bad") + release + example_text(rule.bad, palette);
-  return text + '\n' + palette.paint(Tone::good, "Good") + ":\n" + example_text(rule.good, palette);
+  return text + '\n' + palette.paint(Tone::good, "Good") + ":\n" +
+         example_text(lint::good_example(rule), palette);
 }
 
 Exit run_explain(Invocation& invocation) {
