@@ -1,6 +1,5 @@
 #include "lint/engine/consequences.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "lint/engine/rule.hpp"

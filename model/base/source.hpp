@@ -4,8 +4,6 @@
 #include <deque>
 #include <filesystem>
 #include <limits>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>

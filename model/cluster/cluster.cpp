@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/base/number.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo {

@@ -50,7 +50,10 @@ void correct_setting_range(const Values& settings, Value& value) {
   }
   if (key == "HealthCheckTimeout" && value.is_set() && value.number() == 0) value.text = "60";
   const std::uint64_t number = value.number().value_or(unlimited);
-  if ((key == "SchedulerTimeSlice" && number < 5) || (key == "TreeWidth" && number == 0)) {
+
+  if ((key == "SchedulerTimeSlice" && number < 5) ||
+      (value.form == Form::memory && value.number() == unlimited) ||
+      (key == "TreeWidth" && number == 0)) {
     value.text = traits_of(Section::global, key, *value.release).fallback;
   }
 }
@@ -110,7 +113,7 @@ void correct_setting(const Values& settings, Value& value) {
 }
 
 /// common/read_config.c: _parse_nodename
-void correct_node(const NodeKind& kind, Value& value) {
+void correct_node(const Cluster& cluster, const NodeKind& kind, Value& value) {
   const CpuLayout& layout = kind.layout;
   const Key key = value.key;
   if (key == "Boards") set_number(value, layout.boards);
@@ -121,6 +124,13 @@ void correct_node(const NodeKind& kind, Value& value) {
   if (key == "CPUs") set_number(value, layout.cpus);
   if (key == "Weight") set_number(value, kind.weight);
   if (key == "CoreSpecCount" && value.number() >= layout.cores()) value.text = "1";
+  const auto suspends = [](const Partition& each) {
+    return each.entry.find("SuspendTime") != nullptr;
+  };
+  if (key == "SuspendTime" && !value.is_set() &&
+      std::ranges::none_of(cluster.partitions, suspends)) {
+    value.text = Values(cluster)[key].text;
+  }
   if (key == "MemSpecLimit") set_number(value, kind.real_memory - kind.job_memory);
 }
 
@@ -143,7 +153,17 @@ void correct_partition(const Values& values, const Partition& partition, Value& 
   if ((key == "DisableRootJobs" || key == "PreemptMode") && !value.is_set()) {
     value.text = Values(cluster)[key].text;
   }
-  if (key == "PreemptMode" && value.has("GANG")) {
+  if (key == "SelectTypeParameters") {
+    for (const std::string_view unit :
+         {"CR_Core_Memory", "CR_Core", "CR_Socket_Memory", "CR_Socket"}) {
+      if (!starts_with_ignoring_case(value.text, unit)) continue;
+      value.text = unit;
+      break;
+    }
+  }
+  const bool keeps_gang =
+      value.is_set() && cluster.release.has(behaviour::partition_preempt_mode_is_checked);
+  if (key == "PreemptMode" && value.has("GANG") && !keeps_gang) {
     // It is the cluster's alone.
     auto words = value.words();
     words.erase("gang");

@@ -6,7 +6,7 @@
 namespace slurmtopo {
 
 void correct_setting(const Values& settings, Value& value);
-void correct_node(const NodeKind& kind, Value& value);
+void correct_node(const Cluster& cluster, const NodeKind& kind, Value& value);
 void correct_partition(const Values& values, const Partition& partition, Value& value);
 
 }  // namespace slurmtopo

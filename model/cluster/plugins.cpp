@@ -6,7 +6,6 @@
 #include <array>
 
 #include "model/releases/config.hpp"
-#include "model/schema/key_table.hpp"
 
 namespace slurmtopo {
 namespace {

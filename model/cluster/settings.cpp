@@ -91,7 +91,7 @@ std::optional<Located<std::uint64_t>> partition_limit(const Cluster& cluster,
   const Values own(cluster, partition);
   const auto has_either = [&](Key per_cpu, Key per_node) {
     return (key == per_cpu || key == per_node) &&
-           (limit_in(own[per_cpu]) || limit_in(own[per_node]));
+           (own[per_cpu].number() > 0U || own[per_node].number() > 0U);
   };
   const Value value = own[key];
   const bool is_own = value.form == Form::memory ? has_either("DefMemPerCPU", "DefMemPerNode") ||

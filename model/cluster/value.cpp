@@ -38,7 +38,13 @@ constexpr auto implications = std::to_array<Implication>({
     {"CpuBind", "threads", "thread"},
     {"CpuBind", "ldoms", "ldom"},
     {"DebugFlags", "elasticsearch", "jobcomp", behaviour::debug_flag_for_any_jobcomp},
+    {"DebugFlags", "jag", "jobaccountgather"},
+    {"DebugFlags", "namespace", "jobcontainer"},
+    {"DebugFlags", "net", "network"},
+    {"DebugFlags", "netraw", "networkraw"},
     {"DebugFlags", "powersave", "power"},
+    {"DebugFlags", "trigger", "triggers"},
+    {"DebugFlags", "thread,threads,workq", "workqueue"},
     {"EnforcePartLimits", "yes,up,true,1", "any"},
     {"EnforcePartLimits", "no,down,false,0", ""},
     {"HealthCheckNodeState", "any", "alloc,idle,mixed,nondrained_idle"},
@@ -89,21 +95,25 @@ std::vector<std::string> plugins_of(const Value& value) {
   std::vector<std::string> names;
   for (PluginUse& use : plugins_named_by(value)) {
     // Older releases have a plugin that does nothing, where newer ones load none.
-    const bool does_nothing = use.name.ends_with("/none") || use.name == "mpi/openmpi" ||
-                              use.name == "topology/default" || use.name == "topology/flat";
+    const bool is_default = value.key != "AuthAltTypes" && value.key != "CliFilterPlugins" &&
+                            value.key != "PowerPlugin";
+    const bool does_nothing = (is_default && use.name.ends_with("/none")) ||
+                              use.name == "mpi/openmpi" || use.name == "topology/default" ||
+                              use.name == "topology/flat";
     if (!does_nothing) names.push_back(std::move(use.name));
   }
   if (value.key == "TaskPlugin") std::ranges::sort(names);
   return names;
 }
 
+/// common/read_config.c: _parse_suspend_time, _parse_partitionname
 std::optional<std::uint64_t> count_in(const Value& value) {
-  // common/read_config.c: _parse_suspend_time
-  for (const std::string_view word : {"INFINITE", "UNLIMITED", "NONE", "-1"}) {
-    if (equal_ignoring_case(value.text, word)) return unlimited;
-  }
-  const auto count = parse_decimal(value.text);
-  return value.key == "OverTimeLimit" && count >= 0xFFFF ? unlimited : count;
+  const bool is_overtime = value.key == "OverTimeLimit";
+  if (has_word(is_overtime ? "INFINITE,UNLIMITED" : "INFINITE,NONE,-1", value.text))
+    return unlimited;
+  const std::int64_t count = leading_integer(value.text);
+  if (count < 0) return std::nullopt;
+  return is_overtime && count >= 0xFFFF ? unlimited : static_cast<std::uint64_t>(count);
 }
 
 std::optional<std::uint64_t> plain_number(const Value& value) {
@@ -130,6 +140,7 @@ std::optional<std::uint64_t> log_level_in(std::string_view text) {
 std::optional<std::uint64_t> Value::number() const {
   if (text.empty()) return std::nullopt;
   switch (form) {
+    case Form::memory:
     case Form::plain: return plain_number(*this);
     case Form::count: return count_in(*this);
     case Form::log_level: return log_level_in(text);
@@ -138,10 +149,7 @@ std::optional<std::uint64_t> Value::number() const {
       const auto time = parse_slurm_time(text);
       return time && time != unlimited ? (*time + 59) / 60 : time;
     }
-    case Form::memory: {
-      const auto size = parse_slurm_number(text);
-      return size == 0 ? unlimited : size;
-    }
+
     default: return std::nullopt;
   }
 }
@@ -158,23 +166,23 @@ std::set<std::string> Value::words() const {
 }
 
 bool Value::has(std::string_view word) const {
-  if (form == Form::parameters) return contains_ignoring_case(text, word);
+  if (form == Form::parameters || form == Form::unordered_parameters)
+    return contains_ignoring_case(text, word);
   if (form == Form::word) return equal_ignoring_case(text, word);
   return words().contains(form == Form::flags ? to_lower(word) : std::string(word));
 }
 
 std::string Value::normal_form() const {
   if (spec != nullptr && spec->type == ValueType::defunct) return {};
-  if (const auto read = number()) {
-    // The mark keeps it apart from a value that Slurm cannot read.
-    return form == Form::memory && read == unlimited ? "" : fmt::format("={}", *read);
-  }
+  // The mark keeps a number apart from a value that Slurm cannot read.
+  if (const auto read = number()) return fmt::format("={}", *read);
   if (spec != nullptr && spec->type == ValueType::real && after_leading_real(text) == "") {
     return fmt::format("={}", std::strtof(text.c_str(), nullptr));
   }
   switch (form) {
     case Form::word: return to_lower(text);
     case Form::flags:
+    case Form::unordered_parameters:
     case Form::names: return fmt::to_string(fmt::join(words(), ","));
     case Form::plugins: return fmt::to_string(fmt::join(plugins_of(*this), ","));
     case Form::node_state: {

@@ -57,7 +57,7 @@ Value Values::operator[](Key key) const {
     if (value.spec->type == ValueType::repeatable) value.text = joined_lines(*cluster_, key);
     correct_setting(*this, value);
   }
-  if (kind_ != nullptr) correct_node(*kind_, value);
+  if (kind_ != nullptr) correct_node(*cluster_, *kind_, value);
   if (partition_ != nullptr) correct_partition(*this, *partition_, value);
   return value;
 }

@@ -7,6 +7,7 @@
 
 #include "model/base/number.hpp"
 #include "model/cluster/settings.hpp"
+#include "model/cluster/values.hpp"
 #include "model/jobs/selection/selector.hpp"
 #include "model/releases/scheduling.hpp"
 #include "model/topology/resolved.hpp"
@@ -41,7 +42,7 @@ bool selects_least_loaded(const Cluster& cluster, const Partition* partition) {
 /// Follows `eval_nodes_tree` in plugins/topology/tree/eval_nodes_tree.c, and `eval_nodes` in
 /// ../common/eval_nodes.c.
 std::string_view why_tree_is_passed_over(const Cluster& cluster, const Partition* partition) {
-  if (contains_ignoring_case(cluster.setting_value("TopologyParam"), "TopoOptional")) {
+  if (Values(cluster)["TopologyParam"].has("TopoOptional")) {
     return "with TopoOptional, only jobs with --switches follow the tree";
   }
   if (selects_linearly(cluster)) {
@@ -79,9 +80,9 @@ NodeSet nodes_in(const Cluster& cluster, const Topology& topology) {
   return cluster.all_nodes();
 }
 
-std::uint32_t node_limit(const Partition& partition, Key key, std::uint32_t otherwise) {
+std::uint32_t node_limit(const Value& limit) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(
-      number_of(partition.entry.find(key)).value_or(otherwise), SizeRange().last));
+      limit.number().value_or(limit.key == "MinNodes" ? 0 : unlimited), SizeRange().last));
 }
 
 bool has_broken_segment(JobShape job, TopologyKind kind, const Release& release) {
@@ -98,8 +99,8 @@ bool has_broken_segment(JobShape job, TopologyKind kind, const Release& release)
 Placement::Placement(const Cluster& cluster, const Partition& partition, const NodeSet& unavailable)
     : cluster_(&cluster),
       nodes_(listed_nodes(cluster, partition.nodes) - unavailable),
-      limits_{std::max(1U, node_limit(partition, "MinNodes", 1)),
-              node_limit(partition, "MaxNodes", SizeRange().last)} {
+      limits_{std::max(1U, node_limit(Values(cluster, partition)["MinNodes"])),
+              node_limit(Values(cluster, partition)["MaxNodes"])} {
   choose_selector(cluster.topology_of(partition), &partition);
 }
 

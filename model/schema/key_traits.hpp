@@ -22,13 +22,15 @@ enum class Form : std::uint8_t {
   names,
   /// A list that Slurm keeps as written, and searches for each word in any case.
   parameters,
+  /// The same, where the order cannot matter.
+  unordered_parameters,
   /// One or more plugins: see `PluginKey`.
   plugins,
   /// A time such as 90 or 1:30:00, which Slurm rounds up to minutes.
   minutes,
   /// The same, to the second.
   seconds,
-  /// Decimal digits, or a word for no limit.
+  /// The number that the text starts with, or a word for no limit.
   count,
   /// Megabytes, where 0 is no limit.
   memory,

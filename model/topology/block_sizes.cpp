@@ -5,7 +5,6 @@
 #include <limits>
 #include <set>
 
-#include "model/base/number.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo {

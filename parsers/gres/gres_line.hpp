@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "model/gpu/gres_conf.hpp"
 #include "model/releases/release.hpp"

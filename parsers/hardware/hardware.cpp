@@ -7,7 +7,6 @@
 #include <unordered_map>
 
 #include "model/base/error.hpp"
-#include "model/base/number.hpp"
 #include "parsers/conf/lines.hpp"
 #include "parsers/hardware/cpu_table.hpp"
 #include "parsers/hardware/gpu_matrix.hpp"

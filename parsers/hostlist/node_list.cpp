@@ -6,7 +6,6 @@
 #include "model/base/limits.hpp"
 #include "model/cluster/feature_index.hpp"
 #include "model/releases/syntax.hpp"
-#include "model/releases/topology.hpp"
 #include "model/topology/resolved.hpp"
 
 namespace slurmtopo {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/base/number.hpp"
 #include "model/schema/key_table.hpp"
 #include "parsers/conf/cluster_reader.hpp"
 
@@ -20,6 +21,7 @@ std::string_view as_in_slurm_conf(const KeySpec& spec, Form form, std::string_vi
       is_any_of(key, {"SlurmUser", "SlurmdUser"})) {
     printed = printed.substr(0, printed.find_first_of(" ("));
   }
+  if (form == Form::memory && printed == "UNLIMITED") return "0";
   const bool takes_none = form == Form::parameters ||
                           is_any_of(key, {"CpuBind", "TaskPluginParam"}) ||
                           (form == Form::plain && spec.type == ValueType::text);
@@ -152,6 +154,9 @@ bool can_be_compared(const LiveFields& printed, const Value& running, const Valu
       written.text.find(' ') != std::string::npos) {
     return false;
   }
+  // Slurm keeps both limits on memory in one number, whose top bit says which it is.
+  if (written.form == Form::memory && std::max(running.number(), written.number()) >= unlimited / 2)
+    return false;
   const bool is_printed_only_if_set =
       written.form == Form::memory ||
       is_any_of(key,

@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <unordered_map>
 
-#include "model/base/number.hpp"
 #include "model/releases/syntax.hpp"
 #include "model/releases/topology.hpp"
 

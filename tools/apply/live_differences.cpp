@@ -1,7 +1,5 @@
 #include "tools/apply/live_differences.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>

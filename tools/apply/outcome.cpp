@@ -8,7 +8,6 @@
 
 #include "lint/engine/engine.hpp"
 #include "model/cluster/settings.hpp"
-#include "model/topology/resolved.hpp"
 #include "tools/apply/job_harm.hpp"
 #include "tools/apply/live_differences.hpp"
 #include "tools/diff/diff.hpp"

@@ -1,7 +1,5 @@
 #include "tools/apply/plan.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 #include "model/live/live.hpp"
 #include "tools/apply/session.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "parsers/conf/cluster_reader.hpp"
-#include "parsers/conf/config_files.hpp"
 
 namespace slurmtopo::commands {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 
 #include "model/cluster/cluster.hpp"
 #include "parsers/conf/files.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "parsers/conf/config_files.hpp"
 #include "tools/diff/parts.hpp"
 #include "tools/diff/topologies.hpp"
 

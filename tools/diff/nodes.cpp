@@ -18,7 +18,8 @@ constexpr auto own_keys =
 /// Each node's own value of one of `own_keys`.
 class OwnValues {
  public:
-  OwnValues(const Cluster& cluster, Key key) : cluster_(&cluster), key_(key) {}
+  OwnValues(const Cluster& cluster, Key key)
+      : cluster_(&cluster), key_(key), port_(Values(cluster)["SlurmdPort"].text) {}
 
   /// Empty where it is unset, or says what would hold anyway.
   std::string_view of(NodeId node) {
@@ -33,7 +34,7 @@ class OwnValues {
     const bool is_implied = value == cluster_->names[node] &&
                             (key_ == "NodeHostname" ||
                              (key_ == "NodeAddr" && line.entry.find("NodeHostname") == nullptr));
-    return is_implied ? std::string_view{} : value;
+    return is_implied || (key_ == "Port" && value == port_) ? std::string_view{} : value;
   }
 
  private:
@@ -50,6 +51,7 @@ class OwnValues {
 
   const Cluster* cluster_;
   Key key_;
+  std::string port_;
   /// By the place of the list in its file.
   std::map<const char*, std::vector<std::string>> lists_;
 };

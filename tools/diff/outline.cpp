@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "model/cluster/values.hpp"
 #include "model/topology/resolved.hpp"
 #include "parsers/conf/comparison.hpp"
 
@@ -64,7 +65,7 @@ Outline outline_topology(const ComparedCluster& side, const Topology& topology,
   }
   outline.order_matters =
       topology.is_block() ||
-      (topology.is_tree() && has_word(cluster.setting_value("TopologyParam"), "SwitchAsNodeRank"));
+      (topology.is_tree() && Values(cluster)["TopologyParam"].has("SwitchAsNodeRank"));
   for (const auto& size : topology.sizes) {
     std::string& sizes = outline.properties[block_sizes_property];
     sizes += fmt::format("{}{}", sizes.empty() ? "" : ",", size.value);

@@ -7,7 +7,6 @@
 #include <array>
 #include <utility>
 
-#include "model/topology/resolved.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/output/reports/text.hpp"
 #include "tools/output/wrap.hpp"

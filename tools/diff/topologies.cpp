@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 
 #include "parsers/hostlist/fold.hpp"
 #include "tools/diff/pairing.hpp"

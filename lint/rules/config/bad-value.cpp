@@ -4,7 +4,6 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
 #include "lint/rules/config/shared/value_faults.hpp"
-#include "model/base/number.hpp"
 
 namespace slurmtopo::lint::bad_value {
 namespace {

@@ -63,13 +63,13 @@ void check_within_lists(const Conflicts& config) {
 }
 
 void check_preemption(const Conflicts& config) {
-  const std::string_view mode = config.value("PreemptMode");
-  if (value_syntax::preempt_mode(mode, config.cluster().release)) return;
+  const Value mode = config["PreemptMode"];
+  if (value_syntax::preempt_mode(config.value("PreemptMode"), config.cluster().release)) return;
   const std::string_view type = config.value("PreemptType");
-  const bool suspends = config["PreemptMode"].has("SUSPEND");
-  const bool preempts = suspends || has_word(mode, "CANCEL") || has_word(mode, "REQUEUE");
-  const bool is_narrowed = has_word(mode, "WITHIN") || has_word(mode, "PRIORITY");
-  if (suspends && !is_narrowed && !has_word(mode, "GANG")) {
+  const bool suspends = mode.has("SUSPEND");
+  const bool preempts = suspends || mode.has("CANCEL") || mode.has("REQUEUE");
+  const bool is_narrowed = mode.has("WITHIN") || mode.has("PRIORITY");
+  if (suspends && !is_narrowed && !mode.has("GANG")) {
     config.add("PreemptMode", "PreemptMode", "PreemptMode=SUSPEND needs GANG",
                "write SUSPEND,GANG");
   } else if ((preempts || is_narrowed) &&
@@ -123,7 +123,7 @@ void check_selection(const Conflicts& config) {
       (config["MaxNodeCount"].number() != 0 || config.has(behaviour::max_node_count_can_be_zero))) {
     needs_cons_tres(config, "MaxNodeCount", "MaxNodeCount");
   }
-  if (has_word(config.value("TaskPluginParam"), "SlurmdSpecOverride")) {
+  if (config["TaskPluginParam"].has("SlurmdSpecOverride")) {
     needs_cons_tres(config, "TaskPluginParam", "SlurmdSpecOverride");
   }
   if (config.value("TopologyPlugin") == "topology/tree" &&
@@ -175,7 +175,7 @@ void check_cgroups(const Conflicts& config) {
       config.value("TaskPlugin").find("cgroup") != std::string_view::npos &&
       !(config.mentions("TaskPlugin", "none") && config.has(behaviour::none_means_no_plugin));
   for (const std::string_view word : {"OOMKillStep", "SlurmdSpecOverride"}) {
-    if (has_task_cgroup || !has_word(config.value("TaskPluginParam"), word) ||
+    if (has_task_cgroup || !config["TaskPluginParam"].has(word) ||
         !knows_word(Vocabulary::task_parameter, word, config.cluster().release)) {
       continue;
     }

@@ -7,7 +7,6 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
 #include "model/cluster/plugins.hpp"
-#include "model/cluster/settings.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo::lint::plugin_config {

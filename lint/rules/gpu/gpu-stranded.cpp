@@ -5,7 +5,6 @@
 
 #include "lint/rules/gpu/shared/gpu_nodes.hpp"
 #include "lint/rules/gpu/shared/gres_checks.hpp"
-#include "model/base/number.hpp"
 
 namespace slurmtopo::lint::gpu_stranded {
 namespace {

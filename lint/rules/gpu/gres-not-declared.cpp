@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
-#include "model/base/number.hpp"
 #include "parsers/gres/gres_setups.hpp"
 #include "parsers/gres/node_gres.hpp"
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"

@@ -1,10 +1,7 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "lint/rules/gpu/shared/gpu_nodes.hpp"
 #include "lint/rules/gpu/shared/gres_checks.hpp"
-#include "model/base/number.hpp"
 #include "model/releases/gres.hpp"
 #include "parsers/gres/node_gres.hpp"
 

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "lint/engine/rule.hpp"
-#include "model/base/number.hpp"
 #include "model/releases/config.hpp"
 #include "parsers/hostlist/fold.hpp"
 

@@ -6,6 +6,7 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/scheduling/shared/weight_evidence.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
+#include "model/cluster/values.hpp"
 #include "model/cluster/weights.hpp"
 #include "model/jobs/placement.hpp"
 
@@ -103,7 +104,7 @@ void check_group(const Cluster& cluster, const PartitionGroup& group, Report& re
 }
 
 void check(const Cluster& cluster, Report& report) {
-  if (contains_ignoring_case(cluster.setting_value("TopologyParam"), "Dragonfly")) return;
+  if (Values(cluster)["TopologyParam"].has("Dragonfly")) return;
   for (const PartitionGroup& group : partition_groups(cluster)) {
     if (group.resolved->kind() == TopologyKind::tree && !weigh_the_same(cluster, group.nodes())) {
       check_group(cluster, group, report);

@@ -4,6 +4,7 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
+#include "model/cluster/values.hpp"
 #include "model/releases/topology.hpp"
 #include "model/topology/block_sizes.hpp"
 #include "model/topology/self_placements.hpp"
@@ -26,8 +27,7 @@ bool is_consulted_at_start(const Cluster& cluster, TopologyKind kind, std::strin
     });
   };
   return std::ranges::any_of(cluster.partitions, calls_it) ||
-         (kind == TopologyKind::tree &&
-          contains_ignoring_case(cluster.setting_value("TopologyParam"), "SwitchAsNodeRank"));
+         (kind == TopologyKind::tree && Values(cluster)["TopologyParam"].has("SwitchAsNodeRank"));
 }
 
 void add_effect(const Cluster& cluster, const ResolvedTopology* resolved, Finding& finding) {

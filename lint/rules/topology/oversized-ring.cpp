@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "lint/engine/rule.hpp"
-#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
 #include "model/topology/self_placements.hpp"
 #include "parsers/hostlist/hostlist.hpp"

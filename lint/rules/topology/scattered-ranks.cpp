@@ -4,6 +4,7 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
+#include "model/cluster/values.hpp"
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo::lint::scattered_ranks {
@@ -62,9 +63,8 @@ void check_blocks(const Cluster& cluster, const ResolvedTopology& resolved, Repo
 }
 
 void check(const Cluster& cluster, Report& report) {
-  const bool ranks_by_block =
-      contains_ignoring_case(cluster.setting_value("TopologyParam"), "BlockAsNodeRank") &&
-      cluster.release.has(behaviour::block_as_node_rank);
+  const bool ranks_by_block = Values(cluster)["TopologyParam"].has("BlockAsNodeRank") &&
+                              cluster.release.has(behaviour::block_as_node_rank);
   for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
     if (resolved.kind() != TopologyKind::block || !resolved.is_whole) continue;
     if (!ranks_by_block || !resolved.is_default) check_blocks(cluster, resolved, report);

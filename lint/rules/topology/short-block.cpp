@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "lint/engine/rule.hpp"
-#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/releases/topology.hpp"
 #include "model/topology/block_sizes.hpp"
 #include "parsers/hostlist/fold.hpp"

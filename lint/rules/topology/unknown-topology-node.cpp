@@ -4,7 +4,6 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/misnamed_nodes.hpp"
-#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/topology/block_sizes.hpp"
 #include "parsers/hostlist/fold.hpp"
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "model/cluster/values.hpp"
 #include "model/cluster/weights.hpp"
 #include "model/jobs/selection/selector.hpp"
 #include "model/releases/scheduling.hpp"
@@ -118,7 +119,7 @@ class TreeSelector final : public Selector {
         fabrics, {}, [](const UnitNodes& fabric) { return fabric.nodes.size(); });
     fabric_size_ = fullest.nodes.size();
     fabric_name_ = pool_.topology->units[fullest.unit].name;
-    if (!contains_ignoring_case(pool_.cluster->setting_value("TopologyParam"), "Dragonfly")) return;
+    if (!Values(*pool_.cluster)["TopologyParam"].has("Dragonfly")) return;
     const auto& switches = pool_.topology->units;
     const UnitNodes& highest = *std::ranges::max_element(
         fabrics, {}, [&](const UnitNodes& fabric) { return switches[fabric.unit].level; });
@@ -166,8 +167,7 @@ class TreeSelector final : public Selector {
   [[nodiscard]] std::uint32_t largest_size() const {
     if (fabric_size_ > 0) return fabric_size_;
     const Cluster& cluster = *pool_.cluster;
-    const bool skips_tree = contains_ignoring_case(cluster.setting_value("SchedulerParameters"),
-                                                   "pack_serial_at_end") ||
+    const bool skips_tree = Values(cluster)["SchedulerParameters"].has("pack_serial_at_end") ||
                             cluster.release.has(behaviour::one_node_job_skips_tree);
     return skips_tree ? 1 : 0;
   }

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "model/releases/topology.hpp"
-#include "parsers/conf/config_files.hpp"
 #include "parsers/inventory/config_nodes.hpp"
 #include "parsers/inventory/reader.hpp"
 #include "tools/cli/gen/options.hpp"

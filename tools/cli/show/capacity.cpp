@@ -1,7 +1,5 @@
 #include "tools/cli/show/capacity.hpp"
 
-#include <fmt/format.h>
-
 #include "model/cluster/settings.hpp"
 #include "tools/cli/show/cluster_state.hpp"
 #include "tools/cli/show/subject.hpp"

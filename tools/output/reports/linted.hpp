@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "lint/engine/finding.hpp"
 #include "model/cluster/cluster.hpp"

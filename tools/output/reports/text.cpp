@@ -8,7 +8,6 @@
 #include <tuple>
 #include <utility>
 
-#include "lint/engine/rule.hpp"
 #include "tools/output/reports/excerpt.hpp"
 #include "tools/output/wrap.hpp"
 

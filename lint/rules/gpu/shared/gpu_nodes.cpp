@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/base/number.hpp"
-#include "model/cluster/settings.hpp"
 #include "model/gpu/gpu_model.hpp"
 #include "parsers/gres/gres_setups.hpp"
 #include "parsers/hardware/index_list.hpp"
@@ -93,7 +91,9 @@ CoreSet system_cores(const Cluster& cluster, const GresSetup& setup) {
     return cores.result() & all_cores(layout);
   }
   // They are taken from the sockets in turn, from the last core back.
-  const std::uint64_t asked = number_of(setup.find("CoreSpecCount")).value_or(0);
+  const std::uint64_t asked =
+      Values(cluster, cluster.node_kinds[setup.node_line->kind])["CoreSpecCount"].number().value_or(
+          0);
   const auto count =
       std::ranges::min(std::array<std::uint64_t, 3>{asked, layout.cores(), most_cpus});
   const bool from_first = Values(cluster)["SchedulerParameters"].has("spec_cores_first");

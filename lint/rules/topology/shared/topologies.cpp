@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "model/base/number.hpp"
+#include "model/cluster/values.hpp"
 
 namespace slurmtopo::lint {
 namespace {
@@ -30,8 +31,8 @@ struct PartitionGroups {
       all[index->second].partitions.push_back(&partition);
     }
     for (PartitionGroup& group : all) {
-      const auto widest = std::ranges::max_element(group.partitions, {}, [](const Partition* one) {
-        return number_of(one->entry.find("MaxNodes")).value_or(unlimited);
+      const auto widest = std::ranges::max_element(group.partitions, {}, [&](const Partition* one) {
+        return Values(cluster, *one)["MaxNodes"].number().value_or(unlimited);
       });
       std::iter_swap(group.partitions.begin(), widest);
     }
