@@ -1,4 +1,4 @@
-#include "lint/engine/consequences.hpp"
+#include "lint/engine/passes.hpp"
 
 #include <map>
 

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "lint/engine/consequences.hpp"
-#include "lint/engine/files_in_use.hpp"
-#include "lint/engine/suppressions.hpp"
+#include "lint/engine/passes.hpp"
 #include "model/base/secrets.hpp"
 #include "model/base/text.hpp"
 

@@ -1,5 +1,4 @@
 #include "lint/engine/example.hpp"
-#include "parsers/hardware/hardware.hpp"
 
 namespace slurmtopo::lint {
 
@@ -20,24 +19,6 @@ std::vector<ExampleFile> example_parts(const Example& example) {
       {"cgroup.conf", example.cgroup_conf},     {example.other_name, example.other}};
   std::erase_if(parts, [](const ExampleFile& part) { return part.content.empty(); });
   return parts;
-}
-
-Overlay example_files(const Example& example) {
-  Overlay files;
-  for (const auto& [name, content] : example_parts(example)) {
-    std::string head = name == "slurm.conf" ? "ClusterName=example\nSlurmctldHost=head\n" : "";
-    files.write(name, head.append(content));
-  }
-  return files;
-}
-
-SiteFacts example_facts(const Example& example) {
-  const bool is_matrix = example.other_name == "nvidia-smi-topo.txt";
-  if (!is_matrix && example.other_name != "slurmd-C.txt") return {};
-  auto hardware = std::make_shared<Hardware>();
-  const auto read = is_matrix ? read_gpu_matrices : read_slurmd_reports;
-  read({std::string(example.other_name), example.other}, Release(known_releases.back()), *hardware);
-  return {.hardware = std::move(hardware)};
 }
 
 }  // namespace slurmtopo::lint

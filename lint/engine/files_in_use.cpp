@@ -1,4 +1,4 @@
-#include "lint/engine/files_in_use.hpp"
+#include "lint/engine/passes.hpp"
 
 #include <algorithm>
 

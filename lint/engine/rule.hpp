@@ -15,7 +15,7 @@ inline constexpr std::string_view removed = "-";
 
 /// A small config for `explain`, which the tests lint. Empty files are absent.
 struct Example {
-  /// Without the ClusterName and SlurmctldHost lines, which `example_files` puts first.
+  /// Without the ClusterName and SlurmctldHost lines, which the tests put first.
   std::string_view slurm_conf;
   std::string_view topology_conf;
   std::string_view topology_yaml;

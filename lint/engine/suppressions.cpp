@@ -1,4 +1,4 @@
-#include "lint/engine/suppressions.hpp"
+#include "lint/engine/passes.hpp"
 
 #include <fmt/format.h>
 

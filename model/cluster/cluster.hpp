@@ -110,6 +110,9 @@ class Cluster {
   [[nodiscard]] TopologyKind plugin_kind() const;
   /// The file that this release loads, or null. Without slurm.conf, the plugin is taken to match.
   [[nodiscard]] const TopologyFile* loaded_topology_file() const;
+  [[nodiscard]] bool loads_topology_yaml() const {
+    return topology_yaml && loaded_topology_file() == &*topology_yaml;
+  }
   /// The topologies that this release loads, the cluster's default first.
   [[nodiscard]] std::vector<const Topology*> loaded_topologies() const;
   /// Null where no topology is loaded, or the partition names an unknown one.

@@ -127,10 +127,8 @@ void correct_node(const Cluster& cluster, const NodeKind& kind, Value& value) {
   const auto suspends = [](const Partition& each) {
     return each.entry.find("SuspendTime") != nullptr;
   };
-  if (key == "SuspendTime" && !value.is_set() &&
-      std::ranges::none_of(cluster.partitions, suspends)) {
+  if (key == "SuspendTime" && !value.is_set() && std::ranges::none_of(cluster.partitions, suspends))
     value.text = Values(cluster)[key].text;
-  }
   if (key == "MemSpecLimit") set_number(value, kind.real_memory - kind.job_memory);
 }
 
@@ -139,8 +137,7 @@ void correct_node(const Cluster& cluster, const NodeKind& kind, Value& value) {
 void correct_partition(const Values& values, const Partition& partition, Value& value) {
   const Cluster& cluster = values.cluster();
   const Key key = value.key;
-  if (key == "OverSubscribe" || key == "Exclusive" || key == "ExclusiveUser" ||
-      key == "ExclusiveTopo") {
+  if (key.is_any_of({"OverSubscribe", "Exclusive", "ExclusiveUser", "ExclusiveTopo"})) {
     correct_sharing(sharing_of(cluster, partition), value);
   }
   if (key == "State") value.text = to_string(partition.state);
@@ -150,7 +147,7 @@ void correct_partition(const Values& values, const Partition& partition, Value& 
     value.text.clear();
   if ((key == "AllowGroups" || key == "AllocNodes") && equal_ignoring_case(value.text, "ALL"))
     value.text = "ALL";
-  if ((key == "DisableRootJobs" || key == "PreemptMode") && !value.is_set()) {
+  if (key.is_any_of({"DisableRootJobs", "PreemptMode"}) && !value.is_set()) {
     value.text = Values(cluster)[key].text;
   }
   if (key == "SelectTypeParameters") {

@@ -118,8 +118,7 @@ std::vector<PluginUse> plugins_named_by(const Value& value) {
 std::vector<PluginUse> plugins_named_by(const Cluster& cluster, const PluginKey& key) {
   const Values settings(cluster);
   const Field* field = cluster.setting(key.key);
-  const bool is_hidden_by_yaml = key.key == "TopologyPlugin" && cluster.topology_yaml &&
-                                 cluster.loaded_topology_file() == &*cluster.topology_yaml;
+  const bool is_hidden_by_yaml = key.key == "TopologyPlugin" && cluster.loads_topology_yaml();
   if (field == nullptr || is_hidden_by_yaml || settings.overrider_of(*field) != nullptr) return {};
   return plugins_named_by(settings[key.key]);
 }

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "model/base/number.hpp"
-#include "model/cluster/node_state.hpp"
+#include "model/cluster/nodes.hpp"
 #include "model/cluster/plugins.hpp"
 #include "model/releases/config.hpp"
 #include "model/schema/key_table.hpp"
@@ -95,8 +95,8 @@ std::vector<std::string> plugins_of(const Value& value) {
   std::vector<std::string> names;
   for (PluginUse& use : plugins_named_by(value)) {
     // Older releases have a plugin that does nothing, where newer ones load none.
-    const bool is_default = value.key != "AuthAltTypes" && value.key != "CliFilterPlugins" &&
-                            value.key != "PowerPlugin";
+    const bool is_default =
+        !value.key.is_any_of({"AuthAltTypes", "CliFilterPlugins", "PowerPlugin"});
     const bool does_nothing = (is_default && use.name.ends_with("/none")) ||
                               use.name == "mpi/openmpi" || use.name == "topology/default" ||
                               use.name == "topology/flat";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -93,6 +94,9 @@ class Key {
   /// One of 64, for a set that can say at once that it lacks a key.
   [[nodiscard]] constexpr std::uint64_t bit() const {
     return std::uint64_t{1} << (hash_ >> 20U & 63U);
+  }
+  [[nodiscard]] constexpr bool is_any_of(std::initializer_list<Key> keys) const {
+    return std::ranges::find(keys, *this) != keys.end();
   }
   constexpr auto operator<=>(const Key&) const = default;
 

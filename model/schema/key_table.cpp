@@ -96,6 +96,8 @@ bool continues(Section file, Section rest) {
   });
 }
 
+std::string_view name_of(Key key) { return specs_named(key).front()->name; }
+
 const KeySpec* find_key(Section section, Key key, const Release& release) {
   for (const KeySpec* spec : specs_named(key)) {
     if (spec->section == section && release.has(spec->releases)) return spec;

@@ -18,6 +18,8 @@ std::optional<Section> section_after(Section file, Key head);
 /// Whether `rest` holds the keys that may follow some key of `file`.
 bool continues(Section file, Section rest);
 
+/// As Slurm spells it; the key must be one of Slurm's.
+std::string_view name_of(Key key);
 /// Null where this release does not know the key.
 const KeySpec* find_key(Section section, Key key, const Release& release);
 /// From the first release that knows the key to the last.

@@ -1,6 +1,5 @@
 #include "model/schema/key_traits.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "model/releases/config.hpp"
@@ -157,10 +156,6 @@ std::span<const KeyTraits> rows_of(Section section) {
   }
 }
 
-bool is_among(Key key, std::initializer_list<Key> keys) {
-  return std::ranges::find(keys, key) != keys.end();
-}
-
 /// slurm.conf(5), and slurmctld/read_config.c: read_slurm_conf
 std::string_view state_lost_by(Key key) {
   if (key == "StateSaveLocation") return "the controller comes up with an empty queue";
@@ -169,16 +164,9 @@ std::string_view state_lost_by(Key key) {
   if (key == "SelectType") return "running jobs may be lost";
   if (key == "SwitchType") return "jobs in any state may be lost";
   if (key == "AuthType" || key == "CredType") return "running steps are cut off";
-  const bool finds_steps = is_among(
-      key, {"JobContainerType", "NamespaceType", "ProctrackType", "SlurmdSpoolDir", "SlurmdUser"});
+  const bool finds_steps = key.is_any_of(
+      {"JobContainerType", "NamespaceType", "ProctrackType", "SlurmdSpoolDir", "SlurmdUser"});
   return finds_steps ? "slurmd loses track of running steps" : "";
-}
-
-bool takes_restart(Key key, const Release& release) {
-  return is_among(key, {"AuthType", "ClusterName", "SlurmctldPort", "SlurmdPort", "SlurmUser",
-                        "TLSType"}) ||
-         (is_among(key, {"CredType", "SchedulerType", "SelectType", "SwitchType"}) &&
-          !release.has(behaviour::reconfigure_starts_afresh));
 }
 
 }  // namespace
@@ -195,8 +183,8 @@ const KeyTraits& traits_of(Section section, Key key, const Release& release) {
 bool is_inherited(Section section, Key key) {
   // common/read_config.c: _parse_nodename and _parse_partitionname
   if (section == Section::node) return key != "GresConf";
-  return !key_traits::is_among(key, {"DisableRootJobs", "ExclusiveTopo", "ExclusiveUser",
-                                     "PowerDownOnIdle", "SelectTypeParameters", "SuspendTime"});
+  return !key.is_any_of({"DisableRootJobs", "ExclusiveTopo", "ExclusiveUser", "PowerDownOnIdle",
+                         "SelectTypeParameters", "SuspendTime"});
 }
 
 std::span<const Alias> key_aliases() {
@@ -238,12 +226,17 @@ ChangeEffect effect_of_change(Section section, Key key, const Release& release) 
   using enum ChangeEffect::Takes;
   if (section == Section::global) {
     const std::string_view loss = key_traits::state_lost_by(key);
-    if (key_traits::takes_restart(key, release)) return {restart, loss};
+    const bool is_kept_plugin =
+        key.is_any_of({"CredType", "SchedulerType", "SelectType", "SwitchType"}) &&
+        !release.has(behaviour::reconfigure_starts_afresh);
+    if (is_kept_plugin || key.is_any_of({"AuthType", "ClusterName", "SlurmctldPort", "SlurmdPort",
+                                         "SlurmUser", "TLSType"}))
+      return {restart, loss};
     return {loss.empty() ? reconfigure : idle_nodes, loss};
   }
   // slurmctld/read_config.c: _sync_nodes_to_jobs ends a job whose cores or GRES no longer fit.
-  const bool only_steers_jobs = key_traits::is_among(
-      key, {"CpuBind", "Features", "Reason", "SuspendTime", "Topology", "TRESWeights", "Weight"});
+  const bool only_steers_jobs = key.is_any_of(
+      {"CpuBind", "Features", "Reason", "SuspendTime", "Topology", "TRESWeights", "Weight"});
   const bool is_hardware = section == Section::gres_file || section == Section::gres_line ||
                            section == Section::down_nodes ||
                            (section == Section::node && !only_steers_jobs);

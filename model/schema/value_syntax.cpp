@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "model/base/number.hpp"
+#include "model/cluster/nodes.hpp"
 #include "model/releases/config.hpp"
 
 namespace slurmtopo::value_syntax {
@@ -128,12 +129,9 @@ std::optional<Flaw> log_level(std::string_view value, const Release& release) {
 }
 
 std::optional<Flaw> node_state(std::string_view value, const Release& release) {
-  const bool is_external =
-      starts_with_ignoring_case(value, "EXTERNAL") && release.has(behaviour::external_nodes);
-  if (is_external || is_among(value, {"ALLOCATED", "IDLE", "MIXED"}) ||
-      !starts_with_one_of(value, {"CLOUD", "DRAIN", "FAIL"})) {
+  const auto state = parse_node_state(value);
+  if (state && (state != NodeState::external || release.has(behaviour::external_nodes)))
     return std::nullopt;
-  }
   return one_of(value, {"CLOUD", "DOWN", "DRAIN", "FAIL", "FUTURE", "UNKNOWN"});
 }
 

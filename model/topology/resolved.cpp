@@ -233,9 +233,4 @@ bool is_topology_file_broken(const Cluster& cluster) {
   return file != nullptr && file->reading == TopologyFile::Reading::broken;
 }
 
-bool loads_topology_yaml(const Cluster& cluster) {
-  const TopologyFile* file = cluster.loaded_topology_file();
-  return file != nullptr && file->format == TopologyFormat::yaml;
-}
-
 }  // namespace slurmtopo

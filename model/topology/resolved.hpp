@@ -81,6 +81,5 @@ NodeSet listed_nodes(const Cluster& cluster, const NodeList& list);
 bool has_topology_plugin(const Release& release, TopologyKind kind);
 /// Whether the loaded file is one that Slurm refuses, or that could not all be read.
 bool is_topology_file_broken(const Cluster& cluster);
-bool loads_topology_yaml(const Cluster& cluster);
 
 }  // namespace slurmtopo

@@ -191,7 +191,7 @@ std::vector<PlacementFault> placement_faults(const Cluster& cluster) {
     for (const SelfPlacement& placement : self_placements(kind->entry.value("Topology"))) {
       const auto placer = placers.find(placement.topology);
       if (placer == placers.end()) {
-        if (placement.topology == "default" && !loads_topology_yaml(cluster)) continue;
+        if (placement.topology == "default" && !cluster.loads_topology_yaml()) continue;
         faults.push_back({.placement = placement, .nodes = kind});
       } else if (const auto fault = placer->second.place(kind->nodes, placement)) {
         faults.push_back(

@@ -4,8 +4,7 @@
 #include "parsers/conf/config_files.hpp"
 #include "parsers/conf/slurm_conf.hpp"
 #include "parsers/hostlist/node_list.hpp"
-#include "parsers/topology/topology_conf.hpp"
-#include "parsers/topology/topology_yaml.hpp"
+#include "parsers/topology/readers.hpp"
 
 namespace slurmtopo {
 namespace {

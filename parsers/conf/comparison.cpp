@@ -27,9 +27,6 @@ std::string meaning_of_text(const Value& value) {
   return is_hostlist ? refold(value.text, value.form, *value.release) : value.normal_form();
 }
 
-/// These start lines that are compared as partitions and NodeSets.
-bool names_a_group(Key key) { return key == "PartitionName" || key == "NodeSet"; }
-
 }  // namespace
 
 std::string meaning_of(const Value& value, const Values& owner) {
@@ -60,7 +57,8 @@ std::vector<ChangedValue> changed_values(const Values& before, const Values& aft
   std::ranges::set_union(before.written_keys(), after.written_keys(), std::back_inserter(keys));
   std::vector<ChangedValue> changes;
   for (const Key key : keys) {
-    if (names_a_group(key)) continue;
+    // These start lines that are compared as partitions and NodeSets.
+    if (key == "PartitionName" || key == "NodeSet") continue;
     ChangedValue change{before[key], after[key]};
     if (meaning_of(change.before, before) != meaning_of(change.after, after)) {
       changes.push_back(std::move(change));

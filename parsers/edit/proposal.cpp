@@ -147,7 +147,7 @@ Proposal propose_topology(const Files& files, const Cluster& deployed, ProposedT
     proposal.obstacle =
         Error(fmt::format("Slurm {} does not read topology.yaml", deployed.release.name()),
               "give a topology.conf (slurmtopo gen --format conf converts it)");
-  } else if (!is_yaml && deployed.topology_yaml && deployed.release.has(behaviour::topology_yaml)) {
+  } else if (!is_yaml && deployed.loads_topology_yaml()) {
     proposal.obstacle = hidden_by_yaml(deployed.directory);
     propose_file(proposal, deployed.directory / file_name(TopologyFormat::yaml), std::nullopt);
   }

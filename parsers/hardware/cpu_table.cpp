@@ -1,4 +1,4 @@
-#include "parsers/hardware/cpu_table.hpp"
+#include "parsers/hardware/readers.hpp"
 
 #include <fmt/format.h>
 

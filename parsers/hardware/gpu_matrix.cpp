@@ -1,4 +1,4 @@
-#include "parsers/hardware/gpu_matrix.hpp"
+#include "parsers/hardware/readers.hpp"
 
 #include <fmt/format.h>
 

@@ -8,8 +8,7 @@
 
 #include "model/base/error.hpp"
 #include "parsers/conf/lines.hpp"
-#include "parsers/hardware/cpu_table.hpp"
-#include "parsers/hardware/gpu_matrix.hpp"
+#include "parsers/hardware/readers.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 #include "parsers/inventory/host_lines.hpp"
 

@@ -1,4 +1,4 @@
-#include "parsers/inventory/json_hosts.hpp"
+#include "parsers/inventory/formats.hpp"
 
 #include <fmt/format.h>
 

@@ -9,10 +9,8 @@
 #include "model/base/error.hpp"
 #include "model/base/text.hpp"
 #include "parsers/conf/cluster_reader.hpp"
-#include "parsers/inventory/json_hosts.hpp"
+#include "parsers/inventory/formats.hpp"
 #include "parsers/inventory/json_sources.hpp"
-#include "parsers/inventory/nvidia_smi.hpp"
-#include "parsers/inventory/table.hpp"
 
 namespace slurmtopo::inventory {
 namespace {

@@ -1,4 +1,4 @@
-#include "parsers/inventory/table.hpp"
+#include "parsers/inventory/formats.hpp"
 
 #include <fmt/format.h>
 

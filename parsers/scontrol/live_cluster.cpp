@@ -9,21 +9,17 @@
 namespace slurmtopo {
 namespace {
 
-bool is_any_of(Key key, std::initializer_list<Key> keys) {
-  return std::ranges::find(keys, key) != keys.end();
-}
-
 /// Without the units and the words for "unset" that scontrol adds. api/config_info.c, and
 /// api/partition_info.c: slurm_sprint_partition_info
 std::string_view as_in_slurm_conf(const KeySpec& spec, Form form, std::string_view printed) {
   const Key key(spec.name);
   if (largest_value(spec.type) > 0 || form == Form::count ||
-      is_any_of(key, {"SlurmUser", "SlurmdUser"})) {
+      key.is_any_of({"SlurmUser", "SlurmdUser"})) {
     printed = printed.substr(0, printed.find_first_of(" ("));
   }
   if (form == Form::memory && printed == "UNLIMITED") return "0";
   const bool takes_none = form == Form::parameters ||
-                          is_any_of(key, {"CpuBind", "TaskPluginParam"}) ||
+                          key.is_any_of({"CpuBind", "TaskPluginParam"}) ||
                           (form == Form::plain && spec.type == ValueType::text);
   const bool is_unset =
       printed == "(null type)" || (!takes_none && equal_ignoring_case(printed, "NONE"));
@@ -61,7 +57,7 @@ class RecordBuilder {
         Section::partition, partition.values, [&](std::string_view name, std::string_view value) {
           // Where a partition has none of its own, scontrol prints the cluster's.
           const Key key(name);
-          const bool is_the_clusters = is_any_of(key, {"DisableRootJobs", "PreemptMode"}) &&
+          const bool is_the_clusters = key.is_any_of({"DisableRootJobs", "PreemptMode"}) &&
                                        equal_ignoring_case(value, live_value(config.values, key));
           if (!is_the_clusters) add(name, value);
         });
@@ -138,15 +134,15 @@ std::unique_ptr<Cluster> running_cluster(const Cluster& config, const Files& fil
 bool can_be_compared(const LiveFields& printed, const Value& running, const Value& written) {
   const Key key = written.key;
   // Slurm works these out, hides them, or lets an option of slurmctld alter them.
-  if (is_any_of(key, {"AccountingStoragePass", "AccountingStorageUser", "CpuFreqDef", "GpuFreqDef",
-                      "JobCompPass", "MaxDBDMsgs", "MaxNodeCount", "Nodes", "SlurmctldHost",
-                      "SlurmctldLogFile", "TopologyPlugin"})) {
+  if (key.is_any_of({"AccountingStoragePass", "AccountingStorageUser", "CpuFreqDef", "GpuFreqDef",
+                     "JobCompPass", "MaxDBDMsgs", "MaxNodeCount", "Nodes", "SlurmctldHost",
+                     "SlurmctldLogFile", "TopologyPlugin"})) {
     return false;
   }
   // Their defaults depend on the build, the host or a plugin.
   if (!written.is_set() &&
-      is_any_of(key, {"JobCompLoc", "JobCompPort", "MailProg", "PluginDir", "PlugStackConfig",
-                      "SlurmctldPidFile", "SlurmdPidFile"})) {
+      key.is_any_of({"JobCompLoc", "JobCompPort", "MailProg", "PluginDir", "PlugStackConfig",
+                     "SlurmctldPidFile", "SlurmdPidFile"})) {
     return false;
   }
   // A partition's values are printed on one line, with no quotes.
@@ -159,9 +155,9 @@ bool can_be_compared(const LiveFields& printed, const Value& running, const Valu
     return false;
   const bool is_printed_only_if_set =
       written.form == Form::memory ||
-      is_any_of(key,
-                {"Alternate", "DefCpuPerGPU", "DefMemPerGPU", "DenyAccounts", "DenyQos", "Epilog",
-                 "EpilogSlurmctld", "Prolog", "PrologSlurmctld", "Topology", "TRESBillingWeights"});
+      key.is_any_of({"Alternate", "DefCpuPerGPU", "DefMemPerGPU", "DenyAccounts", "DenyQos",
+                     "Epilog", "EpilogSlurmctld", "Prolog", "PrologSlurmctld", "Topology",
+                     "TRESBillingWeights"});
   return running.is_set() || printed.contains(key) || is_printed_only_if_set;
 }
 

@@ -95,7 +95,7 @@ std::string list_switches(const Cluster& cluster, const Topology& topology) {
         fmt::format("SwitchName={} Level={} LinkSpeed={} Nodes={}{}{}\n", printable(unit.name),
                     unit.level, speed, nodes, below.empty() ? "" : " Switches=", printable(below));
   };
-  const bool is_conf = !loads_topology_yaml(cluster);
+  const bool is_conf = !cluster.loads_topology_yaml();
   for (const WrittenUnit& written : topology.units) {
     const ResolvedUnit& unit = tree.units[index];
     const bool is_as_written =

@@ -1,4 +1,4 @@
-#include "parsers/topology/topology_yaml.hpp"
+#include "parsers/topology/readers.hpp"
 
 #include <fmt/format.h>
 

@@ -5,10 +5,31 @@
 #include "lint/engine/example.hpp"
 #include "lint/engine/fixes.hpp"
 #include "parsers/conf/cluster_reader.hpp"
+#include "parsers/hardware/hardware.hpp"
 #include "tests/support/catch.hpp"
 
 namespace slurmtopo::lint {
 namespace {
+
+/// In the directory ".", completed so that a real slurmctld could load them.
+Overlay example_files(const Example& example) {
+  Overlay files;
+  for (const auto& [name, content] : example_parts(example)) {
+    std::string head = name == "slurm.conf" ? "ClusterName=example\nSlurmctldHost=head\n" : "";
+    files.write(name, head.append(content));
+  }
+  return files;
+}
+
+/// Its other file, if that is saved output of a node.
+SiteFacts example_facts(const Example& example) {
+  const bool is_matrix = example.other_name == "nvidia-smi-topo.txt";
+  if (!is_matrix && example.other_name != "slurmd-C.txt") return {};
+  auto hardware = std::make_shared<Hardware>();
+  const auto read = is_matrix ? read_gpu_matrices : read_slurmd_reports;
+  read({std::string(example.other_name), example.other}, Release(known_releases.back()), *hardware);
+  return {.hardware = std::move(hardware)};
+}
 
 ReadFromFiles example_reader(const Rule& rule, const Example& example) {
   return [&rule, facts = example_facts(example)](const Files& files) {

@@ -82,7 +82,7 @@ class Comparison {
       if (!can_be_compared(live_->config.values, change.before, change.after)) continue;
       const Key key = change.after.key;
       const bool is_live =
-          key == "SuspendExcNodes" || key == "SuspendExcParts" || key == "SuspendExcStates";
+          key.is_any_of({"SuspendExcNodes", "SuspendExcParts", "SuspendExcStates"});
       if (is_live && keeps("KeepPowerSaveSettings")) continue;
       add(Subject::setting, {}, change, is_live ? either_edit() : Cause::pending_edit);
     }
@@ -195,11 +195,6 @@ class Comparison {
   std::map<std::pair<const NodeKind*, const NodeKind*>, std::vector<ChangedValue>> by_kinds_;
 };
 
-/// scontrol, or an option of slurmctld, may override these for a while.
-bool tunes_logging(Key key) {
-  return key == "DebugFlags" || key == "SlurmctldDebug" || key == "SlurmSchedLogLevel";
-}
-
 }  // namespace
 
 std::vector<LiveDifference> live_differences(const Cluster& before, const Cluster& after,
@@ -221,7 +216,8 @@ std::vector<LiveDifference> live_differences(const Cluster& before, const Cluste
   if (before.plugin_kind() != live.config.plugin ||
       std::ranges::count(differences, Cause::added_nodes, &LiveDifference::cause) > 0) {
     std::erase_if(differences, [](const LiveDifference& each) {
-      return each.subject == Subject::setting && tunes_logging(Key(each.key));
+      return each.subject == Subject::setting &&
+             Key(each.key).is_any_of({"DebugFlags", "SlurmctldDebug", "SlurmSchedLogLevel"});
     });
   }
   std::ranges::sort(differences);

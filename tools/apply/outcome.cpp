@@ -13,11 +13,7 @@
 #include "tools/diff/diff.hpp"
 
 namespace slurmtopo::apply {
-namespace {
-
-bool is_drained(const LiveNode& node) { return node.condition() == NodeState::drained; }
-
-}  // namespace
+namespace {}  // namespace
 
 std::string shortfall(const LiveState& live, const Cluster& files) {
   if (!plan::compare_with_controller(live, files).empty())
@@ -28,11 +24,12 @@ std::string shortfall(const LiveState& live, const Cluster& files) {
 std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveState& now,
                                            const Cluster& deployed, const Cluster& files) {
   std::unordered_map<std::string_view, bool> was_drained;
-  for (const LiveNode& node : earlier.nodes) was_drained.emplace(node.name, is_drained(node));
+  for (const LiveNode& node : earlier.nodes)
+    was_drained.emplace(node.name, node.condition() == NodeState::drained);
   const NodeSet meant = unavailable_nodes(files);
   std::vector<const LiveNode*> drained;
   for (const LiveNode& node : now.nodes) {
-    if (!is_drained(node) ||
+    if (node.condition() != NodeState::drained ||
         meant.contains(files.find_node(node.name).value_or(files.node_count())))
       continue;
     const auto known = was_drained.find(node.name);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "tools/diff/text.hpp"
+#include "tools/diff/formats.hpp"
 #include "tools/output/reports/text.hpp"
 #include "tools/output/wrap.hpp"
 

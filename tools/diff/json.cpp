@@ -1,10 +1,9 @@
-#include "tools/diff/json.hpp"
+#include "tools/diff/formats.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "parsers/hostlist/fold.hpp"
-#include "tools/diff/text.hpp"
-#include "tools/output/reports/json.hpp"
+#include "tools/output/reports/formats.hpp"
 
 namespace slurmtopo::plan {
 namespace {

@@ -2,6 +2,7 @@
 #include <array>
 #include <map>
 
+#include "model/schema/key_table.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 #include "tools/diff/parts.hpp"
 #include "tools/diff/value_changes.hpp"
@@ -10,8 +11,6 @@ namespace slurmtopo::plan {
 namespace {
 
 /// The keys in which nodes of one kind may differ. All but the last list a value for each node.
-constexpr std::array<std::string_view, 5> own_key_names{"NodeHostname", "NodeAddr", "BcastAddr",
-                                                        "Port", "Reason"};
 constexpr auto own_keys =
     std::to_array<Key>({"NodeHostname", "NodeAddr", "BcastAddr", "Port", "Reason"});
 
@@ -86,7 +85,8 @@ class NodeComparison {
       const std::string_view value_before = own_values_[key].first.of(old);
       const std::string_view value = own_values_[key].second.of(node);
       if (value_before == value) continue;
-      changes_[{std::string(own_key_names.at(key)), if_any(value_before), if_any(value)}].add(old);
+      changes_[{std::string(name_of(own_keys.at(key))), if_any(value_before), if_any(value)}].add(
+          old);
     }
   }
 

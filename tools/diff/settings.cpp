@@ -13,10 +13,6 @@
 namespace slurmtopo::plan {
 namespace {
 
-bool loads_yaml(const Cluster& cluster) {
-  return cluster.topology_yaml && cluster.loaded_topology_file() == &*cluster.topology_yaml;
-}
-
 void add_if_changed(std::vector<ValueChange>& changes, std::string key, std::string before,
                     std::string after) {
   const auto if_any = [](std::string& text) {
@@ -120,7 +116,8 @@ std::string default_partition_name(const Cluster& cluster) {
 void compare_settings(const Cluster& before, const Cluster& after, Diff& diff) {
   // Where topology.yaml comes or goes, the topologies say all that there is to say.
   std::vector<Key> left_out;
-  if (loads_yaml(before) != loads_yaml(after)) left_out.emplace_back(Key("TopologyPlugin"));
+  if (before.loads_topology_yaml() != after.loads_topology_yaml())
+    left_out.emplace_back(Key("TopologyPlugin"));
   diff.settings = value_changes(Values(before), Values(after), left_out);
   add_if_changed(diff.settings, "Include", unread_includes(before.slurm_conf),
                  unread_includes(after.slurm_conf));

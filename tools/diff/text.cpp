@@ -1,4 +1,4 @@
-#include "tools/diff/text.hpp"
+#include "tools/diff/formats.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/base/secrets.hpp"
+#include "model/schema/key_table.hpp"
 #include "parsers/conf/comparison.hpp"
 
 namespace slurmtopo::plan {
@@ -21,8 +22,7 @@ std::string shown_key(const ChangedValue& change) {
   for (const Value* value : {&change.after, &change.before}) {
     if (value->is_set() && value->field->key == value->key) return std::string(value->field->name);
   }
-  const Value& value = change.after;
-  return std::string(value.spec != nullptr ? value.spec->name : "");
+  return std::string(name_of(change.after.key));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "tools/gen/blocks.hpp"
+#include "tools/gen/topologies.hpp"
 
 #include <fmt/format.h>
 

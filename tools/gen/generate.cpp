@@ -8,9 +8,8 @@
 #include "model/base/error.hpp"
 #include "model/releases/topology.hpp"
 #include "parsers/topology/draft_reader.hpp"
-#include "tools/gen/blocks.hpp"
 #include "tools/gen/roster.hpp"
-#include "tools/gen/tree.hpp"
+#include "tools/gen/topologies.hpp"
 
 namespace slurmtopo::gen {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/gen/tree.hpp"
+#include "tools/gen/topologies.hpp"
 
 #include <fmt/format.h>
 

@@ -195,10 +195,10 @@ void check_cgroups(const Conflicts& config) {
 
 void check_companions(const Conflicts& config) {
   const Cluster& cluster = config.cluster();
-  const auto needs = [&config](bool is_needed, Key cause, std::string_view what,
-                               std::string_view key) {
-    if (!is_needed || config.is_set(Key(key))) return;
-    config.add(cause, Key(key), fmt::format("{} needs {}", what, key), fmt::format("set {}", key));
+  const auto needs = [&config](bool is_needed, Key cause, std::string_view what, Key key) {
+    if (!is_needed || config.is_set(key)) return;
+    config.add(cause, key, fmt::format("{} needs {}", what, name_of(key)),
+               fmt::format("set {}", name_of(key)));
   };
   needs(config.is_set("MCSParameters"), "MCSParameters", "MCSParameters", "MCSPlugin");
   needs(config.value("MCSPlugin") == "mcs/group", "MCSPlugin", "mcs/group", "MCSParameters");

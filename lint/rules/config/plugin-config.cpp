@@ -54,16 +54,19 @@ void check_owners(const Cluster& cluster, const ConfFile& conf, Report& report) 
 }
 
 void check_required_keys(const Cluster& cluster, const ConfFile* conf, Report& report) {
-  using Need = std::pair<std::string_view, std::string_view>;
+  struct Need {
+    std::string_view plugin;
+    Key key;
+  };
   if (conf != nullptr && !conf->is_complete) return;
   for (const auto& [plugin, key] :
        {Need{hdf5, "ProfileHDF5Dir"}, Need{influxdb, "ProfileInfluxDBHost"},
         Need{influxdb, "ProfileInfluxDBDatabase"}}) {
     if (!loads_plugin(cluster, plugin) ||
-        (conf != nullptr && Record{.fields = conf->fields}.find(Key(key)) != nullptr))
+        (conf != nullptr && Record{.fields = conf->fields}.find(key) != nullptr))
       continue;
     report.add({.span = cluster.setting("AcctGatherProfileType")->span,
-                .message = fmt::format("{} needs {}", plugin, key),
+                .message = fmt::format("{} needs {}", plugin, name_of(key)),
                 .help = "set it in acct_gather.conf"});
   }
 }

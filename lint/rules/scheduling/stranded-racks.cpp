@@ -27,7 +27,7 @@ void add_help(const Cluster& cluster, const BlockPool& pool, Finding& finding) {
   }
   finding.help =
       fmt::format("add {} to the block sizes, so that the top level spans all blocks", size);
-  if (loads_topology_yaml(cluster)) return;
+  if (cluster.loads_topology_yaml()) return;
   const Span last = written.sizes.back().span;
   finding.fix =
       Fix{Fix::Safety::unsafe, {{{last.file, last.end, last.end}, fmt::format(",{}", size)}}};

@@ -25,7 +25,7 @@ std::optional<Fix> mark_as_default(const Cluster& cluster, const Topology& topol
 
 void check(const Cluster& cluster, Report& report) {
   const auto topologies = resolved_topologies(cluster);
-  if (topologies.size() < 2 || !loads_topology_yaml(cluster) ||
+  if (topologies.size() < 2 || !cluster.loads_topology_yaml() ||
       cluster.loaded_topology_file()->reading != TopologyFile::Reading::whole) {
     return;
   }

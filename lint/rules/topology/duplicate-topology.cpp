@@ -10,7 +10,7 @@ namespace slurmtopo::lint::duplicate_topology {
 namespace {
 
 void check(const Cluster& cluster, Report& report) {
-  if (!loads_topology_yaml(cluster)) return;
+  if (!cluster.loads_topology_yaml()) return;
   std::unordered_map<std::string_view, Span> seen;
   for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
     const auto& [name, span] = resolved.written->name;

@@ -8,7 +8,7 @@ namespace slurmtopo::lint::hidden_topology {
 namespace {
 
 void check(const Cluster& cluster, Report& report) {
-  if (!loads_topology_yaml(cluster)) return;
+  if (!cluster.loads_topology_yaml()) return;
   const Related yaml{top_of(cluster, cluster.topology_yaml->file), "this file is loaded instead"};
   const std::string effect = "it loads only topology.yaml";
   if (cluster.topology_conf && !cluster.topology_conf->topologies.empty()) {

@@ -35,7 +35,7 @@ void check_blocks(const Cluster& cluster, const ResolvedTopology& layout, Report
       .help = "fill this block or leave it out: this release refuses one below the base size",
   };
   const std::string sizes = sizes_from(usual, layout);
-  if (loads_topology_yaml(cluster)) {
+  if (cluster.loads_topology_yaml()) {
     finding.help = fmt::format("set block_sizes: [{}]", sizes);
   } else if (!cluster.release.has(behaviour::short_block_is_fatal)) {
     finding.help = fmt::format("set BlockSizes={}", sizes);

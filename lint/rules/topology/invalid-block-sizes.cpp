@@ -31,7 +31,7 @@ Finding invalid_size(const Cluster& cluster, const Topology& blocks,
     finding.message =
         fmt::format("the block size {} is not {} times a power of two", size.value, base);
   }
-  if (loads_topology_yaml(cluster)) {
+  if (cluster.loads_topology_yaml()) {
     if (cluster.release.has(behaviour::yaml_block_sizes_are_checked)) return finding;
     finding.given_level = Level::error;
     finding.effect = "it drops this size, and logs nothing";
@@ -64,7 +64,7 @@ void check(const Cluster& cluster, Report& report) {
     if (!blocks->sizes_span.known()) continue;
     if (const auto* size = find_invalid_size(*blocks)) {
       report.add(invalid_size(cluster, *blocks, *size));
-    } else if (loads_topology_yaml(cluster)) {
+    } else if (cluster.loads_topology_yaml()) {
       continue;
     } else if (blocks->sizes.empty()) {
       report.add({.span = blocks->sizes_span,

@@ -17,7 +17,7 @@ void check_switch(const Cluster& cluster, const WrittenUnit& written, Report& re
                 .help = std::move(help)});
   };
   const Text& children = written.children_text;
-  if (written.name.value.size() > longest_name && !loads_topology_yaml(cluster) &&
+  if (written.name.value.size() > longest_name && !cluster.loads_topology_yaml() &&
       cluster.release.has(behaviour::long_switch_name_is_fatal)) {
     add(written.name.span, fmt::format("has a name of more than {} characters", longest_name),
         "shorten it here and where it is a child");

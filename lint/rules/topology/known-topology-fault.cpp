@@ -16,7 +16,7 @@ struct Fault {
   TopologyKind kind = TopologyKind::flat;
   std::string_view effect;
   /// A key of slurm.conf without which it does not show.
-  std::string_view needs_key;
+  std::optional<Key> needs_key;
 };
 
 constexpr std::string_view kept_topology =
@@ -34,8 +34,10 @@ constexpr std::array<Fault, 9> faults{{
      "slurmctld can crash when it purges a job array, or on --consolidate-segments"},
     {behaviour::block_test_of_no_nodes_crashes, TopologyKind::block,
      "slurmctld can crash when it tests an allocation of no nodes"},
-    {behaviour::power_saving_spoils_topology, TopologyKind::block, kept_topology, "SuspendProgram"},
-    {behaviour::power_saving_spoils_topology, TopologyKind::tree, kept_topology, "SuspendProgram"},
+    {behaviour::power_saving_spoils_topology, TopologyKind::block, kept_topology,
+     Key("SuspendProgram")},
+    {behaviour::power_saving_spoils_topology, TopologyKind::tree, kept_topology,
+     Key("SuspendProgram")},
     {behaviour::segments_are_slow_on_short_blocks, TopologyKind::block,
      "scheduling is slow when blocks have fewer free nodes than a job's --segment"},
     {behaviour::tree_leaks_on_node_counts, TopologyKind::tree,
@@ -50,8 +52,7 @@ void check(const Cluster& cluster, Report& report) {
     std::vector<std::string_view> effects;
     Version fixed;
     for (const Fault& fault : faults) {
-      const bool shows =
-          fault.needs_key.empty() || cluster.setting(Key(fault.needs_key)) != nullptr;
+      const bool shows = !fault.needs_key || cluster.setting(*fault.needs_key) != nullptr;
       if (fault.kind != kind || !shows || !cluster.release.has(fault.releases)) continue;
       effects.push_back(fault.effect);
       fixed = std::max(fixed, fault.releases.until);

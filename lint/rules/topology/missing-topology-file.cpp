@@ -14,7 +14,7 @@ void check(const Cluster& cluster, Report& report) {
                             cluster.release.has(behaviour::hypercube_plugin);
   if ((kind == TopologyKind::flat && !is_hypercube) || !cluster.slurm_conf->is_complete) return;
   const bool needs_yaml = kind == TopologyKind::torus3d;
-  if ((cluster.topology_conf && !needs_yaml) || loads_topology_yaml(cluster) ||
+  if ((cluster.topology_conf && !needs_yaml) || cluster.loads_topology_yaml() ||
       (!is_hypercube && !has_topology_plugin(cluster.release, kind))) {
     return;
   }

@@ -33,7 +33,7 @@ constexpr std::array<Parameter, 9> parameters{{
 
 bool is_served(const Cluster& cluster, const Parameter& parameter) {
   if (!parameter.kind || !knows_topology_names(cluster)) return true;
-  if (!loads_topology_yaml(cluster)) {
+  if (!cluster.loads_topology_yaml()) {
     // A file that no plugin reads is a finding of its own.
     const bool is_unread = cluster.loaded_topology_file() == nullptr &&
                            (cluster.topology_conf || cluster.topology_yaml);

@@ -111,7 +111,7 @@ class UnknownNames {
   /// A bare hostlist would not be YAML inside {}.
   [[nodiscard]] std::string quoted_as_needed(const std::string& hostlist, Span span) const {
     const char before = cluster_->sources[span.file].content[span.begin - 1];
-    const bool is_safe = !loads_topology_yaml(*cluster_) || before == '"' || before == '\'' ||
+    const bool is_safe = !cluster_->loads_topology_yaml() || before == '"' || before == '\'' ||
                          cluster_->sources.text(span).find('[') != std::string_view::npos;
     return is_safe ? hostlist : fmt::format("\"{}\"", hostlist);
   }

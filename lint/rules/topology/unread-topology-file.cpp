@@ -62,7 +62,7 @@ void check_conf(const Cluster& cluster, Report& report) {
 
 void check(const Cluster& cluster, Report& report) {
   const bool lacks_conf = cluster.plugin_kind() != TopologyKind::flat && !cluster.topology_conf;
-  if (cluster.topology_yaml && !lacks_conf && !loads_topology_yaml(cluster)) {
+  if (cluster.topology_yaml && !lacks_conf && !cluster.loads_topology_yaml()) {
     report.add(unread_yaml(cluster));
   }
   if (cluster.topology_conf && !cluster.topology_conf->topologies.empty() &&

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "lint/engine/rule.hpp"
-#include "lint/rules/topology/shared/topologies.hpp"
 #include "model/cluster/settings.hpp"
 #include "model/releases/controller.hpp"
 #include "model/releases/topology.hpp"
@@ -10,7 +9,7 @@ namespace slurmtopo::lint::unshipped_topology_yaml {
 namespace {
 
 void check(const Cluster& cluster, Report& report) {
-  if (!is_configless(cluster) || !loads_topology_yaml(cluster)) return;
+  if (!is_configless(cluster) || !cluster.loads_topology_yaml()) return;
   report.add({
       .span = cluster.setting("SlurmctldParameters")->span,
       .message = "configless mode does not send topology.yaml to the nodes",

@@ -11,6 +11,12 @@
 namespace slurmtopo::apply {
 namespace {
 
+struct Harm {
+  std::string reason;
+  std::string_view job_state;
+  auto operator<=>(const Harm&) const = default;
+};
+
 std::string job_list(const std::vector<const LiveJob*>& jobs) {
   constexpr std::size_t most = 20;
   std::vector<std::string> ids;
@@ -29,7 +35,7 @@ std::optional<Objection> check_jobs(const PlannedChange& change) {
   const auto running = running_cluster(change.before, loaded, *change.live);
   const auto coming = with_dynamic_nodes(change.after, change.proposal.files, change.live->nodes);
   JobHarm harm(*running, *coming, change.before);
-  std::map<std::pair<std::string, std::string_view>, std::vector<const LiveJob*>> harmed;
+  std::map<Harm, std::vector<const LiveJob*>> harmed;
   std::size_t count = 0;
   for (const LiveJob& job : change.live->jobs) {
     if (auto reason = harm.to(job)) {
@@ -43,7 +49,7 @@ std::optional<Objection> check_jobs(const PlannedChange& change) {
                              counted(count, "job")),
       .help = "wait for them, cancel them, or change what they ask for with 'scontrol update'"};
   for (const auto& [cause, jobs] : harmed) {
-    objection.details.push_back(fmt::format("{}: {}", job_list(jobs), cause.first));
+    objection.details.push_back(fmt::format("{}: {}", job_list(jobs), cause.reason));
   }
   return objection;
 }

@@ -6,8 +6,7 @@
 #include "tools/cli/config_input.hpp"
 #include "tools/cli/lint/options.hpp"
 #include "tools/cli/print_patch.hpp"
-#include "tools/diff/json.hpp"
-#include "tools/diff/text.hpp"
+#include "tools/diff/formats.hpp"
 #include "tools/system/controller.hpp"
 
 namespace slurmtopo::commands {

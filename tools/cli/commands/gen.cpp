@@ -1,8 +1,7 @@
 #include <algorithm>
 
-#include "tools/cli/gen/gres.hpp"
 #include "tools/cli/gen/options.hpp"
-#include "tools/cli/gen/topology.hpp"
+#include "tools/cli/gen/results.hpp"
 
 namespace slurmtopo::commands {
 namespace {

@@ -1,6 +1,4 @@
-#include "tools/cli/show/capacity.hpp"
-#include "tools/cli/show/gpus.hpp"
-#include "tools/cli/show/topology.hpp"
+#include "tools/cli/show/subject.hpp"
 
 namespace slurmtopo::commands {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/cli/gen/gres.hpp"
+#include "tools/cli/gen/results.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "tools/cli/lint/hardware.hpp"
+#include "tools/cli/lint/options.hpp"
 
 #include <array>
 

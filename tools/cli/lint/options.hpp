@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "lint/engine/engine.hpp"
+#include "tools/cli/invocation.hpp"
 #include "tools/cli/site.hpp"
 
 namespace slurmtopo::commands {
@@ -15,5 +17,11 @@ std::vector<SettingSpec> lint_option_settings();
 
 /// `name` is one of `lint::level_names`.
 std::optional<lint::Level> level_named(std::string_view name);
+
+std::vector<Option> hardware_options();
+std::vector<SettingSpec> hardware_settings();
+
+/// The saved output that those options name, else the settings of `site`; null if there is none.
+std::shared_ptr<const Hardware> read_hardware(const Invocation& invocation, const Site& site);
 
 }  // namespace slurmtopo::commands

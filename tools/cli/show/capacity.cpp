@@ -1,8 +1,7 @@
-#include "tools/cli/show/capacity.hpp"
+#include "tools/cli/show/subject.hpp"
 
 #include "model/cluster/settings.hpp"
 #include "tools/cli/show/cluster_state.hpp"
-#include "tools/cli/show/subject.hpp"
 
 namespace slurmtopo::commands {
 namespace {

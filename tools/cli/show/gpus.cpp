@@ -1,4 +1,4 @@
-#include "tools/cli/show/gpus.hpp"
+#include "tools/cli/show/subject.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include "parsers/hostlist/fold.hpp"
-#include "tools/cli/show/subject.hpp"
 #include "tools/output/json_text.hpp"
 #include "tools/output/views/gpu_table.hpp"
 #include "tools/output/wrap.hpp"

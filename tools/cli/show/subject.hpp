@@ -25,4 +25,10 @@ NodeSet typed_nodes(const Invocation& invocation, const Cluster& cluster,
 std::vector<const Partition*> named_partitions(const Invocation& invocation,
                                                const Cluster& cluster);
 
+Exit show_capacity(Invocation& invocation);
+
+Exit show_gpus(Invocation& invocation);
+
+Exit show_topology(Invocation& invocation);
+
 }  // namespace slurmtopo::commands

@@ -1,4 +1,4 @@
-#include "tools/cli/show/topology.hpp"
+#include "tools/cli/show/subject.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "parsers/topology/listing.hpp"
-#include "tools/cli/show/subject.hpp"
 #include "tools/output/views/topology_views.hpp"
 
 namespace slurmtopo::commands {

@@ -1,4 +1,4 @@
-#include "tools/output/reports/json.hpp"
+#include "tools/output/reports/formats.hpp"
 
 #include <nlohmann/json.hpp>
 

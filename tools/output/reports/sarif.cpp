@@ -1,4 +1,4 @@
-#include "tools/output/reports/sarif.hpp"
+#include "tools/output/reports/formats.hpp"
 
 #include <fmt/format.h>
 

@@ -44,19 +44,19 @@ struct PartitionGroups {
 }  // namespace
 
 std::string of_topology(const Cluster& cluster, const Topology& topology) {
-  if (!loads_topology_yaml(cluster) || resolved_topologies(cluster).size() < 2) return {};
+  if (!cluster.loads_topology_yaml() || resolved_topologies(cluster).size() < 2) return {};
   return fmt::format(" of topology {}", quote(topology.name.value));
 }
 
 Span top_of(const Cluster& cluster, FileId file) { return cluster.sources.line_at(file, 0); }
 
 bool knows_topology_names(const Cluster& cluster) {
-  if (loads_topology_yaml(cluster)) return !is_topology_file_broken(cluster);
+  if (cluster.loads_topology_yaml()) return !is_topology_file_broken(cluster);
   return cluster.slurm_conf && cluster.slurm_conf->is_complete;
 }
 
 std::vector<std::string_view> topology_names(const Cluster& cluster) {
-  if (!loads_topology_yaml(cluster)) return {"default"};
+  if (!cluster.loads_topology_yaml()) return {"default"};
   std::vector<std::string_view> names;
   for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
     names.push_back(resolved.written->name.value);
@@ -65,7 +65,7 @@ std::vector<std::string_view> topology_names(const Cluster& cluster) {
 }
 
 std::string help_for_topology_name(const Cluster& cluster, std::string_view unknown) {
-  if (!loads_topology_yaml(cluster)) return "without topology.yaml, the only one is 'default'";
+  if (!cluster.loads_topology_yaml()) return "without topology.yaml, the only one is 'default'";
   return did_you_mean(unknown, topology_names(cluster), "name one that topology.yaml defines");
 }
 

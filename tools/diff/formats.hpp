@@ -11,4 +11,7 @@ namespace slurmtopo::plan {
 std::string diff_text(const Diff& diff, Palette palette);
 
 std::string_view to_string(Change change);
+/// Every member is always there, and no list of nodes is cut short.
+std::string diff_json(const Diff& diff);
+
 }  // namespace slurmtopo::plan

@@ -8,4 +8,7 @@ namespace slurmtopo::gen {
 /// Brings a block topology, which may be empty, up to date with the inventory.
 void update_blocks(DraftTopology& topology, const Members& members, const Context& context);
 
+/// Brings a tree, which may be empty, up to date with the inventory.
+void update_tree(DraftTopology& topology, const Members& members, const Context& context);
+
 }  // namespace slurmtopo::gen
