@@ -25,7 +25,7 @@ NodeId NodeNames::intern(std::string_view name) {
   std::ranges::copy(name, copy);
   const NodeId node = size();
   names_->emplace_back(copy, name.size());
- ids_.insert(node);
+  ids_.insert(node);
   return node;
 }
 

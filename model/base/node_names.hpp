@@ -44,7 +44,8 @@ class NodeNames {
 
   std::unique_ptr<Names> names_ = std::make_unique<Names>();
   /// std::unordered_map's allocation for each name would dominate a run.
-  tsl::robin_set<NodeId, Hash, Equal, std::allocator<NodeId>, true> ids_{0, Hash{{names_.get()}}, Equal{{names_.get()}}};
+  tsl::robin_set<NodeId, Hash, Equal, std::allocator<NodeId>, true> ids_{0, Hash{{names_.get()}},
+                                                                         Equal{{names_.get()}}};
   std::unique_ptr<std::pmr::monotonic_buffer_resource> letters_ =
       std::make_unique<std::pmr::monotonic_buffer_resource>();
 };

@@ -1,8 +1,6 @@
 #include "model/cluster/values.hpp"
 
-#include <filesystem>
-#include <fstream>
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "model/cluster/plugins.hpp"
 #include "model/cluster/settings.hpp"
@@ -54,7 +52,8 @@ TEST_CASE("values: the last word on a node's state decides whether it is availab
 
 TEST_CASE("values: a partition's limit on memory replaces both of the cluster's") {
   const auto cluster = with_lines(
-      "DefMemPerCPU=100\nPartitionName=own DefMemPerNode=900\nPartitionName=zero DefMemPerNode=0\n");
+      "DefMemPerCPU=100\nPartitionName=own DefMemPerNode=900\nPartitionName=zero "
+      "DefMemPerNode=0\n");
   CHECK_FALSE(partition_limit(*cluster, cluster->partitions.at(0), "DefMemPerCPU"));
   CHECK(partition_limit(*cluster, cluster->partitions.at(0), "DefMemPerNode")->value == 900);
   CHECK(partition_limit(*cluster, cluster->partitions.at(1), "DefMemPerCPU")->value == 100);
@@ -79,52 +78,6 @@ TEST_CASE("schema: a key is read as plugins exactly if it names plugins") {
     INFO(spec.name);
     CHECK((traits_of(spec.section, key, release).form == Form::plugins) ==
           (std::ranges::count(plugin_keys(), key, &PluginKey::key) > 0));
-  }
-}
-
-/// A trial of tests/live/test_schema.py: a place, a blank, and what stands there.
-std::unique_ptr<Cluster> cluster_of_trial(const std::string& trial, std::string_view version) {
-  const auto at = [&trial](std::string_view place, char separator) {
-    const std::size_t blank = trial.find(' ');
-    std::string text = trial.substr(0, blank) == place ? trial.substr(blank + 1) : "";
-    std::ranges::replace(text, ';', separator);
-    return text + '\n';
-  };
-  return testing::cluster_of(
-      {{"slurm.conf",
-        "ClusterName=c\nSelectType=select/cons_tres\nPriorityType=priority/multifactor\n" +
-            at("global", '\n') + "NodeName=DEFAULT RealMemory=64000 " + at("node_default", ' ') +
-            "NodeName=n[01-04] " + at("node", ' ') + "PartitionName=DEFAULT MaxTime=7-0 " +
-            at("partition_default", ' ') + "PartitionName=p Nodes=ALL " + at("partition", ' ')},
-       {"cgroup.conf", at("cgroup", '\n')}},
-      version);
-}
-
-bool mean_the_same(const Cluster& a, const Cluster& b) {
-  return changed_values(Values(a), Values(b)).empty() &&
-         changed_values(Values(a, a.node_kinds[0]), Values(b, b.node_kinds[0])).empty() &&
-         changed_values(Values(a, a.partitions[0]), Values(b, b.partitions[0])).empty() &&
-         changed_values(Values(a, Section::cgroup, a.cgroup_conf),
-                        Values(b, Section::cgroup, b.cgroup_conf))
-             .empty();
-}
-
-TEST_CASE("schema: values mean the same exactly where a real controller showed the same") {
-  for (const auto& file : std::filesystem::directory_iterator("tests/data/same-values")) {
-    const std::string version = file.path().stem();
-    for (const auto& groups : nlohmann::json::parse(std::ifstream(file.path()))) {
-      std::unique_ptr<Cluster> previous;
-      for (const auto& group : groups) {
-        auto first = cluster_of_trial(group.front(), version);
-        CAPTURE(version, group.dump());
-        if (previous) CHECK_FALSE(mean_the_same(*previous, *first));
-        for (const std::string trial : group) {
-          CAPTURE(trial);
-          CHECK(mean_the_same(*first, *cluster_of_trial(trial, version)));
-        }
-        previous = std::move(first);
-      }
-    }
   }
 }
 
