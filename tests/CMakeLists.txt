@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
 add_library(fuzz_targets STATIC fuzz/targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC output)
+target_link_libraries(fuzz_targets PUBLIC why)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(unit_tests ${sources})
@@ -19,6 +19,12 @@ if(NOT CMAKE_UNITY_BUILD)
 endif()
 add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+# The live tests ask it about thousands of jobs at once.
+add_executable(ask_model live/ask_model.cpp support/clusters.cpp support/job_trials.cpp)
+set_target_properties(ask_model PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(ask_model PRIVATE why)
+target_compile_options(ask_model PRIVATE -O0)
+
 # A test compares man/ with what this writes.
 set_target_properties(write_manual PROPERTIES EXCLUDE_FROM_ALL OFF)
 
@@ -26,7 +32,7 @@ set(programs ${PROJECT_BINARY_DIR})
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(programs ${PROJECT_BINARY_DIR}/emulated)
   find_program(EMULATOR ${CMAKE_CROSSCOMPILING_EMULATOR} REQUIRED)
-  foreach(program slurmtopo write_manual)
+  foreach(program slurmtopo write_manual ask_model)
     file(GENERATE OUTPUT ${programs}/${program}
          CONTENT "#!/bin/sh\nexec ${EMULATOR} '$<TARGET_FILE:${program}>' \"$@\"\n"
          FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)

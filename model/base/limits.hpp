@@ -18,6 +18,10 @@ inline constexpr std::size_t names = std::size_t{1} << 20U;
 inline constexpr std::size_t hostlist_bytes = 128 * mebibyte;
 /// The names of all the distinct hostlists of one config, added up.
 inline constexpr std::size_t expanded_names = std::size_t{1} << 25U;
+/// A batch script. Slurm's own default is 4 MiB.
+inline constexpr std::size_t script_bytes = 64 * mebibyte;
+/// The items of one list in a job's options, and its options that are not modelled.
+inline constexpr std::size_t job_items = 1024;
 /// JSON, YAML and Includes.
 inline constexpr std::size_t nesting = 64;
 inline constexpr std::size_t includes = std::size_t{1} << 17U;

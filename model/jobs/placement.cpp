@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "model/base/number.hpp"
 #include "model/cluster/settings.hpp"
@@ -14,21 +13,6 @@
 
 namespace slurmtopo {
 namespace {
-
-/// Thousands of partitions may have the same nodes. Few are kept, as each may be large.
-struct RecentSelectors {
-  static constexpr std::size_t most = 32;
-  explicit RecentSelectors(const Cluster& /*cluster*/) {}
-  mutable std::map<selection::Pool, std::shared_ptr<const selection::Selector>> by_pool;
-};
-
-std::shared_ptr<const selection::Selector> topology_selector(const selection::Pool& pool) {
-  auto& recent = pool.cluster->derived<RecentSelectors>().by_pool;
-  if (recent.size() > RecentSelectors::most) recent.clear();
-  std::shared_ptr<const selection::Selector>& selector = recent[pool];
-  if (selector) return selector;
-  return selector = pool.topology->written->is_tree() ? tree_selector(pool) : block_selector(pool);
-}
 
 bool selects_linearly(const Cluster& cluster) {
   return cluster.slurm_conf && Values(cluster)["SelectType"].text.ends_with("linear");

@@ -7,9 +7,9 @@
 #include <charconv>
 #include <utility>
 
+#include "model/gpu/node_gres.hpp"
 #include "model/releases/gres.hpp"
 #include "model/schema/key_table.hpp"
-#include "parsers/gres/node_gres.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo {

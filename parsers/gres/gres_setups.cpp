@@ -4,9 +4,9 @@
 #include <map>
 
 #include "model/base/node_groups.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/gres/gres_conf.hpp"
 #include "parsers/gres/gres_line.hpp"
-#include "parsers/gres/node_gres.hpp"
 #include "parsers/hardware/node_captures.hpp"
 
 namespace slurmtopo {

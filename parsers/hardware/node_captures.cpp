@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "model/base/error.hpp"
-#include "parsers/gres/node_gres.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 
 namespace slurmtopo {

@@ -29,9 +29,16 @@ def seeds():
     marks = joined({"topology.conf": (DATA / "marks-topology.conf").read_text()})
     inventories = Cluster(18).inventories()
     listings = (DATA / "scontrol-show-topology").glob("*/26.05*")
+    jobs = [
+        "-p p,q -N2-6 -n12 -c2 --mem-per-cpu=3G -t 1-0 -L l:2 -C '[a|b]' -x a[1-2] --exclusive",
+        "-N4 --segment=2 --gpus=t:8 --cpus-per-gpu=1 --mem-per-gpu=1G -w b1 --array=0-9:2%3",
+        "-N2,4,8 -B 1:2 --tres-per-task=cpu=2,gres/gpu=1 --ntasks-per-node=2 -Os --prefer='a*2'",
+    ]
     return {
         "hostlist": [case["expression"] for case in recorded("hostlists.json")],
         "constraint": ["a|z&c", "a,(b|z)", "[a|z]&b", "[(a&z)*2&b*1]", "a*2"],
+        "sbatch": jobs,
+        "script": [f"#!/bin/sh\n#SBATCH {job} # why\n#SBATCH -J 'a b'\ntrue\n" for job in jobs],
         "conf": [text for text in configs if "topology.yaml" not in text]
         + [marks, "# slurmtopo: ignore syntax why\nStoragePass=a:b@c \\\n x # y\n"],
         "yaml": [text for text in configs if "topology.yaml" in text],

@@ -12,10 +12,13 @@
 #include "parsers/hostlist/hostlist.hpp"
 #include "parsers/inventory/reader.hpp"
 #include "parsers/jobs/constraint.hpp"
+#include "parsers/jobs/options.hpp"
+#include "parsers/jobs/script.hpp"
 #include "parsers/scontrol/scontrol.hpp"
 #include "parsers/topology/draft_reader.hpp"
 #include "parsers/topology/writer.hpp"
 #include "tools/output/reports/text.hpp"
+#include "tools/why/report.hpp"
 
 namespace slurmtopo::testing {
 namespace {
@@ -112,6 +115,41 @@ void fuzz_hardware(std::string_view bytes) {
   }
 }
 
+void fuzz_job(const jobs::JobRequest& request, const Release& release) {
+  Overlay files;
+  files.write(
+      "slurm.conf",
+      "GresTypes=gpu\nSelectType=select/cons_tres\nLicenses=l:2\n"
+      "NodeName=a[1-6] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=9000 Features=a\n"
+      "NodeName=b[1-6] CPUs=4 RealMemory=4000 Gres=gpu:t:4 Features=b Weight=2\n"
+      "PartitionName=p Nodes=ALL Default=YES MaxMemPerCPU=2000 DefCpuPerGPU=1\n"
+      "PartitionName=q Nodes=ALL MaxCPUsPerNode=6 DefMemPerCPU=900 MaxTime=60\n"
+      "TopologyPlugin=topology/block\n");
+  files.write(
+      "topology.conf",
+      "BlockName=x Nodes=a[1-4]\nBlockName=y Nodes=a[5-6],b[1-2]\nBlockName=z Nodes=b[3-6]\n");
+  const auto cluster = read_cluster(files, {.directory = "."}, release);
+  const jobs::Scheduler scheduler(*cluster);
+  const why::Report report(request, scheduler);
+  const std::string text = why::report_text(report, {});
+  for (const std::string_view line : split(text, "\n"))
+    expect(printable(line) == line, "an answer is safe to print");
+  for (const why::Alternative& alternative : report.alternatives) {
+    const jobs::JobRequest again =
+        parse_sbatch_options(to_sbatch_options(alternative.request), release);
+    expect(scheduler.ask(again).verdict == jobs::Verdict::starts,
+           "an alternative starts as it is printed");
+  }
+}
+
+void fuzz_sbatch(std::string_view bytes) {
+  fuzz_job(parse_sbatch_options(bytes, release_for(bytes)), release_for(bytes));
+}
+
+void fuzz_script(std::string_view bytes) {
+  fuzz_job(read_batch_script(bytes, release_for(bytes)).request, release_for(bytes));
+}
+
 void fuzz_scontrol(std::string_view bytes) {
   unless_refused([bytes] { parse_live_config(bytes); });
   unless_refused([bytes] { parse_live_nodes(bytes); });
@@ -136,6 +174,8 @@ void fuzz(std::string_view target, std::string_view bytes) {
       {"nvidia-smi", [](std::string_view text) { fuzz_inventory(text, "nvidia-smi"); }},
       {"hardware", fuzz_hardware},
       {"scontrol", fuzz_scontrol},
+      {"sbatch", fuzz_sbatch},
+      {"script", fuzz_script},
   };
   unless_refused([&] { targets.at(target)(bytes); });
 }

@@ -160,8 +160,8 @@ class Slurm:
             raise TimeoutError(f"{command}\n{out}{err}{self.log[-2000:]}")
         return Result(code, out, err)
 
-    def check(self, command: str) -> str:
-        result = self.run(command)
+    def check(self, command: str, timeout: int = 120) -> str:
+        result = self.run(command, timeout)
         assert result.code == 0, f"{command}\n{result.out}{result.err}"
         return result.out
 

@@ -7,9 +7,9 @@
 
 #include "model/base/error.hpp"
 #include "model/cluster/feature_index.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "model/jobs/placement.hpp"
 #include "model/topology/resolved.hpp"
-#include "parsers/gres/node_gres.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"
 #include "parsers/jobs/constraint.hpp"

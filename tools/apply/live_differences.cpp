@@ -5,10 +5,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "model/gpu/node_gres.hpp"
 #include "model/releases/controller.hpp"
 #include "model/topology/self_placements.hpp"
 #include "parsers/conf/comparison.hpp"
-#include "parsers/gres/node_gres.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/scontrol/live_cluster.hpp"
 #include "tools/diff/compared_cluster.hpp"

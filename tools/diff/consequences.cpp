@@ -6,8 +6,8 @@
 
 #include "model/cluster/feature_index.hpp"
 #include "model/cluster/settings.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "model/jobs/placement.hpp"
-#include "parsers/gres/node_gres.hpp"
 #include "tools/diff/parts.hpp"
 
 namespace slurmtopo::plan {

@@ -8,10 +8,10 @@
 
 #include "lint/rules/gpu/shared/gpu_sockets.hpp"
 #include "model/base/error.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "model/releases/gres.hpp"
 #include "parsers/gres/gres_conf.hpp"
 #include "parsers/gres/gres_setups.hpp"
-#include "parsers/gres/node_gres.hpp"
 #include "parsers/hardware/node_captures.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"

@@ -6,7 +6,7 @@
 
 #include "lint/engine/rule.hpp"
 #include "model/gpu/gpu_model.hpp"
-#include "parsers/gres/node_gres.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::gpu_feature_gap {

@@ -5,7 +5,7 @@
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
 #include "model/gpu/gpu_model.hpp"
-#include "parsers/gres/node_gres.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/hardware/node_captures.hpp"
 
 namespace slurmtopo::lint::gpu_hardware {

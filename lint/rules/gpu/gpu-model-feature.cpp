@@ -6,8 +6,8 @@
 
 #include "lint/engine/rule.hpp"
 #include "model/cluster/feature_index.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/edit/node_line_edits.hpp"
-#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gpu_model_feature {
 namespace {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "model/releases/gres.hpp"
-#include "parsers/gres/node_gres.hpp"
 #include "parsers/hardware/index_list.hpp"
 
 namespace slurmtopo::lint::gres_cores {

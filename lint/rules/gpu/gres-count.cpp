@@ -4,7 +4,7 @@
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
 #include "model/cluster/settings.hpp"
-#include "parsers/gres/node_gres.hpp"
+#include "model/gpu/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_count {
 namespace {

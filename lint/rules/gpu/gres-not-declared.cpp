@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/gres/gres_setups.hpp"
-#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_not_declared {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "model/releases/gres.hpp"
-#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_type {
 namespace {

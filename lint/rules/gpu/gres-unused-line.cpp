@@ -3,8 +3,8 @@
 #include <map>
 
 #include "lint/engine/rule.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/gres/gres_conf.hpp"
-#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::gres_unused_line {
 namespace {

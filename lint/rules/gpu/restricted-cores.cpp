@@ -2,8 +2,8 @@
 
 #include "lint/rules/gpu/shared/gpu_nodes.hpp"
 #include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "model/releases/gres.hpp"
-#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::restricted_cores {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "lint/engine/rule.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "model/releases/topology.hpp"
-#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint::missing_imex {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -36,7 +37,15 @@ class Selector {
   [[nodiscard]] virtual JobSizes sizes(SizeRange range) const = 0;
   /// The largest job in `range` that starts, or 0. Only blocks heed `segment`.
   [[nodiscard]] virtual std::uint32_t largest(SizeRange range, std::uint32_t segment) const = 0;
+  /// That of `place`, mostly without a search, and worked out once for each shape.
+  [[nodiscard]] Outcome outcome(JobShape job) const;
+
+ private:
+  mutable std::map<std::pair<std::uint32_t, std::uint32_t>, Outcome> outcomes_;
 };
+
+/// For a tree or blocks. Recent ones are kept.
+std::shared_ptr<const Selector> topology_selector(const Pool& pool);
 
 std::unique_ptr<Selector> flat_selector(Pool pool);
 std::unique_ptr<Selector> tree_selector(Pool pool);

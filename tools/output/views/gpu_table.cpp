@@ -4,8 +4,8 @@
 #include <map>
 
 #include "model/base/node_groups.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/gres/gpu_prices.hpp"
-#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::plan {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "lint/rules/gpu/shared/gres_conflicts.hpp"
+#include "model/gpu/node_gres.hpp"
 #include "parsers/gres/gres_conf.hpp"
 #include "parsers/gres/gres_line.hpp"
 #include "parsers/gres/gres_setups.hpp"
-#include "parsers/gres/node_gres.hpp"
 
 namespace slurmtopo::lint {
 namespace {

@@ -1,4 +1,4 @@
-#include "parsers/gres/node_gres.hpp"
+#include "model/gpu/node_gres.hpp"
 
 #include <algorithm>
 
