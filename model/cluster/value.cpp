@@ -44,6 +44,7 @@ constexpr auto implications = std::to_array<Implication>({
     {"DebugFlags", "netraw", "networkraw"},
     {"DebugFlags", "powersave", "power"},
     {"DebugFlags", "trigger", "triggers"},
+    {"DebugFlags", "workq,workqueue", "conmgr", behaviour::work_queue_flag_means_conmgr},
     {"DebugFlags", "thread,threads,workq", "workqueue"},
     {"EnforcePartLimits", "yes,up,true,1", "any"},
     {"EnforcePartLimits", "no,down,false,0", ""},

@@ -25,6 +25,7 @@ inline constexpr Behaviour gpu_usage_is_tracked{.since = {23, 2}};
 inline constexpr Behaviour unkillable_follows_messages{.since = {24, 5}};
 // common/read_config.c: debug_str2flags
 inline constexpr Behaviour debug_flag_for_any_jobcomp{.since = {23, 2}};
+inline constexpr Behaviour work_queue_flag_means_conmgr{.since = {24, 11}, .until = {26, 5}};
 // common/read_config.c: _parse_partitionname
 /// `Exclusive=`, and `ExclusiveTopo` gives whole nodes.
 inline constexpr Behaviour exclusive_key{.since = {26, 5}};

@@ -21,8 +21,8 @@ std::string_view as_in_slurm_conf(const KeySpec& spec, Form form, std::string_vi
   const bool takes_none = form == Form::parameters ||
                           key.is_any_of({"CpuBind", "TaskPluginParam"}) ||
                           (form == Form::plain && spec.type == ValueType::text);
-  const bool is_unset =
-      printed == "(null type)" || (!takes_none && equal_ignoring_case(printed, "NONE"));
+  const bool is_unset = printed == "(null type)" || printed == "GLOBAL" ||
+                        (!takes_none && equal_ignoring_case(printed, "NONE"));
   return is_unset ? "" : printed;
 }
 
