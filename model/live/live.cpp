@@ -11,6 +11,14 @@ std::string_view live_value(const LiveFields& fields, Key key) {
   return found == fields.end() ? std::string_view{} : found->second;
 }
 
+bool LiveConfig::hides(std::string_view what) const {
+  return std::ranges::find(hidden, what) != hidden.end();
+}
+
+bool LiveReservation::has(std::string_view flag) const {
+  return std::ranges::find(flags, flag) != flags.end();
+}
+
 bool LiveNode::is(std::string_view word) const {
   if (state.find(word) == std::string::npos) return false;
   const auto words = split(state, "+*");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,20 @@ struct LiveConfig {
   std::string slurm_conf;
   /// The values of a key that may be repeated stand a line each.
   LiveFields values;
+  /// What `PrivateData` keeps from this user, of "jobs", "nodes", "partitions" and "reservations".
+  std::vector<std::string> hidden;
+
+  [[nodiscard]] bool hides(std::string_view what) const;
+};
+
+/// An amount of a GRES or a licence.
+struct LiveCount {
+  std::string name;
+  /// A GRES's type. Empty if it has none.
+  std::string type;
+  std::uint64_t count = 1;
+
+  bool operator==(const LiveCount&) const = default;
 };
 
 struct LiveNode {
@@ -54,6 +69,18 @@ struct LiveNode {
   std::uint64_t real_memory = 1;
   /// Whether a slurmd has ever registered for it.
   bool has_registered = false;
+  std::string active_features;
+  std::uint64_t tmp_disk = 0;
+  /// What is kept for the system: CoreSpecCount, CPUSpecList and MemSpecLimit.
+  std::uint32_t system_cores = 0;
+  std::string system_cpus;
+  std::uint64_t system_memory = 0;
+  /// What all jobs hold, also those that `PrivateData` hides. Memory is in megabytes.
+  std::uint32_t allocated_cpus = 0;
+  std::uint64_t allocated_memory = 0;
+  std::vector<LiveCount> allocated_gres;
+  /// The user whose jobs have it to themselves.
+  std::string owner;
 
   /// `word` is a base state or a flag: "DRAIN".
   [[nodiscard]] bool is(std::string_view word) const;
@@ -67,6 +94,19 @@ struct LivePartition {
   std::string nodes;
   /// All that is printed: State, MaxTime, Topology and the rest.
   LiveFields values;
+};
+
+/// What a job holds on each of some nodes.
+struct LiveHolding {
+  std::string nodes;
+  /// Slurm's `CPU_IDs`, such as "0-3,8-11", and how many they are. They are whole cores.
+  std::string cpu_ids;
+  std::uint32_t cpus = 0;
+  /// In megabytes.
+  std::uint64_t memory = 0;
+  std::vector<LiveCount> gres;
+
+  bool operator==(const LiveHolding&) const = default;
 };
 
 /// A job, or the tasks of an array that have not started.
@@ -87,7 +127,76 @@ struct LiveJob {
   std::string required_nodes;
   std::string nodes;
 
+  /// Whom it shares its nodes with, by its own wish or its partition's.
+  enum class Sharing : std::uint8_t { usual, oversubscribed, nobody, user, mcs, topology };
+
+  /// Unlike `id`, a plain number for each task of an array and each part of a heterogeneous job.
+  std::uint32_t number = 0;
+  std::string user;
+  std::string account;
+  std::string qos;
+  /// 0 if it is held.
+  std::uint32_t priority = 0;
+  /// Those that are not yet met: "afterok:17(unfulfilled)".
+  std::string dependency;
+  std::string reservation;
+  /// As it asks for them: "a:2,b", or "a|b" for either.
+  std::string licenses;
+  Sharing sharing = Sharing::usual;
+  /// For a waiting job, as the scheduler expects them. Nothing where there is none.
+  std::optional<std::time_t> start_time;
+  std::optional<std::time_t> end_time;
+  /// Its whole request as options of sbatch, with the defaults that Slurm has filled in. Those on
+  /// its size are the request only while it waits.
+  std::vector<std::string> options;
+  /// Empty while it waits.
+  std::vector<LiveHolding> holdings;
+
   [[nodiscard]] bool is_pending() const { return state == "PENDING"; }
+};
+
+struct LiveReservation {
+  /// The part of one node that is reserved.
+  struct Cores {
+    std::string node;
+    /// Such as "0-3".
+    std::string ids;
+
+    bool operator==(const Cores&) const = default;
+  };
+
+  std::string name;
+  std::string nodes;
+  /// Empty where it has whole nodes. Up to 23.02, also where it has part of only one.
+  std::vector<Cores> cores;
+  std::uint32_t core_count = 0;
+  std::time_t start_time = 0;
+  std::time_t end_time = 0;
+  bool is_active = false;
+  /// "MAINT", "SPEC_NODES" and so on.
+  std::vector<std::string> flags;
+  /// Each separated by commas. A name after a minus sign is kept out.
+  std::string users;
+  std::string groups;
+  std::string accounts;
+  std::string partition;
+  std::string features;
+  std::vector<LiveCount> licenses;
+
+  [[nodiscard]] bool has(std::string_view flag) const;
+  bool operator==(const LiveReservation&) const = default;
+};
+
+struct LiveLicense {
+  std::string name;
+  std::uint64_t total = 0;
+  std::uint64_t used = 0;
+  std::uint64_t free = 0;
+  std::uint64_t reserved = 0;
+  /// It comes from slurmdbd, and not from `Licenses`.
+  bool is_remote = false;
+
+  bool operator==(const LiveLicense&) const = default;
 };
 
 /// A base block, a switch, a ring or a torus.
@@ -124,7 +233,10 @@ struct LiveState {
   std::vector<LivePartition> partitions;
   /// None without a topology plugin or a topology.yaml.
   std::vector<LiveTopology> topologies;
+  /// These three are read together, or not at all.
   std::vector<LiveJob> jobs;
+  std::vector<LiveReservation> reservations;
+  std::vector<LiveLicense> licenses;
 };
 
 }  // namespace slurmtopo

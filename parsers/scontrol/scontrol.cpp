@@ -1,46 +1,13 @@
 #include "parsers/scontrol/scontrol.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 
 #include "model/base/error.hpp"
 #include "model/base/text.hpp"
-#include "model/releases/controller.hpp"
+#include "parsers/scontrol/printed.hpp"
 
 namespace slurmtopo {
 namespace {
-
-/// Features may hold any printable character, so squeue's columns end in a control character.
-constexpr char squeue_separator = '\x1F';
-constexpr std::array<std::string_view, 14> squeue_columns{
-    "JobArrayID",   "State",         "Reason",          "Partition",  "NumNodes",
-    "MaxNodes",     "Feature",       "ReqNodes",        "NodeList",   "tres-per-node",
-    "tres-per-job", "tres-per-task", "tres-per-socket", "SegmentSize"};
-
-std::string_view if_set(std::string_view value) {
-  return value == "(null)" || value == "N/A" ? std::string_view{} : value;
-}
-
-std::optional<std::uint32_t> printed_count(std::string_view value) {
-  const auto number = parse_decimal(value);
-  return number ? std::optional(static_cast<std::uint32_t>(*number)) : std::nullopt;
-}
-
-Error unexpected_output(std::string_view command, std::string_view part) {
-  return Error(fmt::format("cannot understand what '{}' printed: {}", command, quote(part)),
-               "check that the command on PATH is Slurm's own");
-}
-
-template <class Visit>
-void for_each_printed_field(std::string_view line, Visit visit) {
-  for (const std::string_view word : split(line, white_space)) {
-    const std::size_t equals = word.find('=');
-    if (equals == std::string_view::npos) continue;
-    visit(word.substr(0, equals), if_set(word.substr(equals + 1)));
-  }
-}
 
 LiveFields printed_fields(std::string_view line) {
   LiveFields fields;
@@ -66,8 +33,14 @@ TopologyKind kind_named(std::string_view name) {
 
 void take_node_field(LiveNode& node, std::string_view key, std::string_view value) {
   if (key == "State" && node.state.empty()) node.state = value;
-  if (key == "AvailableFeatures") node.features = value;
-  if (key == "Gres") node.gres = value;
+  if (key == "NodeName" && node.name.empty()) node.name = value;
+  if (key == "CPUAlloc") node.allocated_cpus = printed_count(value).value_or(0);
+  if (key == "AllocMem") node.allocated_memory = parse_decimal(value).value_or(0);
+  if (key == "TmpDisk") node.tmp_disk = parse_decimal(value).value_or(0);
+  if (key == "CoreSpecCount") node.system_cores = printed_count(value).value_or(0);
+  if (key == "CPUSpecList") node.system_cpus = value;
+  if (key == "MemSpecLimit") node.system_memory = parse_decimal(value).value_or(0);
+  if (key == "Owner") node.owner = value.substr(0, value.find('('));
   if (key == "NodeHostName") node.host = value;
   if (key == "NodeAddr") node.address = value;
   if (key == "Weight") node.weight = printed_count(value).value_or(1);
@@ -80,40 +53,78 @@ void take_node_field(LiveNode& node, std::string_view key, std::string_view valu
   if (key == "SlurmdStartTime") node.has_registered = value != "None" && value != "Unknown";
 }
 
-/// "gres:gpu:h100:2", "gres/gpu:h100=2" and "gres/gpu:h100" all ask for "gpu:h100".
-void add_requested_gres(std::string_view tres, std::vector<std::string>& gres) {
-  for (std::string_view item : split(tres)) {
-    if (!item.starts_with("gres:") && !item.starts_with("gres/")) continue;
-    item.remove_prefix(std::string_view("gres:").size());
-    const std::size_t last = item.find_last_of(":=");
-    if (last != std::string_view::npos) {
-      const std::string_view count = item.substr(last + 1);
-      const std::string_view digits = count.substr(0, count.find_last_not_of("kKmMgGtTpP") + 1);
-      if (parse_decimal(digits)) item = item.substr(0, last);
-    }
-    if (std::ranges::find(gres, item) == gres.end()) gres.emplace_back(item);
+void take_node_line(LiveNode& node, std::string_view line) {
+  const std::size_t equals = line.find('=');
+  const std::string_view key = line.substr(0, equals);
+  const std::string_view rest = if_set(trim(line.substr(equals + 1)));
+  // These have a line to themselves, and may hold anything.
+  if (key == "AvailableFeatures") {
+    node.features = rest;
+  } else if (key == "ActiveFeatures") {
+    node.active_features = rest;
+  } else if (key == "Gres") {
+    node.gres = rest;
+  } else if (key == "GresUsed") {
+    node.allocated_gres = printed_counts(rest);
+  } else if (key != "OS") {
+    for_each_printed_field(line, [&node](std::string_view name, std::string_view value) {
+      take_node_field(node, name, value);
+    });
   }
 }
 
-LiveJob parse_job_line(std::string_view line) {
-  std::string_view rest = line;
-  const auto column = [&rest] {
-    const std::string_view text = rest.substr(0, rest.find(squeue_separator));
-    rest.remove_prefix(std::min(rest.size(), text.size() + 1));
-    return std::string(if_set(trim(text)));
-  };
-  if (std::cmp_less(std::ranges::count(line, squeue_separator), squeue_columns.size() - 1)) {
-    throw unexpected_output("squeue", line);
+LiveNode parse_node(std::string_view record) {
+  LiveNode node;
+  // From the reason on, lines hold free text.
+  bool is_in_free_text = false;
+  for (const std::string_view line : printed_lines(record)) {
+    const std::string_view key = line.substr(0, line.find('='));
+    if (key.size() == line.size()) continue;
+    const std::string_view rest = trim(line.substr(key.size() + 1));
+    if (key == "Reason" && !is_in_free_text) node.reason = trim(rest.substr(0, rest.rfind(" [")));
+    if (key == "Topology") node.topology = if_set(rest);
+    is_in_free_text = is_in_free_text || key == "Reason" || key == "Comment" || key == "Extra";
+    if (!is_in_free_text) take_node_line(node, line);
   }
-  LiveJob job{.id = column(), .state = column(), .reason = column(), .partitions = column()};
-  job.min_nodes = std::max(printed_count(column()).value_or(1), 1U);
-  job.max_nodes = std::max(printed_count(column()).value_or(1), job.min_nodes);
-  job.constraint = column();
-  job.required_nodes = column();
-  job.nodes = column();
-  for (int per = 0; per < 4; ++per) add_requested_gres(column(), job.gres);
-  if (const auto segment = printed_count(column()); segment > 0U) job.segment = segment;
-  return job;
+  return node;
+}
+
+LiveReservation parse_reservation(std::string_view record) {
+  LiveReservation reservation;
+  record = record.substr(0, record.find("\n   Comment="));
+  for_each_printed_field(record, [&](std::string_view key, std::string_view value) {
+    if (key == "ReservationName") reservation.name = value;
+    if (key == "StartTime") reservation.start_time = printed_time(value).value_or(0);
+    if (key == "EndTime") reservation.end_time = printed_time(value).value_or(0);
+    if (key == "Nodes") reservation.nodes = value;
+    if (key == "CoreCnt") reservation.core_count = printed_count(value).value_or(0);
+    if (key == "Features") reservation.features = value;
+    if (key == "PartitionName") reservation.partition = value;
+    if (key == "NodeName") reservation.cores.push_back({.node = std::string(value)});
+    if (key == "CoreIDs" && !reservation.cores.empty()) reservation.cores.back().ids = value;
+    if (key == "Users") reservation.users = value;
+    if (key == "Groups") reservation.groups = value;
+    if (key == "Accounts") reservation.accounts = value;
+    if (key == "Licenses") reservation.licenses = printed_counts(value);
+    if (key == "State") reservation.is_active = value == "ACTIVE";
+    if (key != "Flags") return;
+    for (const std::string_view flag : split(value)) reservation.flags.emplace_back(flag);
+  });
+  if (reservation.start_time == 0) throw unexpected_output("scontrol show reservation", record);
+  return reservation;
+}
+
+LiveLicense parse_license(std::string_view record) {
+  LiveLicense license;
+  for_each_printed_field(record, [&license](std::string_view key, std::string_view value) {
+    if (key == "LicenseName") license.name = value;
+    if (key == "Total") license.total = parse_decimal(value).value_or(0);
+    if (key == "Used") license.used = parse_decimal(value).value_or(0);
+    if (key == "Free") license.free = parse_decimal(value).value_or(0);
+    if (key == "Reserved") license.reserved = parse_decimal(value).value_or(0);
+    if (key == "Remote") license.is_remote = value == "yes";
+  });
+  return license;
 }
 
 }  // namespace
@@ -146,36 +157,23 @@ LiveConfig parse_live_config(std::string_view output) {
 
 std::vector<LiveNode> parse_live_nodes(std::string_view output) {
   std::vector<LiveNode> nodes;
-  // From the reason on, lines hold free text.
-  bool is_in_free_text = false;
-  for (const std::string_view indented : split(output, "\n")) {
-    const std::string_view line = trim(indented);
-    const std::size_t equals = line.find('=');
-    if (equals == std::string_view::npos) continue;
-    const std::string_view key = line.substr(0, equals);
-    const std::string_view rest = line.substr(equals + 1);
-    if (indented.starts_with("NodeName=")) {
-      nodes.push_back({.name = std::string(rest.substr(0, rest.find(' ')))});
-      is_in_free_text = false;
-    }
-    if (nodes.empty()) throw unexpected_output("scontrol show node", line);
-    LiveNode& node = nodes.back();
-    if (key == "Reason") node.reason = trim(rest.substr(0, rest.rfind(" [")));
-    if (key == "Topology") node.topology = if_set(rest);
-    is_in_free_text = is_in_free_text || key == "Reason" || key == "Comment" || key == "Extra";
-    if (is_in_free_text || key == "OS") continue;
-    for_each_printed_field(line, [&node](std::string_view name, std::string_view value) {
-      take_node_field(node, name, value);
-    });
+  std::string_view last;
+  for (std::string_view record : printed_records("scontrol show node", output, {"NodeName="})) {
+    // A comment may hold a line that starts like a node.
+    const bool is_node = record.find(" State=") != std::string_view::npos &&
+                         (last.empty() || last.ends_with("\n\n"));
+    if (!is_node && nodes.empty()) throw unexpected_output("scontrol show node", record);
+    if (is_node) nodes.push_back(parse_node(record));
+    last = record;
   }
   return nodes;
 }
 
 std::vector<LivePartition> parse_live_partitions(std::string_view output) {
   std::vector<LivePartition> partitions;
-  for (const std::string_view line : split(output, "\n")) {
-    if (!line.starts_with("PartitionName=")) continue;
-    LiveFields values = printed_fields(line);
+  for (const std::string_view record :
+       printed_records("scontrol show partition", output, {"PartitionName="})) {
+    LiveFields values = printed_fields(record);
     spread_job_defaults(values);
     partitions.push_back({values["PartitionName"], values["Nodes"], std::move(values)});
   }
@@ -211,11 +209,9 @@ std::vector<LiveTopology> parse_live_topology_list(std::string_view output) {
 
 void parse_live_units(std::string_view output, LiveTopology& topology) {
   auto& sizes = topology.block_sizes;
-  for (const std::string_view line : split(output, "\n")) {
-    if (line.starts_with(' ')) continue;
-    if (line.find('=') == std::string_view::npos) {
-      throw unexpected_output("scontrol show topology", line);
-    }
+  for (std::string_view line : printed_records(
+           "scontrol show topology", output,
+           {"BlockName=", "AggregatedBlock=", "SwitchName=", "RingName=", "TorusName="})) {
     LiveFields values = printed_fields(line);
     const auto size = printed_count(values[Key(std::string_view("BlockSize"))]);
     if (size && std::ranges::find(sizes, *size) == sizes.end()) sizes.push_back(*size);
@@ -229,20 +225,25 @@ void parse_live_units(std::string_view output, LiveTopology& topology) {
   std::ranges::sort(sizes);
 }
 
-std::string squeue_format(Version version) {
-  const bool has_segments = behaviour::squeue_prints_segments.holds_in(version);
-  std::string format;
-  for (const auto column :
-       std::span(squeue_columns).first(squeue_columns.size() - (has_segments ? 0 : 1))) {
-    format += fmt::format("{}{}:{}", format.empty() ? "" : ",", column, squeue_separator);
+std::vector<LiveReservation> parse_live_reservations(std::string_view output) {
+  std::vector<LiveReservation> reservations;
+  for (const std::string_view record :
+       printed_records("scontrol show reservation", output, {"ReservationName="})) {
+    // A comment may hold a line that starts like a reservation.
+    if (reservations.empty() || record.find("\n   Nodes=") != std::string_view::npos) {
+      reservations.push_back(parse_reservation(record));
+    }
   }
-  return format;
+  return reservations;
 }
 
-std::vector<LiveJob> parse_live_jobs(std::string_view output) {
-  std::vector<LiveJob> jobs;
-  for (const std::string_view line : split(output, "\n")) jobs.push_back(parse_job_line(line));
-  return jobs;
+std::vector<LiveLicense> parse_live_licenses(std::string_view output) {
+  std::vector<LiveLicense> licenses;
+  for (const std::string_view record :
+       printed_records("scontrol show licenses", output, {"LicenseName="})) {
+    licenses.push_back(parse_license(record));
+  }
+  return licenses;
 }
 
 }  // namespace slurmtopo

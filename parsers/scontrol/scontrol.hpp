@@ -11,7 +11,7 @@ namespace slurmtopo {
 
 /// `scontrol show config`.
 LiveConfig parse_live_config(std::string_view output);
-/// `scontrol show node`, without -o, in which a comment could pass for a field.
+/// `scontrol -d show node`, without -o, in which a comment could pass for a field.
 std::vector<LiveNode> parse_live_nodes(std::string_view output);
 /// `scontrol -o show partition`.
 std::vector<LivePartition> parse_live_partitions(std::string_view output);
@@ -21,8 +21,9 @@ std::vector<LiveTopology> parse_live_topology_list(std::string_view output);
 /// `scontrol show topology`: fills in the units and sizes.
 void parse_live_units(std::string_view output, LiveTopology& topology);
 
-/// What `squeue -h -O` must be given for `parse_live_jobs`.
-std::string squeue_format(Version version);
-std::vector<LiveJob> parse_live_jobs(std::string_view output);
+/// `scontrol show reservation`, with times in seconds since the epoch.
+std::vector<LiveReservation> parse_live_reservations(std::string_view output);
+/// `scontrol show licenses`.
+std::vector<LiveLicense> parse_live_licenses(std::string_view output);
 
 }  // namespace slurmtopo

@@ -28,7 +28,7 @@ def seeds():
     configs = [joined(case["files"]) for case in recorded("configs.json") + recorded("gres.json")]
     marks = joined({"topology.conf": (DATA / "marks-topology.conf").read_text()})
     inventories = Cluster(18).inventories()
-    listings = (DATA / "scontrol-show-topology").glob("*/26.05*")
+    listings = [*DATA.glob("scontrol-show-topology/*/26.05*"), *DATA.glob("scontrol-busy/26.05/*")]
     jobs = [
         "-p p,q -N2-6 -n12 -c2 --mem-per-cpu=3G -t 1-0 -L l:2 -C '[a|b]' -x a[1-2] --exclusive",
         "-N4 --segment=2 --gpus=t:8 --cpus-per-gpu=1 --mem-per-gpu=1G -w b1 --array=0-9:2%3",
@@ -61,7 +61,6 @@ def seeds():
             "SLURM_VERSION = 25.05.8\nHASH_VAL = Match\nBOOT_TIME = x\n",
             "NodeName=n1 Arch=x\n   AvailableFeatures=a,b\n   State=IDLE+DRAIN Weight=1\n\n",
             "PartitionName=p Nodes=n[1-2] State=UP MaxNodes=UNLIMITED\n",
-            "\x1f".join(["1", "PENDING", "None", "p", "2", "2", "a|b", *["N/A"] * 9]) + "\n",
         ],
     }
 

@@ -14,6 +14,7 @@
 #include "parsers/jobs/constraint.hpp"
 #include "parsers/jobs/options.hpp"
 #include "parsers/jobs/script.hpp"
+#include "parsers/scontrol/job_listing.hpp"
 #include "parsers/scontrol/scontrol.hpp"
 #include "parsers/topology/draft_reader.hpp"
 #include "parsers/topology/writer.hpp"
@@ -155,7 +156,15 @@ void fuzz_scontrol(std::string_view bytes) {
   unless_refused([bytes] { parse_live_nodes(bytes); });
   unless_refused([bytes] { parse_live_partitions(bytes); });
   unless_refused([bytes] { parse_live_topology_list(bytes); });
-  unless_refused([bytes] { parse_live_jobs(bytes); });
+  unless_refused([bytes] { parse_live_reservations(bytes); });
+  unless_refused([bytes] { parse_live_licenses(bytes); });
+  const JobListing listing(release_for(bytes).version(), "~m");
+  unless_refused(
+      [&] { expect(listing.parse_queue(bytes).size() <= bytes.size(), "jobs take room"); });
+  unless_refused([&] {
+    std::vector<LiveJob> jobs{{.state = "PENDING", .number = 1}, {.state = "RUNNING", .number = 2}};
+    listing.add_details(jobs, bytes, [bytes](const LiveJob&) { return std::string(bytes); });
+  });
   LiveTopology topology;
   parse_live_units(bytes, topology);
 }

@@ -45,6 +45,8 @@ class FakeClient final : public sys::Controller {
     return reach().live.topologies;
   }
   std::vector<LiveJob> jobs(const LiveConfig& /*config*/) override { return reach().live.jobs; }
+  std::vector<LiveReservation> reservations() override { return reach().live.reservations; }
+  std::vector<LiveLicense> licenses() override { return reach().live.licenses; }
   void check_slurm_conf() override { slurmctld_->on_check(); }
 
   Reconfigured reconfigure() override {
@@ -61,7 +63,7 @@ class FakeClient final : public sys::Controller {
   FakeSlurmctld& reach() {
     if (slurmctld_->health == FakeSlurmctld::Health::up) return *slurmctld_;
     if (slurmctld_->health == FakeSlurmctld::Health::frozen) host_->sleep(time_limit_);
-    throw sys::ControllerError("the controller does not answer");
+    throw sys::NoController("the controller does not answer");
   }
 
   FakeSlurmctld* slurmctld_;

@@ -64,7 +64,8 @@ class ApplyRun {
     before_ = session_.read(files_);
     try {
       live_ = session_.controller(before_.get()).state(sys::Controller::Jobs::included);
-    } catch (const Error& error) {
+      if (!live_->config.hidden.empty()) throw sys::hidden_by_private_data(live_->config.hidden[0]);
+    } catch (const sys::NoController& error) {
       if (is_needed) {
         return session_.fail(
             recovery_ == Recovery::undone ? Exit::needs_a_person : Exit::found, error.what(),
@@ -72,6 +73,12 @@ class ApplyRun {
       }
       session_.console.note("no controller answers, so jobs and live state are not checked");
       return std::nullopt;
+    } catch (const Error& error) {
+      return session_.fail(
+          recovery_ == Recovery::undone ? Exit::needs_a_person : Exit::found,
+          fmt::format("the controller answers, but what it runs cannot be checked: {}",
+                      error.what()),
+          error.help());
     }
     judge_by_controller();
     return check_same_directory();

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 
 #include "model/base/secrets.hpp"
 #include "model/base/text.hpp"
 #include "model/releases/topology.hpp"
+#include "parsers/scontrol/job_listing.hpp"
 #include "parsers/scontrol/scontrol.hpp"
 #include "tools/system/descriptor.hpp"
 #include "tools/system/process.hpp"
@@ -49,7 +51,8 @@ std::string connection_lines(const Cluster& deployed) {
 }
 
 /// Without the variables that filter, cut or redirect what Slurm's commands print.
-decltype(Process::environment) command_environment(const std::string& slurm_conf) {
+decltype(Process::environment) command_environment(const std::string& slurm_conf,
+                                                   std::string_view time_format) {
   decltype(Process::environment) changes;
   for (char** next = environ; *next != nullptr; next = std::next(next)) {
     const std::string_view variable = *next;
@@ -62,10 +65,13 @@ decltype(Process::environment) command_environment(const std::string& slurm_conf
     changes[name] = std::nullopt;
   }
   changes["SLURM_CONF"] = slurm_conf;
+  if (!time_format.empty()) changes["SLURM_TIME_FORMAT"] = time_format;
   // Unless this is set, squeue cuts the task list of an array.
   changes["SLURM_BITSTR_LEN"] = "0";
   return changes;
 }
+
+constexpr std::string_view seconds_since_epoch = "%s";
 
 class Scontrol final : public Controller {
  public:
@@ -76,21 +82,13 @@ class Scontrol final : public Controller {
 
   LiveConfig config() override {
     ping();
-    // Only with the deployed file does scontrol say whether the controller has loaded it.
-    const std::vector<std::string> command{"scontrol", "show", "config"};
-    std::error_code absent;
-    if (exists(slurm_conf_, absent)) {
-      const ProcessResult result = run_with(slurm_conf_, command);
-      if (result.succeeded()) return parse_live_config(result.out);
-      if (result.end == ProcessResult::End::timed_out) throw failure(command, result);
-    }
-    LiveConfig config = parse_live_config(ask(command));
-    config.runs_deployed_slurm_conf = false;
+    LiveConfig config = read_config();
+    config.hidden = private_data(config);
     return config;
   }
 
   std::vector<LiveNode> nodes() override {
-    return parse_live_nodes(ask({"scontrol", "-a", "-F", "show", "node"}));
+    return parse_live_nodes(ask({"scontrol", "-a", "-d", "-F", "show", "node"}));
   }
 
   std::vector<LivePartition> partitions() override {
@@ -115,7 +113,32 @@ class Scontrol final : public Controller {
   }
 
   std::vector<LiveJob> jobs(const LiveConfig& config) override {
-    return parse_live_jobs(ask({"squeue", "-a", "-h", "-O", squeue_format(config.version)}));
+    std::random_device random;
+    const JobListing listing(config.version,
+                             fmt::format("~{:08x}{:04x}", random(), random() >> 16U));
+    const std::string time_format = listing.time_format();
+    std::vector<LiveJob> jobs = listing.parse_queue(
+        ask({"squeue", "-a", "-h", "-O", listing.squeue_format()}, seconds_since_epoch));
+    if (jobs.empty()) return jobs;
+    std::vector<std::string> command{"scontrol", "-a", "-d", "show", "job"};
+    const std::string all = ask(command, time_format);
+    command.emplace_back();
+    listing.add_details(jobs, all, [&](const LiveJob& job) {
+      command.back() = std::to_string(job.number);
+      const ProcessResult result = run_alone(command, {}, time_format);
+      const bool is_gone = contains_ignoring_case(result.err, "Invalid job id");
+      if (!result.succeeded() && !is_gone) throw failure(command, result);
+      return result.out;
+    });
+    return jobs;
+  }
+
+  std::vector<LiveReservation> reservations() override {
+    return parse_live_reservations(ask({"scontrol", "show", "reservation"}, seconds_since_epoch));
+  }
+
+  std::vector<LiveLicense> licenses() override {
+    return parse_live_licenses(ask({"scontrol", "show", "licenses"}));
   }
 
   void check_slurm_conf() override {
@@ -138,22 +161,58 @@ class Scontrol final : public Controller {
   }
 
  private:
-  ProcessResult run_with(const std::string& slurm_conf, const std::vector<std::string>& command) {
+  LiveConfig read_config() {
+    // Only with the deployed file does scontrol say whether the controller has loaded it.
+    const std::vector<std::string> command{"scontrol", "show", "config"};
+    std::error_code absent;
+    if (exists(slurm_conf_, absent)) {
+      const ProcessResult result = run_with(slurm_conf_, command);
+      if (result.succeeded()) return parse_live_config(result.out);
+      if (result.end == ProcessResult::End::timed_out) throw failure(command, result);
+    }
+    LiveConfig config = parse_live_config(ask(command));
+    config.runs_deployed_slurm_conf = false;
+    return config;
+  }
+
+  /// slurmctld/proc_req.c: validate_operator
+  std::vector<std::string> private_data(const LiveConfig& config) {
+    std::vector<std::string> hidden;
+    for (const std::string_view word : split(live_value(config.values, "PrivateData"))) {
+      if (word == "jobs" || word == "nodes" || word == "partitions" || word == "reservations") {
+        hidden.emplace_back(word);
+      }
+    }
+    const std::string uid = fmt::format("({})", geteuid());
+    if (hidden.empty() || geteuid() == 0 || live_value(config.values, "SlurmUser").ends_with(uid)) {
+      return {};
+    }
+    const std::string users = run_alone({"scontrol", "show", "assoc_mgr", "flags=users"}).out;
+    for (const std::string_view line : split(users, "\n")) {
+      const bool is_us = line.substr(0, line.find(' ')).ends_with(uid);
+      if (is_us && (line.ends_with("=Operator") || line.ends_with("=Administrator"))) return {};
+    }
+    return hidden;
+  }
+
+  ProcessResult run_with(const std::string& slurm_conf, const std::vector<std::string>& command,
+                         std::string_view time_format = {}) {
     return run({.arguments = command,
-                .environment = command_environment(slurm_conf),
+                .environment = command_environment(slurm_conf, time_format),
                 .time_limit = options_.time_limit,
                 .on_slow = [&] {
                   if (options_.on_wait) options_.on_wait("waiting for " + command_name(command));
                 }});
   }
 
-  ProcessResult run_alone(const std::vector<std::string>& command, const std::string& more = {}) {
+  ProcessResult run_alone(const std::vector<std::string>& command, const std::string& more = {},
+                          std::string_view time_format = {}) {
     const MemoryFile slurm_conf(connection_ + more);
-    return run_with(slurm_conf.path(), command);
+    return run_with(slurm_conf.path(), command, time_format);
   }
 
-  std::string ask(const std::vector<std::string>& command) {
-    ProcessResult result = run_alone(command);
+  std::string ask(const std::vector<std::string>& command, std::string_view time_format = {}) {
+    ProcessResult result = run_alone(command, {}, time_format);
     if (!result.succeeded()) throw failure(command, result);
     return std::move(result.out);
   }
@@ -161,16 +220,18 @@ class Scontrol final : public Controller {
   /// Other commands go on trying for MessageTimeout where nothing listens.
   void ping() {
     if (connection_.empty()) {
-      throw ControllerError("no slurm.conf says where the controller is",
-                            "name the config directory with -C DIR");
+      throw NoController("no slurm.conf says where the controller is",
+                         "name the config directory with -C DIR");
     }
     const std::vector<std::string> command{"scontrol", "ping"};
     const ProcessResult result = run_alone(command);
     if (result.out.find(" is UP") != std::string::npos) return;
-    if (result.out.find(" is DOWN") == std::string::npos) throw failure(command, result);
-    throw ControllerError(
-        "the controller does not answer: " + printable(split(result.out, "\n")[0]),
-        "check that slurmctld runs, and see its log");
+    if (result.out.find(" is DOWN") == std::string::npos) {
+      const ControllerError error = failure(command, result);
+      throw NoController(error.what(), error.help());
+    }
+    throw NoController("the controller does not answer: " + printable(split(result.out, "\n")[0]),
+                       "check that slurmctld runs, and see its log");
   }
 
   void read_units(LiveTopology& topology) {
@@ -207,10 +268,23 @@ class Scontrol final : public Controller {
 }  // namespace
 
 LiveState Controller::state(Jobs wanted) {
-  LiveState state{.config = config(), .nodes = nodes(), .partitions = partitions()};
+  LiveState state{.config = config()};
+  for (const std::string_view what : {"nodes", "partitions"}) {
+    if (state.config.hides(what)) throw hidden_by_private_data(what);
+  }
+  state.nodes = nodes();
+  state.partitions = partitions();
   state.topologies = topologies(state.config);
-  if (wanted == Jobs::included) state.jobs = jobs(state.config);
+  if (wanted == Jobs::left_out) return state;
+  state.jobs = jobs(state.config);
+  state.reservations = reservations();
+  state.licenses = licenses();
   return state;
+}
+
+Error hidden_by_private_data(std::string_view what) {
+  return Error(fmt::format("PrivateData hides {} from this user", what),
+               "run it as root, as SlurmUser or as an operator");
 }
 
 std::unique_ptr<Controller> connect(const Cluster& deployed, ControllerOptions options) {

@@ -13,10 +13,16 @@
 
 namespace slurmtopo::sys {
 
-/// The controller did not answer, or Slurm's commands could not be run.
+/// One of Slurm's commands failed.
 class ControllerError : public Error {
  public:
   using Error::Error;
+};
+
+/// `scontrol ping` failed. Nothing else shows that there is no controller.
+class NoController : public ControllerError {
+ public:
+  using ControllerError::ControllerError;
 };
 
 /// A running slurmctld. Every failure is an `Error`: an empty answer is a true one.
@@ -30,6 +36,8 @@ class Controller {
   virtual std::vector<LiveTopology> topologies(const LiveConfig& config) = 0;
   /// Those that have not ended.
   virtual std::vector<LiveJob> jobs(const LiveConfig& config) = 0;
+  virtual std::vector<LiveReservation> reservations() = 0;
+  virtual std::vector<LiveLicense> licenses() = 0;
 
   /// Throws if Slurm's own parser refuses the deployed slurm.conf.
   virtual void check_slurm_conf() = 0;
@@ -45,9 +53,12 @@ class Controller {
   virtual Reconfigured reconfigure() = 0;
 
   enum class Jobs : std::uint8_t { left_out, included };
-  /// All of the above that only reads.
+  /// All of the above that only reads. Reservations and licences come with the jobs.
   LiveState state(Jobs wanted = Jobs::left_out);
 };
+
+/// `what` is one of `LiveConfig::hidden`.
+Error hidden_by_private_data(std::string_view what);
 
 inline constexpr std::chrono::seconds default_command_time_limit{60};
 

@@ -57,17 +57,22 @@ TEST_CASE("scontrol: free text is no field of a node") {
   CHECK(nodes[1].topology == "t:b1");
 }
 
-TEST_CASE("scontrol: jobs ask for GRES in each release's notation") {
-  std::string line =
-      "2_[1-5];PENDING;ReqNodeNotAvail, x;p,q;2;3;a|b;n1;;gres:gpu:h100:1;gres/gpu=1;"
-      "cpu=2,gres/gpu:2080ti;gres/mps:1k;4;\n";
-  std::ranges::replace(line, ';', '\x1F');
-  const LiveJob job = parse_live_jobs(line).at(0);
-  CHECK(job.gres == std::vector<std::string>{"gpu:h100", "gpu", "gpu:2080ti", "mps"});
-  CHECK(job.constraint == "a|b");
-  CHECK(job.max_nodes == 3);
-  CHECK(job.segment == 4U);
-  CHECK_THROWS_AS(parse_live_jobs("JOBID PARTITION\n"), Error);
+TEST_CASE("scontrol: a hostlist is printed as it was written, with blanks and line breaks") {
+  LiveTopology topology;
+  parse_live_units(
+      "BlockName=b1 BlockIndex=0 Nodes=n[1-2]\nn[3-4]\n BlockSize=4\n"
+      "BlockName=b2 BlockIndex=1 Nodes=n5 n6, n[7-8] BlockSize=4\n",
+      topology);
+  CHECK(topology.units == std::vector<LiveUnit>{{"b1", "n[1-2]\nn[3-4]"}, {"b2", "n5 n6, n[7-8]"}});
+  CHECK(topology.block_sizes == std::vector<std::uint32_t>{4});
+}
+
+TEST_CASE("scontrol: other text is not taken for an empty list") {
+  CHECK_THROWS_AS(parse_live_nodes("usage: wrapper\n"), Error);
+  CHECK_THROWS_AS(parse_live_partitions("usage: wrapper\n"), Error);
+  CHECK_THROWS_AS(parse_live_reservations("usage: wrapper\n"), Error);
+  CHECK_THROWS_AS(parse_live_licenses("usage: wrapper\n"), Error);
+  CHECK(parse_live_reservations("No reservations in the system\n").empty());
 }
 
 }  // namespace
