@@ -86,6 +86,7 @@ enum class Cause : std::uint8_t {
   not_contiguous,
   search_fails,
   tasks_do_not_fit,
+  nodes_without_tasks,
   rounded_memory,
   licenses_in_use,
 

@@ -59,7 +59,7 @@ std::string_view risk_for(const Rules& rules, const State& state, const Demand& 
       })) {
     return "only slurmdbd can know one of its licences";
   }
-  if (!partition.why_topology_is_not_modelled.empty() && demand.least_nodes + demand.tasks > 2) {
+  if (!partition.why_topology_is_not_modelled.empty()) {
     return partition.why_topology_is_not_modelled;
   }
   const bool binds = job.enforces_binding || rules.enforces_binding;

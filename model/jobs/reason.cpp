@@ -76,6 +76,7 @@ constexpr auto wordings = std::to_array<Wording>({
     {Cause::not_contiguous, "contiguous nodes", "no run of neighbouring nodes in {partition} is enough for --contiguous"},
     {Cause::search_fails, "Slurm's search", "Slurm's search of {partition} finds no nodes{reach} that give it its tasks, CPUs and GPUs together"},
     {Cause::tasks_do_not_fit, "tasks do not fit", "the nodes that Slurm picks in {partition} hold only {limit} of its {asked} tasks"},
+    {Cause::nodes_without_tasks, "nodes without tasks", "its GRES take {asked_nodes}, and it has tasks for only {limit} of them"},
     {Cause::rounded_memory, "memory of whole cores", "Slurm gives it whole cores, sockets or nodes, so it needs {asked} MB on a node{by} that has {limit} MB free"},
     {Cause::licenses_in_use, "licences in use", "it needs {asked} of the licence {name}, which has {limit} free"},
     {Cause::starts_short, "fewer GPUs than asked", "by a bug of this release it runs in {partition}, but with only {limit} of its {asked_gres}"},

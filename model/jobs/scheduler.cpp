@@ -62,12 +62,18 @@ class Judge {
   }
 
  private:
+  [[nodiscard]] bool has_simple_check() const {
+    return submission_->partitions.size() == 1 &&
+           !rules_->has(behaviour::nodes_are_tried_beyond_any_limit);
+  }
+
   /// The visit that makes the controller refuse the job; null if it accepts it.
   [[nodiscard]] const Visit* refuser_among(const std::vector<Visit>& visits) const {
     const Rules::Enforce enforce = rules_->enforce;
     const auto is_down = [](const Visit& visit) {
       return visit.limit.cause == Cause::partition_down;
     };
+    if (has_simple_check() && visits.front().reply == Reply::no_nodes) return &visits.front();
     const Visit* last = nullptr;
     bool fits = false;
     for (const Visit& visit : visits) {
@@ -85,6 +91,7 @@ class Judge {
 
   /// Whether Slurm also looks at the nodes of a partition whose limits rule the job out.
   [[nodiscard]] bool looks_beyond(const Obstacle& limit, const PartitionRules& partition) const {
+    if (limit && has_simple_check()) return limit.cause == Cause::partition_down;
     if (limit.cause == Cause::needs_reservation || (limit && limit.cause != Cause::partition_down &&
                                                     check_cpus(partition, submission_->demand))) {
       return rules_->has(behaviour::nodes_are_tried_beyond_cpu_limits) ||
@@ -105,7 +112,7 @@ class Judge {
     Answer& answer = visit.trace.answer;
     answer = {.verdict = Verdict::never, .partition = partition.partition};
     Demand demand = submission_->demand;
-    answer.obstacle = visit.limit = check_limits(partition, demand);
+    answer.obstacle = visit.limit = check_limits(*rules_, partition, demand);
     if (!first_cpus_per_gpu_ && looks_beyond(visit.limit, partition))
       first_cpus_per_gpu_ = partition.default_cpus_per_gpu.value;
     demand.first_cpus_per_gpu = first_cpus_per_gpu_.value_or(0);
@@ -114,7 +121,7 @@ class Judge {
     if (visit.limit.cause == Cause::time_limit && job_->least_time > 0) {
       // Backfill starts it with a shorter limit.
       demand.time_limit = job_->least_time;
-      answer.obstacle = check_limits(partition, demand);
+      answer.obstacle = check_limits(*rules_, partition, demand);
     }
     if (!answer.obstacle) {
       const Bid bid(*rules_, partition, std::move(demand), Bid::Purpose::start);
@@ -132,7 +139,9 @@ class Judge {
     const auto attempt = [&](Moment moment, PartitionTrace* steps) {
       Trial trial = try_nodes(*scene_, bid, first_features(), moment, steps);
       is_found |= trial.choice.is_found;
-      if (trial.choice.starts() || job_->prefer.text.empty()) return trial;
+      const bool is_stuck = trial.choice.obstacle.cause >= Cause::tasks_do_not_fit &&
+                            !rules_->has(behaviour::preferred_nodes_never_block);
+      if (trial.choice.starts() || job_->prefer.text.empty() || is_stuck) return trial;
       return try_nodes(*scene_, bid, job_->constraint, moment, steps);
     };
     Trial trial = attempt(Moment::now, trace);
@@ -170,7 +179,7 @@ class Judge {
         try_nodes(*scene_, bid, first_features(), Moment::ever, explains_ ? &trace : nullptr);
     const Cause cause = trial.choice.obstacle.cause;
     if (trial.choice.is_found || cause == Cause::not_modelled) return;
-    const bool is_sifted_out = trial.has_no_nodes || cause == Cause::outside_partition;
+    const bool is_sifted_out = trial.has_no_nodes;
     if (cause == Cause::most_nodes && !is_sifted_out) {
       visit.reply = Reply::beyond_limits;
       return;

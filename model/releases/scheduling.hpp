@@ -38,6 +38,21 @@ inline constexpr Behaviour nodes_are_tried_beyond_node_limits{.until = {25, 11, 
 inline constexpr Behaviour nodes_are_tried_beyond_cpu_limits{.until = {24, 11, 6}};
 inline constexpr Behaviour nodes_are_tried_beyond_cpu_limits_again{.since = {25, 5},
                                                                    .until = {25, 5, 1}};
+// job_mgr.c: _select_nodes_parts
+/// Earlier, only for a job with several partitions.
+inline constexpr Behaviour nodes_are_tried_beyond_any_limit{.since = {24, 11}};
+// job_mgr.c: _valid_pn_min_mem
+/// Earlier, `MaxMemPerCPU` raises the CPUs of a node, and leaves those of a task alone.
+inline constexpr Behaviour memory_limit_raises_tasks_cpus{.since = {24, 11}};
+// job_mgr.c: _figure_out_num_tasks
+/// Earlier, sbatch counts the tasks, and a job without `--nodes` takes the partition's `MinNodes`.
+inline constexpr Behaviour controller_counts_tasks{.since = {23, 2}};
+// job_scheduler.c: _schedule
+/// Earlier, a job stays pending if its preferred nodes are picked and then prove too small.
+inline constexpr Behaviour preferred_nodes_never_block{.since = {25, 11}};
+// cons_tres/dist_tasks.c: _dist_tasks_compute_c_b
+/// Earlier, tasks that do not fit share CPUs.
+inline constexpr Behaviour tasks_must_fit{.since = {24, 11}};
 // common/slurm_opt.c: _validate_tres_per_task
 /// So `--overcommit` no longer lets tasks with `--cpus-per-task` share CPUs.
 inline constexpr Behaviour cpus_per_task_is_a_tres{.since = {23, 11}};
@@ -47,6 +62,9 @@ inline constexpr Behaviour cpu_limit_counts_all_used_cores{.since = {24, 11, 1},
                                                            .until = {25, 5, 3}};
 // cons_tres/dist_tasks.c: _get_task_count
 inline constexpr Behaviour tasks_per_node_outweighs_tasks{.since = {25, 11}};
+// eval_nodes.c: _eval_nodes_lln
+/// Earlier, it cuts every node that it looks at down to what the job's first node may take.
+inline constexpr Behaviour least_loaded_counts_last_node{.since = {25, 11}};
 // eval_nodes.c: eval_nodes_select_cores
 inline constexpr Behaviour tasks_bound_each_node{.since = {25, 11}};
 // gres_filter.c: _set_max_gres, _foreach_gres_filter_sock_core

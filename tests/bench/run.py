@@ -28,6 +28,7 @@ until ((runs++ >= 5 && spent > 700000)); do
     echo $took
 done
 """
+REFUSED_JOB = "-N40 -n4000 -c2 --gpus-per-node=4 --mem=100G -t 60 -C gb200"
 WORK = {
     "gen, Crusoe": "gen crusoe.json",
     "gen, Crusoe, from a pipe": "gen - < <(cat crusoe.json)",
@@ -66,6 +67,10 @@ WORK = {
     "show capacity": "show capacity -C usual",
     "show capacity, a partition for each rack": "show capacity -C partitions",
     "show gpus": "show gpus -C usual",
+    "why, a job that starts": "why -C usual -- -N144 --segment=18 --gpus-per-node=4",
+    "why, a job that is refused, with alternatives": f"why -C usual -- {REFUSED_JOB}",
+    "the same, in a wide tree": f"why -C wide -- {REFUSED_JOB}",
+    "the same, a weight of its own for each node": f"why -C weights -- {REFUSED_JOB}",
     "completion of a node name": "complete -- -C usual expand slurm-compute-node-0001",
     "expand --fold": "expand --fold - < names.txt",
     "expand --constraint": "expand -C usual --constraint 'gb200&(rack1|rack2)'",

@@ -20,6 +20,8 @@ cycles() { sdiag | awk '/Total cycles/ { printf "%s ", $3 }'; }
 read -r main backfill < <(cycles)
 sbatch -Q -p spare --mem=1 --wrap=true || exit 1
 until read -r m b < <(cycles); ((m > main && b > backfill)); do sleep 0.3; done
+# Without accounting, 23.11 and 24.05 set a job aside for a while as InvalidAccount.
+for _ in {1..20}; do squeue -h -o %r | grep -q InvalidAccount || break; sleep 0.3; done
 """
 
 
@@ -72,7 +74,7 @@ def ask_slurm(slurm: Slurm, site: Site) -> Trial:
     if site.load:
         trial["state"] = make_busy(slurm, site, client)
     submit = "".join(f"sbatch --wrap=true {job} 2>&1; echo @\n" for job in site.jobs)
-    replies = slurm.check(client + submit + SETTLE, timeout=30).split("@\n")
+    replies = slurm.check(client + submit + SETTLE, timeout=45).split("@\n")
     queue = slurm.check(client + "squeue -h -t all -o '%i %T %r %N'")
     states = dict(line.split(" ", 1) for line in queue.splitlines())
     trial["jobs"] = {}

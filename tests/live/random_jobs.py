@@ -26,6 +26,7 @@ PARTITION_SETTINGS = [
     (0.3, MEMORY_SETTINGS),
     (0.08, ["DefCpuPerGPU=2", "DefCpuPerGPU=4"]),
     (0.08, ["OverSubscribe=EXCLUSIVE", "OverSubscribe=EXCLUSIVE", "ExclusiveUser=YES"]),
+    (0.03, ["OverSubscribe=YES", "OverSubscribe=FORCE:2", "LLN=YES", "PriorityTier=5"]),
     (0.04, ["State=DOWN", "State=DRAIN", "State=INACTIVE"]),
 ]
 
@@ -58,16 +59,20 @@ def some(random: Random, table: list[tuple[float, list[str]]]) -> list[str]:
 def add_nodes(random: Random, island: Island, letter: str, count: int, weighted: bool) -> None:
     sockets, cores = random.choice([1, 2, 2]), random.choice([2, 4, 8, 8, 16])
     features = [letter, *random.sample(["ib", "new", "big"], random.randint(0, 2))]
+    layout = f"Sockets={sockets} CoresPerSocket={cores} ThreadsPerCore={random.choice([1, 1, 2])}"
+    odd_layouts = [f"CPUs={sockets * cores}", f"CPUs={sockets * cores} {layout}"]
     words = [
-        f"NodeName={island.name}{letter}[1-{count}] Sockets={sockets} CoresPerSocket={cores}",
-        f"ThreadsPerCore={random.choice([1, 1, 2])} Features={','.join(features)}",
+        f"NodeName={island.name}{letter}[1-{count}] Features={','.join(features)}",
+        random.choice([layout] * 14 + odd_layouts),
         f"RealMemory={random.choice([8000, 32000, 64000, 64000, 256000])}",
         *some(random, [(0.12, ["MemSpecLimit=2000"]), (0.06, ["CoreSpecCount=1"])]),
         *some(random, [(0.2, ["TmpDisk=1000"]), (0.6 * weighted, ["Weight=5", "Weight=9"])]),
     ]
     gres = some(random, [(0.55, ["gpu:4", "gpu:a100:4", "gpu:a100:8", "gpu:h100:2"])])
     island.gpu_types += [item.split(":")[1] for item in gres if item.count(":") == 2]
-    gres += some(random, [(0.12, ["nic:2"])])
+    gres += some(random, [(0.12, ["nic:2"]), (0.05, ["scratch:10"])])
+    if gres[:1] == ["gpu:h100:2"] and random.random() < 0.1:
+        gres.append("gpu:a100:2")
     island.lines.append(" ".join(words + [f"Gres={','.join(gres)}"] * bool(gres)))
     island.nodes += [f"{island.name}{letter}{number}" for number in range(1, count + 1)]
     island.features += features
@@ -91,9 +96,11 @@ def random_island(random: Random, name: str, is_default: bool) -> Island:
     return island
 
 
-def size_options(random: Random) -> list[str]:
+def size_options(random: Random, release: str) -> list[str]:
     nodes = random.choice([1, 1, 2, 2, 3, 4, 5, 6, 8])
     count = random.choice([f"-N{nodes}"] * 6 + [f"-N{nodes}-{nodes + random.randint(1, 4)}"])
+    if release >= "23.02" and random.random() < 0.01:
+        count = f"-N{nodes},{2 * nodes}"
     tasks = f"-n{random.choice([1, 2, 4, 6, 8, 12, 16, 24, 48, 100])}"
     each = f"--ntasks-per-node={random.choice([1, 2, 2, 4, 4, 8, 16])}"
     shapes = [[], [count], [count], [tasks], [tasks], [count, tasks], [count, each], [count, each]]
@@ -144,7 +151,8 @@ def random_job(random: Random, island: Island, release: str, topology: str) -> s
         sharing += ["--exclusive=topo"]
     if release >= "25.11":
         segments += ["--segment=2 --spread-segments", "--segment=2 --consolidate-segments"]
-    words = [f"-p {','.join(partitions)}"] * (not is_default) + size_options(random) + gpus
+    words = [f"-p {','.join(partitions)}"] * (not is_default) + size_options(random, release) + gpus
+    others = ["--gres=nic:2", "--gres=scratch:6"] * ("--gres" not in "".join(gpus))
     return " ".join(words + some(random, [
         (0.45, memory),
         (0.25, ["-t 30", "-t 30", "-t 4:00:00", "-t 2-0", "-t 2-0 --time-min=30"]),
@@ -154,7 +162,7 @@ def random_job(random: Random, island: Island, release: str, topology: str) -> s
         (0.05, [f"-x {listed[1]}"]),
         (0.1, sharing),
         (0.04, [f"-L {island.name}:{count}" for count in (1, 3, 5)]),
-        (0.02, ["--tmp=500", "--gres=nic:2"] if "--gres" not in "".join(gpus) else ["--tmp=500"]),
+        (0.04, ["--tmp=500", "--qos=high", "-A physics", *others]),
         (0.25 * (topology == "block"), segments),
     ]))
 
@@ -199,10 +207,16 @@ def random_site(seed: int, release: str, job_count: int, is_busy: bool = False) 
     # The runner keeps a job pending on these nodes.
     spare = Island("spare", [f"spare{number}" for number in range(RACK)])
     spare.lines = ["NodeName=spare[0-3]", "PartitionName=spare Nodes=spare[0-3]"]
+    parameters = f"SelectTypeParameters={random.choice(SELECT_PARAMETERS)}"
+    selection = ["SelectType=select/cons_tres", parameters]
+    if not topology and random.random() < 0.05:
+        selection = ["SelectType=select/linear"]
+        selection += some(random, [(0.5, ["SelectTypeParameters=CR_Memory"])])
     settings = "".join(f"{line}\n" for line in [
-        "ClusterName=c", "SlurmctldHost=localhost", "MessageTimeout=100", "GresTypes=gpu,nic",
+        "ClusterName=c", "SlurmctldHost=localhost", "MessageTimeout=100",
+        "GresTypes=gpu,nic,scratch",
         "SchedulerParameters=bf_interval=1,sched_interval=1,batch_sched_delay=1",
-        "SelectType=select/cons_tres", f"SelectTypeParameters={random.choice(SELECT_PARAMETERS)}",
+        *selection,
         *[f"TopologyPlugin=topology/{topology}"] * bool(topology),
         *some(random, [
             (0.3, ["EnforcePartLimits=ALL", "EnforcePartLimits=ANY"]),

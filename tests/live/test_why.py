@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 from tests.live.harness import Slurm
-from tests.live.job_trials import ask_model, ask_slurm
+from tests.live.job_trials import Trial, ask_model, ask_slurm
 from tests.live.random_jobs import random_site
 
 JOBS_OF_A_SITE = 100
@@ -19,11 +19,17 @@ JOBS_OF_A_SITE = 100
 def test_random_jobs(install, is_busy, count):
     count = int(os.environ.get("SLURMTOPO_TEST_JOBS", count))
     seed = int(os.environ.get("SLURMTOPO_TEST_SEED", 1))
-    trials = []
+    trials: list[Trial] = []
+    stuck = []
     with Slurm(install) as slurm:
         while len(trials) * JOBS_OF_A_SITE < count:
             site = random_site(seed, install.release, JOBS_OF_A_SITE, is_busy)
-            trials.append(ask_slurm(slurm, site))
+            try:
+                trials.append(ask_slurm(slurm, site))
+            except TimeoutError:
+                # A few requests send a controller into an endless loop.
+                stuck.append(seed)
+                assert len(stuck) <= 1 + len(trials) // 10, stuck
             seed += 1
     verdicts: Counter[str] = Counter()
     wrong = []
@@ -34,7 +40,7 @@ def test_random_jobs(install, is_busy, count):
             if real != ours and not (real == "pending" and ours in ("waits", "never")):
                 wrong.append((real, ours, f"{job}\n  Slurm: {recorded}\n  model: {answers[job]}"))
     about_start = [each for each in wrong if {"starts", "unknown"} & set(each[:2])]
-    print(f"\n{install.version}: {dict(verdicts)}")
+    print(f"\n{install.version}: {dict(verdicts)}; stuck on the seeds {stuck}")
     print(f"{len(wrong)} wrong, {len(about_start)} of them about the start")
     print("\n".join(text for *_, text in wrong))
     assert len(verdicts) == 3

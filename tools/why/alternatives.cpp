@@ -22,6 +22,8 @@ struct Dial {
   Count asked = 1;
   Count least = 0;
   std::function<void(JobRequest&, Count)> set;
+  /// A job that starts may not start with less.
+  bool has_gaps = false;
 };
 
 bool starts_as_asked(const jobs::Answer& answer) {
@@ -77,8 +79,8 @@ class DialList {
   }
 
   void add_count(std::string_view change, Count JobRequest::* member) {
-    add({change, job_->*member, 1,
-         [member](JobRequest& job, Count value) { job.*member = value; }});
+    add({change, job_->*member, 1, [member](JobRequest& job, Count value) { job.*member = value; },
+         member == &JobRequest::tasks});
   }
 
   template <class Member>
@@ -130,11 +132,13 @@ class DialList {
     const jobs::NodeCount asked = *job_->nodes;
     const Count step = job_->segment > 0 && job_->segment < asked.least ? job_->segment : 1;
     const Count top = jobs::divide_up(std::max(asked.least, asked.most), step);
-    add({"fewer nodes", top, 1, [=](JobRequest& job, Count value) {
+    add({"fewer nodes", top, 1,
+         [=](JobRequest& job, Count value) {
            job.nodes = value == top
                            ? asked
                            : jobs::NodeCount{std::min(asked.least, value * step), value * step};
-         }});
+         },
+         true});
   }
 
   const JobRequest* job_;
@@ -176,12 +180,13 @@ class Finder {
       dial.set(job, value);
       return starts(job);
     };
-    for (const Count last = std::max(dial.least, top - nearby); top >= last; --top) {
+    for (const Count last = std::max(dial.least, top - (dial.has_gaps ? nearby : 0)); top >= last;
+         --top) {
       if (starts_at(top)) return true;
     }
     Count low = dial.least;
     // A partition may also have a least size.
-    while (low <= top && !starts_at(low)) low = std::max(low + 1, low * 4);
+    while (low <= top && !starts_at(low)) low = dial.has_gaps ? low * 4 : top + 1;
     if (low > top) return false;
     while (low < top) {
       const Count middle = top - ((top - low) / 2);

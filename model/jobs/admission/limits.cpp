@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/releases/scheduling.hpp"
+
 namespace slurmtopo::jobs {
 namespace {
 
@@ -24,9 +26,14 @@ void spread_memory_per_cpu(const Memory& limit, Demand& demand) {
 }
 
 /// Enough CPUs on each node for the memory that the job wants there.
-void add_cpus_for_memory(Count cpus, Demand& demand) {
+void add_cpus_for_memory(const Rules& rules, Count cpus, Demand& demand) {
   const Count before = demand.cpus_per_node;
   demand.cpus_per_node = cpus;
+  demand.has_cpus_for_memory = true;
+  if (!rules.has(behaviour::memory_limit_raises_tasks_cpus)) {
+    if (demand.tasks_per_node > 0) demand.cpus_per_task = divide_up(cpus, demand.tasks_per_node);
+    return;
+  }
   demand.cpus = std::max(demand.cpus, cpus);
   if (demand.tasks_per_node > 0) {
     demand.cpus_per_task = divide_up(cpus, demand.tasks_per_node);
@@ -53,6 +60,15 @@ Count expected_cpus_per_node(const PartitionRules& partition, const Demand& dema
 
 }  // namespace
 
+Obstacle check_required(const Cluster& cluster, const PartitionRules& partition,
+                        const Demand& demand) {
+  const NodeSet outside = demand.required - partition.nodes;
+  if (outside.empty()) return {};
+  return {.cause = Cause::outside_partition,
+          .name = cluster.names[outside.front()],
+          .span = partition.nodes_span};
+}
+
 Obstacle check_cpus(const PartitionRules& partition, const Demand& demand) {
   const Count allowed = times(partition.most_cpus_per_node.value, partition.nodes.size());
   if (demand.cpus <= std::min(allowed, partition.cpus)) return {};
@@ -77,12 +93,13 @@ Obstacle check_size_and_time(const PartitionRules& partition, const Demand& dema
     return beyond(Cause::partition_nodes, demand.least_nodes, {nodes, partition.nodes_span});
   }
   if (const Obstacle cpus = check_cpus(partition, demand)) return cpus;
-  if (demand.least_nodes < partition.least_nodes.value) {
+  if (demand.least_nodes > 0 && demand.least_nodes < partition.least_nodes.value) {
     return beyond(Cause::least_nodes, demand.least_nodes, partition.least_nodes);
   }
   if (demand.most_nodes > partition.most_nodes.value) {
     Obstacle above = beyond(Cause::most_nodes, demand.most_nodes, partition.most_nodes);
-    if (demand.has_implied_most) above.detail = "--ntasks";
+    if (demand.has_implied_most)
+      above.detail = "--ntasks, which this release takes as its most nodes";
     return above;
   }
   if (demand.time_limit > partition.most_time.value) {
@@ -92,7 +109,7 @@ Obstacle check_size_and_time(const PartitionRules& partition, const Demand& dema
 }
 
 /// Follows `_valid_pn_min_mem` in slurmctld/job_mgr.c.
-Obstacle fit_memory_limit(const PartitionRules& partition, Demand& demand) {
+Obstacle fit_memory_limit(const Rules& rules, const PartitionRules& partition, Demand& demand) {
   const Memory& limit = partition.most_memory;
   if (limit.size == 0) return {};
   if (demand.memory.is_per_cpu && limit.is_per_cpu) {
@@ -103,7 +120,7 @@ Obstacle fit_memory_limit(const PartitionRules& partition, Demand& demand) {
   if (limit.is_per_cpu) {
     const Count cpus = divide_up(asked, limit.size);
     if (cpus <= demand.cpus_per_node) return {};
-    add_cpus_for_memory(cpus, demand);
+    add_cpus_for_memory(rules, cpus, demand);
     demand.cpus_span = limit.span;
     return {};
   }
@@ -118,14 +135,14 @@ Obstacle fit_memory_limit(const PartitionRules& partition, Demand& demand) {
 }
 
 /// Follows `job_limits_check` in slurmctld/job_mgr.c.
-Obstacle check_limits(const PartitionRules& partition, Demand& demand) {
+Obstacle check_limits(const Rules& rules, const PartitionRules& partition, Demand& demand) {
   if (const Obstacle outside = check_size_and_time(partition, demand)) return outside;
   if (partition.partition->state == PartitionState::down) {
     return {.cause = Cause::partition_down, .span = partition.state_span};
   }
   const Memory before = demand.memory;
   if (!demand.has_memory) demand.memory = partition.default_memory;
-  const Obstacle above = fit_memory_limit(partition, demand);
+  const Obstacle above = fit_memory_limit(rules, partition, demand);
   if (above) demand.memory = before;
   return above;
 }

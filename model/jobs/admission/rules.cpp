@@ -50,6 +50,10 @@ void read_defaults(const Values& own, const Values& global, PartitionRules& rule
 /// Follows `_setup_cr_type` in plugins/select/cons_tres/job_test.c.
 void read_selection(const Values& own, const Values& global, PartitionRules& rules) {
   std::string words = to_lower(global["SelectTypeParameters"].text);
+  if (!shares_nodes_by_resource(global.cluster())) {
+    rules.tracks_memory = has_word(words, "cr_memory");
+    return;
+  }
   rules.takes_least_loaded = has_word(words, "cr_lln") || own["LLN"].is_on();
   rules.tracks_memory = tracks_memory(global.cluster());
   const auto unit_in = [](std::string_view list) {
@@ -99,9 +103,9 @@ PartitionRules read_partition(const Cluster& cluster, const Partition& partition
   read_defaults(own, global, rules);
   read_selection(own, global, rules);
   const Placement placement(cluster, partition);
-  if (placement.kind() != TopologyKind::flat) {
+  rules.why_topology_is_not_modelled = placement.why_not_modelled();
+  if (placement.kind() != TopologyKind::flat && placement.why_not_modelled().empty()) {
     rules.topology = &resolve(cluster, *cluster.topology_of(partition));
-    rules.why_topology_is_not_modelled = placement.why_not_modelled();
   }
   return rules;
 }

@@ -58,7 +58,7 @@ struct PartitionRules {
   Unit unit = Unit::core;
   bool tracks_memory = true;
   bool takes_least_loaded = false;
-  /// Null where none places its jobs.
+  /// A tree or blocks; null where neither places its jobs.
   const ResolvedTopology* topology = nullptr;
   std::string_view why_topology_is_not_modelled;
 };

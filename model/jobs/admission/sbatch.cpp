@@ -52,7 +52,7 @@ void follow_hint(const Rules& rules, Demand& demand) {
       (has_layout && rules.has(behaviour::hint_yields_to_any_layout))) {
     return;
   }
-  if (hint == "compute_bound") demand.sockets = demand.cores = 0;
+  demand.sockets = demand.cores = 0;
   if (hint == "memory_bound") demand.cores = 1;
   if (hint == "multithread") {
     demand.tasks_per_core = no_limit;
@@ -81,12 +81,14 @@ Obstacle find_nodes(const Cluster& cluster, const Hosts& hosts, NodeSet& nodes) 
 }
 
 /// Follows `_opt_verify` in sbatch/opt.c and `slurm_opt_create_job_desc` in common/slurm_opt.c.
-void count_tasks(Demand& demand) {
+void count_tasks(const Rules& rules, Demand& demand) {
   const JobRequest& job = *demand.request;
   Count& least = demand.least_nodes;
   Count& most = demand.most_nodes;
   least = job.nodes ? job.nodes->least : demand.required.size();
   most = job.nodes ? job.nodes->most : 0;
+  if (!rules.has(behaviour::nodelist_may_exceed_job))
+    least = std::max<Count>(least, demand.required.size());
   const bool is_fixed = most == least || most == 0;
   Count tasks = std::max<Count>(job.tasks, 1);
   if (least > 0 && job.tasks > 0) {
@@ -94,6 +96,7 @@ void count_tasks(Demand& demand) {
     least = std::min(least, tasks);
   } else if (job.tasks == 0 && is_fixed && job.tasks_per_node > 0) {
     tasks = std::max<Count>(least, 1) * job.tasks_per_node;
+    if (!rules.has(behaviour::controller_counts_tasks)) demand.tasks = tasks;
   } else if (least > 0 && is_fixed) {
     tasks = least;
     for (const Count factor : {demand.sockets, demand.cores, demand.threads}) {
@@ -134,7 +137,7 @@ Obstacle read_options(const Rules& rules, Demand& demand) {
   demand.has_memory = job.memory_per_node || job.memory_per_cpu;
   demand.time_limit = job.time_limit;
   follow_hint(rules, demand);
-  count_tasks(demand);
+  count_tasks(rules, demand);
   return settle_gres(rules, demand, false);
 }
 

@@ -67,7 +67,8 @@ class Submitter {
   /// Follows `_figure_out_num_tasks`.
   Obstacle count_tasks() {
     Demand& demand = *demand_;
-    demand.least_nodes = std::max<Count>(demand.least_nodes, 1);
+    if (rules_->has(behaviour::controller_counts_tasks))
+      demand.least_nodes = std::max<Count>(demand.least_nodes, 1);
     demand.has_task_count = demand.tasks > 0;
     if (demand.tasks == 0) {
       demand.tasks = demand.least_nodes * std::max(job_->tasks_per_gpu, demand.tasks_per_node);
@@ -154,13 +155,10 @@ class Submitter {
   /// Follows `_valid_job_part`.
   Obstacle check_partitions() {
     Demand& demand = *demand_;
-    const Obstacle refusal = enforce([&](const PartitionRules& partition) -> Obstacle {
-      const NodeSet outside = demand.required - partition.nodes;
-      if (outside.empty() || partition.needs_reservation)
-        return check_size_and_time(partition, demand);
-      return {.cause = Cause::outside_partition,
-              .name = rules_->cluster->names[outside.front()],
-              .span = partition.nodes_span};
+    const Obstacle refusal = enforce([&](const PartitionRules& partition) {
+      const Obstacle outside = check_required(*rules_->cluster, partition, demand);
+      return outside && !partition.needs_reservation ? outside
+                                                     : check_size_and_time(partition, demand);
     });
     if (refusal) return refusal;
     const auto& partitions = submission_->partitions;
@@ -175,7 +173,7 @@ class Submitter {
           {.cause = Cause::most_nodes, .asked = demand.least_nodes, .limit = most, .span = span});
     }
     const Count most = demand.most_nodes > 0 ? demand.most_nodes : no_limit;
-    if (most >= least) demand.least_nodes = std::max(demand.least_nodes, least);
+    if (most >= least) demand.least_nodes = std::max({demand.least_nodes, least, Count{1}});
     if (!enforces() || most >= least) return {};
     return blame(lowest,
                  {.cause = Cause::least_nodes, .asked = most, .limit = least, .span = least_span});
@@ -207,7 +205,7 @@ class Submitter {
     if (!demand_->has_memory || !enforces()) return {};
     return enforce([this](const PartitionRules& partition) {
       Demand trial = *demand_;
-      return fit_memory_limit(partition, trial);
+      return fit_memory_limit(*rules_, partition, trial);
     });
   }
 

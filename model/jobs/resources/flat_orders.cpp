@@ -1,8 +1,10 @@
 // Follows `_eval_nodes_consec` and `_eval_nodes_lln` in plugins/topology/common/eval_nodes.c.
 
 #include <algorithm>
+#include <map>
 
 #include "model/jobs/resources/orders.hpp"
+#include "model/releases/scheduling.hpp"
 
 namespace slurmtopo::jobs {
 namespace {
@@ -22,7 +24,7 @@ std::vector<Neighbours> find_neighbours(std::span<Stretch> stretches, const Tall
   NodeId end = 0;
   for (Stretch& stretch : stretches) {
     if (!stretch.is_required && tally.share(stretch).cpus == 0) continue;
-    const std::uint64_t rank = tally.offer(stretch).rank;
+    const std::uint64_t rank = stretch.rank;
     const bool joins = !runs.empty() && end == stretch.nodes.begin &&
                        (is_contiguous || runs.back().supply.nodes == 0 || runs.back().rank == rank);
     if (!joins) runs.push_back({.stretches = {&stretch, 0}});
@@ -86,6 +88,28 @@ void take_run(const Neighbours& run, Tally& tally) {
   }
 }
 
+/// A release that `miscounts` counts the CPUs of the last node that it looked at. That is the one
+/// that it takes only if it is as free as the one before; else it is the last that is left.
+void take_by_load(std::vector<Stretch>& stretches, Tally& tally, bool miscounts) {
+  std::vector<Stretch*> order(stretches.size());
+  std::ranges::transform(stretches, order.begin(), [](Stretch& stretch) { return &stretch; });
+  std::ranges::stable_sort(order, [&tally](const Stretch* left, const Stretch* right) {
+    const Offer& one = tally.offer(*left);
+    const Offer& other = tally.offer(*right);
+    return one.free_cpus * other.room->cpus > other.free_cpus * one.room->cpus;
+  });
+  auto last = stretches.rbegin();
+  Count free_before = 0;
+  for (Stretch* stretch : order) {
+    for (; stretch->size() > 0 && !tally.is_done(); ++stretch->nodes.begin) {
+      while (last->size() == 0) ++last;
+      const Count free = tally.offer(*stretch).free_cpus;
+      const Stretch& counted = free == free_before || !miscounts ? *stretch : *last;
+      if (tally.take_as(stretch->nodes.begin, stretch->offer, counted.offer)) free_before = free;
+    }
+  }
+}
+
 }  // namespace
 
 bool take_neighbours(const Bid& bid, const Goal& goal, std::vector<Stretch> stretches,
@@ -99,34 +123,42 @@ bool take_neighbours(const Bid& bid, const Goal& goal, std::vector<Stretch> stre
   if (is_contiguous && !tally.taken().empty()) {
     std::erase_if(runs, [](const Neighbours& run) { return !run.has_required; });
   }
-  while (!runs.empty() && !tally.is_done()) {
-    auto best = runs.begin();
-    for (auto run = best + 1; run != runs.end(); ++run) {
+  // Then only the lightest that are left compete.
+  const bool goes_by_rank = !is_contiguous && tally.taken().empty();
+  if (goes_by_rank && runs.size() > 1) std::ranges::stable_sort(runs, {}, &Neighbours::rank);
+  for (auto first = runs.begin(); first != runs.end() && !tally.is_done(); ++first) {
+    auto best = first;
+    for (auto run = first + 1; run != runs.end() && (!goes_by_rank || run->rank == first->rank);
+         ++run) {
       if (is_better(*run, *best, tally, is_contiguous)) best = run;
     }
     if (is_contiguous && !tally.suffices(best->supply)) break;
     take_run(*best, tally);
-    runs.erase(best);
+    std::rotate(first, best, best + 1);
   }
   return tally.suffices({});
 }
 
-bool take_least_loaded(const Goal& goal, std::vector<Stretch> stretches, Tally& tally) {
+bool take_lightest(const Goal& goal, std::vector<Stretch> stretches, Tally& tally) {
   tally.begin(goal, false);
   if (!tally.take_required(stretches)) return false;
-  if (tally.is_done()) return tally.is_met();
-  std::ranges::stable_sort(stretches, [&tally](const Stretch& left, const Stretch& right) {
-    const Offer& one = tally.offer(left);
-    const Offer& other = tally.offer(right);
-    if (one.rank != other.rank) return one.rank < other.rank;
-    return one.free_cpus * other.room->cpus > other.free_cpus * one.room->cpus;
-  });
-  for (const Stretch& stretch : stretches) {
-    for (NodeId node = stretch.nodes.begin;
-         node < stretch.nodes.end && !stretch.is_required && !tally.is_done(); ++node) {
-      if (!tally.take_anew(node, stretch.offer)) break;
-    }
+  tally.match_shares();
+  std::ranges::stable_sort(stretches, {}, &Stretch::rank);
+  for (Stretch& stretch : stretches) {
+    if (!stretch.is_required) tally.take_from(stretch);
   }
+  return tally.is_enough();
+}
+
+bool take_least_loaded(const Bid& bid, const Goal& goal, std::vector<Stretch> stretches,
+                       Tally& tally) {
+  tally.begin(goal, false);
+  if (!tally.take_required(stretches)) return false;
+  std::erase_if(stretches, [](const Stretch& stretch) { return stretch.is_required; });
+  std::map<std::uint64_t, std::vector<Stretch>> by_rank;
+  for (const Stretch& stretch : stretches) by_rank[stretch.rank].push_back(stretch);
+  for (auto& [rank, alike] : by_rank)
+    take_by_load(alike, tally, bid.rules->has(behaviour::least_loaded_counts_last_node));
   return tally.is_enough();
 }
 
@@ -136,8 +168,7 @@ bool take_one(const Goal& goal, std::vector<Stretch> stretches, Tally& tally) {
   if (std::ranges::any_of(stretches, &Stretch::is_required)) {
     std::erase_if(stretches, [](const Stretch& stretch) { return !stretch.is_required; });
   }
-  std::ranges::stable_sort(
-      stretches, {}, [&tally](const Stretch& each) { return tally.offer(each).room->weight; });
+  std::ranges::stable_sort(stretches, {}, [](const Stretch& each) { return each.rank >> 8U; });
   for (const Stretch& stretch : stretches) {
     for (NodeId node = stretch.nodes.begin; node < stretch.nodes.end; ++node) {
       tally.taken().clear();

@@ -22,7 +22,12 @@ class Handout {
     Count room = 0;
     for (const Taken& each : taken_) room += each.size() * task_room(each);
     const Count tasks = task_count();
-    if (room < tasks && (!shares_cpus() || job_->takes_whole_nodes)) {
+    const bool must_fit = bid_->rules->has(behaviour::tasks_must_fit);
+    if (must_fit && tasks < nodes_ && !job_->gres.empty() && !job_->takes_whole_nodes &&
+        bid_->partition->unit == Unit::core) {
+      return {.cause = Cause::nodes_without_tasks, .asked = nodes_, .limit = tasks};
+    }
+    if (must_fit && room < tasks && (!shares_cpus() || job_->takes_whole_nodes)) {
       return {.cause = Cause::tasks_do_not_fit, .asked = tasks, .limit = room};
     }
     const bool counts_memory =
@@ -168,7 +173,7 @@ class Handout {
 }  // namespace
 
 Obstacle hand_out(const Bid& bid, std::span<const Offer> offers, std::span<const Taken> taken) {
-  return Handout(bid, offers, taken).run();
+  return bid.rules->shares_nodes ? Handout(bid, offers, taken).run() : Obstacle{};
 }
 
 }  // namespace slurmtopo::jobs

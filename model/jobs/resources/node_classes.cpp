@@ -51,7 +51,6 @@ Room idle_room(const Rules& rules, const NodeKind& kind) {
             .threads = std::clamp(layout.threads_per_core, 1U, most_cpus),
             .cpus = layout.cpus,
             .real_memory = bounded(kind.real_memory),
-            .weight = kind.weight,
             .free_memory = bounded(kind.job_memory)};
   room.cpus_per_core = layout.cpus == layout.cores() ? 1 : room.threads;
   room.free_cores.assign(std::clamp(layout.sockets, 1U, most_cpus), room.cores_per_socket);
@@ -114,13 +113,15 @@ NodeClasses::NodeClasses(const Rules& rules, const State& state) {
     of_kind.push_back(class_of(idle_room(rules, kind), std::nullopt));
   }
   for (const NodeLine& line : cluster.node_lines) {
-    if (line.nodes.end > line.nodes.begin) extend(idle_, {line.nodes.end, of_kind[line.kind]});
+    if (line.nodes.end > line.nodes.begin)
+      extend(idle_, {line.nodes.end, of_kind[line.kind], cluster.node_kinds[line.kind].weight});
   }
   if (!state.allocations.empty()) add_busy_nodes(rules, state);
 }
 
 void NodeClasses::extend(std::vector<Piece>& pieces, Piece piece) {
-  if (!pieces.empty() && pieces.back().index == piece.index) pieces.pop_back();
+  if (!pieces.empty() && pieces.back().index == piece.index && pieces.back().weight == piece.weight)
+    pieces.pop_back();
   pieces.push_back(piece);
 }
 
@@ -134,7 +135,7 @@ std::uint32_t NodeClasses::class_of(Room room, std::optional<std::uint32_t> idle
 void NodeClasses::add_busy_nodes(const Rules& rules, const State& state) {
   const NodeSet all = rules.cluster->all_nodes();
   std::vector<std::uint32_t> of_node;
-  divide(all, true, [&](NodeSet::Run run, std::uint32_t index) { of_node.resize(run.end, index); });
+  divide(all, true, [&](NodeSet::Run run, Piece piece) { of_node.resize(run.end, piece.index); });
   for (const Allocation& job : state.allocations) {
     const PartitionRules* partition = rules.partition(job.partition);
     // The nodes of a job are mostly alike, before and after.
@@ -149,7 +150,8 @@ void NodeClasses::add_busy_nodes(const Rules& rules, const State& state) {
       of_node[node] = step->second;
     }
   }
-  for (const NodeId node : all) extend(busy_, {node + 1, of_node[node]});
+  for (const NodeId node : all)
+    extend(busy_, {node + 1, of_node[node], rules.cluster->kind_of(node).weight});
 }
 
 }  // namespace slurmtopo::jobs

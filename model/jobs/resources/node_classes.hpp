@@ -22,7 +22,7 @@ struct GresCount {
   auto operator<=>(const GresCount&) const = default;
 };
 
-/// All that the scheduler sees of a node, but for its features and its place in the topology.
+/// All that the scheduler sees of a node, but for its features, weight and place in the topology.
 struct Room {
   Count cores_per_socket = 1;
   Count threads = 1;
@@ -31,7 +31,6 @@ struct Room {
   Count cpus = 1;
   Count real_memory = 1;
   Count disk = 0;
-  std::uint32_t weight = 1;
   /// `RestrictedCoresPerGPU`.
   Count cores_per_gpu = 0;
 
@@ -57,31 +56,31 @@ struct NodeClass {
 /// Sorts a cluster's nodes into classes, as they are now and as they are when idle.
 class NodeClasses {
  public:
+  /// Neighbours of one class and weight. It begins where the one before it ends.
+  struct Piece {
+    NodeId end = 0;
+    std::uint32_t index = 0;
+    std::uint32_t weight = 0;
+  };
+
   NodeClasses(const Rules& rules, const State& state);
 
   [[nodiscard]] const NodeClass& operator[](std::uint32_t index) const { return classes_[index]; }
   [[nodiscard]] std::size_t size() const { return classes_.size(); }
 
-  /// Calls `visit(run, class index)` for `nodes`, in order. It costs a step a run, not a node.
+  /// Calls `visit(run, piece)` for `nodes`, in order. It costs a step a run, not a node.
   void divide(const NodeSet& nodes, bool as_idle, const auto& visit) const {
     const std::vector<Piece>& pieces = as_idle || busy_.empty() ? idle_ : busy_;
     auto piece = pieces.begin();
     for (auto [node, end] : nodes.runs()) {
       if (piece->end <= node)
         piece = std::ranges::upper_bound(piece, pieces.end(), node, {}, &Piece::end);
-      for (; piece->end < end; node = (piece++)->end)
-        visit(NodeSet::Run{node, piece->end}, piece->index);
-      visit(NodeSet::Run{node, end}, piece->index);
+      for (; piece->end < end; node = (piece++)->end) visit(NodeSet::Run{node, piece->end}, *piece);
+      visit(NodeSet::Run{node, end}, *piece);
     }
   }
 
  private:
-  /// It begins where the one before it ends.
-  struct Piece {
-    NodeId end = 0;
-    std::uint32_t index = 0;
-  };
-
   static void extend(std::vector<Piece>& pieces, Piece piece);
   std::uint32_t class_of(Room room, std::optional<std::uint32_t> idle);
   void add_busy_nodes(const Rules& rules, const State& state);

@@ -36,13 +36,12 @@ class Offerer {
 
   Obstacle run() {
     *offer_ = {.room = room_, .cpus_per_core = room_->cpus_per_core};
+    if (!bid_->rules->shares_nodes) return offer_whole_node();
     for (const auto step : {&Offerer::count_gres, &Offerer::check_layout, &Offerer::count_cpus,
                             &Offerer::limit_gres, &Offerer::limit_by_memory}) {
       if (const Obstacle obstacle = (this->*step)()) return obstacle;
     }
     offer_->worth = times(offer_->cpus, std::max<Count>(offer_->gpus, 1));
-    const auto few_gpus = static_cast<std::uint64_t>(0xFF - std::min<Count>(near_gpus_, 0xFF));
-    offer_->rank = (std::uint64_t{room_->weight} << 8U) | few_gpus;
     return {};
   }
 
@@ -65,15 +64,33 @@ class Offerer {
     for (std::size_t index = 0; index < job_->gres.size(); ++index) {
       const GresDemand& gres = job_->gres[index];
       Count& count = offer_->gres[index];
+      const Count least = std::max({Count{1}, gres.per_node, gres.per_socket, gres.per_task});
+      Count largest = 0;
       for (const GresCount& free : room_->free_gres) {
-        if (free.name == gres.name && (gres.type.empty() || free.type == gres.type))
+        if (free.name != gres.name || (!gres.type.empty() && free.type != gres.type)) continue;
+        largest = std::max(largest, free.count);
+        // Types add up only where gres.conf gives the controller a record of each device.
+        if (free.count >= least || bid_->rules->cluster->gres_conf || !bid_->rules->shares_nodes)
           count += free.count;
       }
-      const Count least = std::max({Count{1}, gres.per_node, gres.per_socket, gres.per_task});
+      count = std::max(count, largest);
       if (count < least)
         return about(gres, lack(count == 0 ? Cause::lacks_gres : Cause::gres, least, count));
     }
     return {};
+  }
+
+  /// Follows `_job_count_bitmap` and `_get_avail_cpus` in plugins/select/linear/select_linear.c.
+  Obstacle offer_whole_node() {
+    if (const Obstacle obstacle = count_gres()) return obstacle;
+    if (const Obstacle obstacle = check_layout()) return obstacle;
+    const Count asked = times(job_->tasks_per_node, job_->cpus_per_task);
+    offer_->worth = offer_->cpus = asked > 0 ? std::min(asked, room_->cpus) : room_->cpus;
+    if (!bid_->partition->tracks_memory || bid_->purpose != Bid::Purpose::start) return {};
+    const Memory& memory = job_->memory;
+    const Count needed = memory.size == 0 ? room_->real_memory
+                                          : times(memory.size, memory.is_per_cpu ? room_->cpus : 1);
+    return needed > room_->free_memory ? lack_of(memory, needed, room_->free_memory) : Obstacle{};
   }
 
   Obstacle check_layout() { return check_hardware(*job_, *room_); }
@@ -229,7 +246,7 @@ class Offerer {
       offer_->gres_limits[index] = limit == no_limit ? 0 : limit;
       if (!gres.is_gpu()) continue;
       offer_->gpus += count;
-      near_gpus_ += std::min(count, limit);
+      offer_->usable_gpus += std::min(count, limit);
     }
     return {};
   }
@@ -291,46 +308,9 @@ class Offerer {
   Offer* offer_;
   /// By `MaxCPUsPerNode`.
   bool is_capped_ = false;
-  Count near_gpus_ = 0;
 };
 
 }  // namespace
-
-/// Follows `_set_gpu_defaults` and `_job_test`, and `_resolve_shared_status` in
-/// slurmctld/node_scheduler.c.
-Bid::Bid(const Rules& cluster, const PartitionRules& in, Demand job, Purpose why)
-    : rules(&cluster), partition(&in), demand(std::move(job)), purpose(why) {
-  demand.takes_whole_nodes = demand.request->exclusive == Exclusive::node ||
-                             !cluster.shares_nodes || in.sharing.mode == Sharing::Mode::whole_nodes;
-  if (demand.request->overcommits && demand.cpus == demand.least_nodes) {
-    for (const Count factor : {demand.sockets, demand.cores, demand.threads}) {
-      demand.cpus = times(demand.cpus, std::max<Count>(factor, 1));
-    }
-  }
-  for (GresDemand& gres : demand.gres) {
-    has_job_gres |= gres.per_job > 0;
-    if (!gres.is_gpu() || !cluster.tracks_gres) continue;
-    if (!demand.has_cpus_per_task) gres.default_cpus_each = in.default_cpus_per_gpu;
-    if (const Count cpus = times(gres.per_task, gres.default_cpus_each.value);
-        cpus > demand.cpus_per_task) {
-      demand.cpus_per_task = cpus;
-      demand.cpus_span = gres.default_cpus_each.span;
-    }
-    if (const auto [size, span] = in.default_memory_per_gpu; gres.memory_each.size == 0) {
-      gres.memory_each = {size, false, "DefMemPerGPU", span};
-    }
-    takes_memory_by_gpu |= gres.memory_each.size > 0 && !demand.has_memory;
-    const Count each_node =
-        gres.per_node > 0 ? gres.per_node : times(gres.per_socket, demand.sockets);
-    const Count by_tasks = gres.per_task > 0 ? times(gres.per_task, demand.tasks_per_node) : 1;
-    const Count in_all = gres.per_job > 0 ? gres.per_job : times(each_node, demand.least_nodes);
-    if (gres.cpus_each > 0 || !demand.has_cpus_per_task)
-      counted_cpus_per_gpu = gres.cpus_each > 0 ? gres.cpus_each : demand.first_cpus_per_gpu;
-    has_cpus_per_gpu |= gres.cpus_or_default() > 0;
-    gres_cpus_per_node += times(counted_cpus_per_gpu, each_node > 0 ? each_node : by_tasks);
-    gres_cpus += times(counted_cpus_per_gpu, in_all);
-  }
-}
 
 /// Follows `_build_node_list` in slurmctld/node_scheduler.c.
 Obstacle check_hardware(const Demand& job, const Room& room) {

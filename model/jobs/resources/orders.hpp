@@ -12,8 +12,12 @@ namespace slurmtopo::jobs {
 bool take_neighbours(const Bid& bid, const Goal& goal, std::vector<Stretch> stretches,
                      Tally& tally);
 
+/// By weight alone, as for `--spread-job`.
+bool take_lightest(const Goal& goal, std::vector<Stretch> stretches, Tally& tally);
+
 /// By weight, and then the least loaded first.
-bool take_least_loaded(const Goal& goal, std::vector<Stretch> stretches, Tally& tally);
+bool take_least_loaded(const Bid& bid, const Goal& goal, std::vector<Stretch> stretches,
+                       Tally& tally);
 
 /// The first node that is enough by itself.
 bool take_one(const Goal& goal, std::vector<Stretch> stretches, Tally& tally);

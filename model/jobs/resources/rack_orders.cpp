@@ -34,8 +34,7 @@ class RackPicker {
     tally_->match_shares();
     if (!find_heaviest()) return false;
     for (Stretch& stretch : window_) {
-      if (tally_->offer(stretch).rank < heaviest_ && stretch.size() > 0 &&
-          tally_->take_all(stretch))
+      if (stretch.rank < heaviest_ && stretch.size() > 0 && tally_->take_all(stretch))
         use_up(stretch);
     }
     if (tally_->is_done()) return tally_->is_met();
@@ -69,7 +68,7 @@ class RackPicker {
 
   bool find_heaviest() {
     std::map<std::uint64_t, std::vector<const Stretch*>> by_rank;
-    for (const Stretch& stretch : window_) by_rank[tally_->offer(stretch).rank].push_back(&stretch);
+    for (const Stretch& stretch : window_) by_rank[stretch.rank].push_back(&stretch);
     Supply supply;
     for (const auto& [rank, stretches] : by_rank) {
       heaviest_ = rank;
@@ -82,7 +81,7 @@ class RackPicker {
   void add_waiting(Window rack) {
     Supply supply;
     for (const Stretch& stretch : rack) {
-      if (tally_->offer(stretch).rank <= heaviest_) tally_->add(stretch, supply);
+      if (stretch.rank <= heaviest_) tally_->add(stretch, supply);
     }
     if (supply.nodes == 0) return;
     waiting_.push_back({rack, supply.nodes});
@@ -91,7 +90,7 @@ class RackPicker {
 
   void take_rack(Window rack) {
     for (Stretch& stretch : rack) {
-      if (tally_->offer(stretch).rank <= heaviest_) tally_->take_from(stretch);
+      if (stretch.rank <= heaviest_) tally_->take_from(stretch);
     }
   }
 
@@ -140,13 +139,11 @@ Window best_window(Window all, const Reach& reach, const Tally& tally) {
     std::pair<std::uint64_t, Count> order{UINT64_MAX, 0};
     Count cpus = 0;
     for (const Stretch& stretch : window) {
-      order = {std::min(order.first, tally.offer(stretch).rank), order.second + stretch.size()};
+      order = {std::min(order.first, stretch.rank), order.second + stretch.size()};
       cpus += stretch.size() * tally.offer(stretch).cpus;
     }
     if (cpus < tally.cpus_lacking() || (!best.empty() && order > best_order)) continue;
-    if (!tally.has_nodes_enough(reach.limits_groups() ? nodes_within_reach(window, reach)
-                                                      : order.second))
-      continue;
+    if (!tally.has_nodes_enough(nodes_within_reach(window, reach))) continue;
     best = window;
     best_order = order;
   }
@@ -183,11 +180,9 @@ bool has_segments(const Bid& bid, const Goal& goal) {
 }  // namespace
 
 Count nodes_within_reach(std::span<const Stretch> window, const Reach& reach) {
+  if (!reach.limits_groups()) return size_of(window);
   std::vector<Count> groups;
-  for (const auto group : aligned_runs(window, reach.limits_groups() ? reach.group : UINT32_MAX)) {
-    Count& nodes = groups.emplace_back();
-    for (const Stretch& stretch : group) nodes += stretch.size();
-  }
+  for (const auto group : aligned_runs(window, reach.group)) groups.push_back(size_of(group));
   std::ranges::sort(groups, std::greater{});
   groups.resize(reach.most_groups);
   return std::reduce(groups.begin(), groups.end());

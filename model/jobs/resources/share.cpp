@@ -202,6 +202,8 @@ class Matcher {
 }  // namespace
 
 Share share_of(const Bid& bid, const Offer& offer, const Progress& progress) {
+  if (!bid.rules->shares_nodes)
+    return {.cpus = offer.cpus, .tasks = offer.cpus, .gres = offer.gres};
   return Matcher(bid, offer, progress).run();
 }
 

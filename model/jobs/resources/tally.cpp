@@ -43,8 +43,10 @@ bool Tally::take_all(const Stretch& stretch) {
   return is_useful;
 }
 
-bool Tally::take_anew(NodeId node, std::uint32_t offer) {
-  const Share own = share_of(*bid_, offers_[offer], progress_);
+bool Tally::take_as(NodeId node, std::uint32_t offer, std::uint32_t counted) {
+  Share own = share_of(*bid_, offers_[offer], progress_);
+  if (own.cpus > 0 && counted != offer)
+    own.cpus = share_of(*bid_, offers_[counted], progress_).cpus;
   return own.cpus > 0 && take(node, offer, own);
 }
 
@@ -89,18 +91,20 @@ bool Tally::has_gres() const {
   return true;
 }
 
-bool Tally::take(NodeId node, std::uint32_t offer, Share share) {
+std::optional<Count> Tally::trimmed(const Offer& offer, const Share& share) const {
   const Demand& job = bid_->demand;
-  const Offer& whole = offers_[offer];
-  Count left = whole.cpus;
   // Slurm holds back the smallest unit for each node that is still to come.
-  const Count unit = whole.cpus_per_core *
-                     (bid_->partition->unit == Unit::socket ? whole.room->cores_per_socket : 1);
-  const Count spare = spare_cpus_ - (std::max<Count>(progress_.nodes_left - 1, 0) * unit);
-  if (share.cpus > spare && !job.takes_whole_nodes) {
-    const Count for_gres = share.gres_cpus > 0 ? share.gres_cpus : bid_->gres_cpus_per_node;
-    left = share.cpus = std::max({spare, job.cpus_per_node, for_gres});
-  }
+  const Count cores = bid_->partition->unit == Unit::socket ? offer.room->cores_per_socket : 1;
+  const Count spare =
+      spare_cpus_ - (std::max<Count>(progress_.nodes_left - 1, 0) * cores * offer.cpus_per_core);
+  if (share.cpus <= spare || job.takes_whole_nodes) return std::nullopt;
+  return std::max(
+      {spare, job.cpus_per_node, share.gres_cpus > 0 ? share.gres_cpus : bid_->gres_cpus_per_node});
+}
+
+bool Tally::take(NodeId node, std::uint32_t offer, Share share) {
+  Count left = offers_[offer].cpus;
+  if (const auto cpus = trimmed(offers_[offer], share)) left = share.cpus = *cpus;
   const bool is_taken = !bid_->has_job_gres || take_gres(share);
   if (bid_->has_job_gres) left = is_taken ? share.cpus : 0;
   Taken* last = taken_.empty() ? nullptr : &taken_.back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,12 +13,23 @@ struct Stretch {
   NodeSet::Run nodes;
   /// An index into the offers.
   std::uint32_t offer = 0;
+  /// Lower is taken first: by `Weight`, and in the last byte by the most GPUs.
+  std::uint64_t rank = 0;
   /// Their block or leaf switch, where that matters.
   std::uint32_t unit = 0;
   bool is_required = false;
 
+  [[nodiscard]] Stretch with(NodeSet::Run run) const {
+    return {run, offer, rank, unit, is_required};
+  }
   [[nodiscard]] Count size() const { return nodes.end - nodes.begin; }
 };
+
+inline Count size_of(std::span<const Stretch> stretches) {
+  Count size = 0;
+  for (const Stretch& stretch : stretches) size += stretch.size();
+  return size;
+}
 
 /// What a search is to find.
 struct Goal {
@@ -64,12 +76,16 @@ class Tally {
   /// Takes all, even beyond the job's need. False if one is of no use.
   bool take_all(const Stretch& stretch);
   /// Takes one node, with its share worked out anew. False if it is of no use.
-  bool take_anew(NodeId node, std::uint32_t offer);
+  bool take_anew(NodeId node, std::uint32_t offer) { return take_as(node, offer, offer); }
+  /// The same, but it counts the CPUs of another offer.
+  bool take_as(NodeId node, std::uint32_t offer, std::uint32_t counted);
   /// The same for each required node.
   bool take_required(std::span<const Stretch> stretches);
 
   [[nodiscard]] const Offer& offer(const Stretch& stretch) const { return offers_[stretch.offer]; }
   [[nodiscard]] const Share& share(const Stretch& stretch) const { return shares_[stretch.offer]; }
+  /// What a share is cut down to, if it has more CPUs than the job can use now.
+  [[nodiscard]] std::optional<Count> trimmed(const Offer& offer, const Share& share) const;
   void add(const Stretch& stretch, Supply& supply) const;
   /// Whether these nodes would give the least that the job lacks.
   [[nodiscard]] bool suffices(const Supply& supply) const;
