@@ -45,6 +45,13 @@ class RecordBuilder {
     add("ThreadsPerCore", std::to_string(node.layout.threads_per_core));
     add("CPUs", std::to_string(node.layout.cpus));
     add("RealMemory", std::to_string(node.real_memory));
+    if (node.tmp_disk > 0) add("TmpDisk", std::to_string(node.tmp_disk));
+    if (node.system_memory > 0) add("MemSpecLimit", std::to_string(node.system_memory));
+    add("CpuSpecList", node.system_cpus);
+    // Once a slurmd has chosen the cores, both are printed.
+    if (node.system_cores > 0 && node.system_cpus.empty()) {
+      add("CoreSpecCount", std::to_string(node.system_cores));
+    }
     add("Weight", std::to_string(node.weight));
     add("Features", node.features);
     add("Gres", node.gres);

@@ -212,10 +212,10 @@ GPUS = SETTINGS + (
     "job, old, new, evidence",
     [
         ("--array=1-9 -C new", "=new,", "=", "no node would have the feature 'new'"),
-        ("-C 'new&ib'", "=new,ib", "=new", "too few nodes would match 'new&ib'"),
+        ("-C 'new&ib'", "=new,ib", "=new", "the constraint 'new&ib'"),
         ("--gres=gpu:h100:1", "h100", "a100", "no node would have 'gpu:h100'"),
         ("-p q", "PartitionName=q", "PartitionName=r", "partition 'q' would be removed"),
-        ("-p q -N4", "Nodes=n[01-04]", "Nodes=n[01-03]", "4 nodes would not fit"),
+        ("-p q -N4", "Nodes=n[01-04]", "Nodes=n[01-03]", "it needs 4 nodes"),
     ],
 )
 def test_jobs_that_a_change_would_strand_are_named(install, daemon, job, old, new, evidence):

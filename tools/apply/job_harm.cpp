@@ -1,128 +1,102 @@
 #include "tools/apply/job_harm.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ctime>
 
-#include "model/base/error.hpp"
+#include "model/base/text.hpp"
 #include "model/cluster/feature_index.hpp"
+#include "model/cluster/settings.hpp"
 #include "model/gpu/node_gres.hpp"
-#include "model/jobs/placement.hpp"
-#include "model/topology/resolved.hpp"
+#include "model/jobs/reason.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/hostlist/hostlist.hpp"
-#include "parsers/jobs/constraint.hpp"
-#include "tools/apply/live_differences.hpp"
+#include "parsers/scontrol/live_cluster.hpp"
+#include "parsers/scontrol/live_jobs.hpp"
+#include "tools/apply/partition_changes.hpp"
 
 namespace slurmtopo::apply {
 namespace {
 
-/// `wanted` is "gpu" or "gpu:h100".
-NodeSet nodes_with_gres(const Cluster& cluster, std::string_view wanted) {
-  const std::size_t colon = wanted.find(':');
+using jobs::JobRequest;
+using jobs::Verdict;
+
+NodeSet nodes_with_gres(const Cluster& cluster, const jobs::CountedName& wanted) {
   const auto type =
-      colon == std::string_view::npos ? std::nullopt : std::optional(wanted.substr(colon + 1));
+      wanted.type.empty() ? std::nullopt : std::optional<std::string_view>(wanted.type);
   NodeSetUnion nodes;
   for (const NodeKind& kind : cluster.node_kinds) {
-    if (count_of(cluster.derived<NodeGres>().of(kind), wanted.substr(0, colon), type) > 0) {
+    if (count_of(cluster.derived<NodeGres>().of(kind), wanted.name, type) > 0)
       nodes.add(kind.nodes);
-    }
   }
   return nodes.result();
 }
 
-ConstraintMatch match_job(const LiveJob& job, const Cluster& cluster, const NodeSet& candidates) {
-  ConstraintMatch anywhere{.nodes = candidates, .pools = {candidates}};
-  if (job.constraint.empty()) return anywhere;
-  const auto& features = cluster.derived<FeatureIndex>();
-  try {
-    return match_constraint(
-        parse_constraint(job.constraint),
-        [&features](std::string_view name) { return features.find(name); }, candidates);
-  } catch (const Error&) {
-    // The controller took it, so it is in a syntax that a later release has added.
-    return anywhere;
+void for_each_gres(JobRequest& request, const auto& visit) {
+  for (auto* items : {&request.gres, &request.gpus, &request.gpus_per_node,
+                      &request.gpus_per_socket, &request.gres_per_task}) {
+    std::ranges::for_each(*items, visit);
   }
 }
 
-NodeSet required_nodes(const LiveJob& job, const Cluster& cluster) {
-  std::vector<NodeId> nodes;
-  expand_hostlist(job.required_nodes, cluster.release, [&](std::string_view name) {
-    if (const auto node = cluster.find_node(name)) nodes.push_back(*node);
-  });
-  return NodeSet(std::move(nodes));
+ConstraintMatch match_anywhere(const jobs::Features& features, const Cluster& cluster) {
+  const auto& index = cluster.derived<FeatureIndex>();
+  return match_constraint(
+      features.constraint, [&index](std::string_view name) { return index.find(name); },
+      cluster.all_nodes());
 }
 
-/// Those of a partition that its blocks leave out, and that so take no job.
-NodeSet nodes_outside_blocks(const Cluster& cluster, const Partition& partition) {
-  const Topology* topology = cluster.topology_of(partition);
-  if (topology == nullptr || Placement(cluster, partition).kind() != TopologyKind::block) return {};
-  return partition.nodes.defined - resolve(cluster, *topology).covered;
+/// Only the change takes a node out of service: one that is down comes back.
+jobs::State idle_state(Cluster& cluster, const PlannedChange& change) {
+  std::ranges::for_each(cluster.partitions, ignore_drain);
+  jobs::State state{.is_live = true};
+  const NodeSet retired_before = unavailable_nodes(change.before);
+  NodeSetUnion resumed;
+  for (const LiveNode& node : change.live->nodes) {
+    const auto was = change.before.find_node(node.name);
+    const auto id = cluster.find_node(node.name);
+    if (was && id && retired_before.contains(*was) && is_available(node.condition()))
+      resumed.add(*id);
+  }
+  state.unavailable = unavailable_nodes(cluster) - resumed.result();
+  for (const LiveReservation& each : change.live->reservations) {
+    const bool binds = !each.nodes.empty() && !each.has("FLEX") && !each.has("ANY_NODES");
+    state.reservations.push_back(
+        {each.name, binds ? defined_nodes(each.nodes, cluster) : cluster.all_nodes()});
+  }
+  for (const LiveLicense& license : change.live->licenses) {
+    if (license.is_remote)
+      state.licenses.push_back({license.name, static_cast<jobs::Count>(license.total)});
+  }
+  return state;
 }
 
-/// Why no size that the job accepts fits, or nothing if one may.
-std::optional<std::string> why_no_size_fits(const LiveJob& job, const Placement& placement) {
-  const std::uint32_t largest = std::clamp(placement.nodes().size(), job.min_nodes, job.max_nodes);
-  std::string reason;
-  for (std::uint32_t size = job.min_nodes; size <= largest; ++size) {
-    Fit verdict = placement.fits({.nodes = size, .segment = job.segment.value_or(0)});
-    if (verdict.outcome != Outcome::cannot_start) return std::nullopt;
-    if (reason.empty()) reason = std::move(verdict.reason);
+/// The nodes that slurm.conf has kept jobs off so far are no loss.
+std::unique_ptr<Cluster> as_it_runs(const PlannedChange& change) {
+  // A topology that the controller has not loaded is left out.
+  const Overlay loaded(change.runs_deployed_topology ? &change.deployed_files : nullptr);
+  auto running = running_cluster(change.before, loaded, *change.live);
+  for (const NodeId node : unavailable_nodes(change.before)) {
+    if (const auto id = running->find_node(change.before.names[node]))
+      running->down_nodes[*id] = NodeState::down;
   }
-  return fmt::format("{} would not fit, because {}", counted(job.min_nodes, "node"), reason);
+  return running;
 }
 
-std::optional<std::string> why_not_in(const LiveJob& job, const Cluster& cluster,
-                                      const Partition& partition) {
-  NodeSet candidates = partition.nodes.defined;
-  for (const std::string& gres : job.gres) {
-    candidates = candidates & nodes_with_gres(cluster, gres);
-    if (candidates.size() < job.min_nodes) return "too few nodes would have " + quote(gres);
-  }
-  const ConstraintMatch match = match_job(job, cluster, candidates);
-  if (!job.constraint.empty() && !match.admits(job.min_nodes)) {
-    return "too few nodes would match " + quote(job.constraint);
-  }
-  const NodeSet required = required_nodes(job, cluster);
-  if (!required.empty()) {
-    const NodeSet unusable = required - (match.nodes - nodes_outside_blocks(cluster, partition));
-    if (!unusable.empty()) return fold_briefly(unusable, cluster) + " could no longer run it";
-  }
-  std::optional<std::string> reason;
-  for (const NodeSet& pool : match.pools) {
-    const NodeSet& usable = required.size() == job.max_nodes ? required : pool;
-    reason = why_no_size_fits(job, Placement(cluster, partition, cluster.all_nodes() - usable));
-    if (!reason) break;
-  }
-  return reason;
+/// Slurm has accepted the job, so options that seem invalid were only not understood here.
+jobs::Answer ask_queued(const jobs::Scheduler& scheduler, const JobRequest& request) {
+  const jobs::Answer answer = scheduler.ask(request);
+  if (answer.obstacle.cause != jobs::Cause::invalid_options) return answer;
+  return {.verdict = Verdict::unknown, .doubt = "its request is not understood"};
 }
 
-/// Nothing if it may start in one of its partitions.
-std::optional<std::string> why_never_starts(const LiveJob& job, const Cluster& cluster) {
-  std::optional<std::string> reason;
-  for (const std::string_view name : split(job.partitions)) {
-    const Partition* partition = cluster.find_partition(name);
-    reason = partition != nullptr ? why_not_in(job, cluster, *partition) : std::nullopt;
-    if (!reason) break;
-  }
-  return reason;
-}
+bool has_room(Verdict verdict) { return verdict == Verdict::starts || verdict == Verdict::waits; }
 
-/// Takes out of a request what nodes report themselves, since no change to slurm.conf touches it.
-void keep_what_files_give(LiveJob& job, const Cluster& deployed) {
-  if (deployed.setting("NodeFeaturesPlugins") != nullptr &&
-      !match_job(job, deployed, {}).unknown_features.empty()) {
-    job.constraint.clear();
-  }
-  const auto is_untyped = [](const Gres& item) { return item.is_gpu() && item.type.empty(); };
-  const bool has_untyped_gpus = std::ranges::any_of(deployed.node_kinds, [&](const NodeKind& kind) {
-    return std::ranges::any_of(deployed.derived<NodeGres>().of(kind), is_untyped);
-  });
-  for (std::string& gres : job.gres) {
-    if (has_untyped_gpus && nodes_with_gres(deployed, gres).empty())
-      gres = gres.substr(0, gres.find(':'));
-  }
+/// Slurm 26.05 may start a job with fewer GPUs than it asks for.
+bool can_start(const jobs::Answer& answer) {
+  return has_room(answer.verdict == Verdict::unknown ? answer.otherwise : answer.verdict) &&
+         answer.obstacle.cause != jobs::Cause::starts_short;
 }
 
 }  // namespace
@@ -136,47 +110,153 @@ std::vector<std::string> undefined_nodes_of(const LiveJob& job, const Cluster& c
   return names;
 }
 
+JobHarm::Side::Side(std::unique_ptr<Cluster> read, const PlannedChange& change)
+    : cluster(std::move(read)), scheduler(*cluster, idle_state(*cluster, change)) {}
+
+JobHarm::JobHarm(const PlannedChange& change)
+    : running_(as_it_runs(change), change),
+      deployed_(with_dynamic_nodes(change.before, change.deployed_files, change.live->nodes),
+                change),
+      coming_(with_dynamic_nodes(change.after, change.proposal.files, change.live->nodes), change) {
+}
+
 std::optional<std::string> JobHarm::to(const LiveJob& job) {
   // It has done its work already.
   if (job.state == "COMPLETING") return std::nullopt;
-  auto gone = undefined_nodes_of(job, *coming_);
+  const Cluster& coming = *coming_.cluster;
+  auto gone = undefined_nodes_of(job, coming);
   // An old controller lists no dynamic node that is powered down.
-  std::erase_if(gone, [this](const std::string& name) {
-    return coming_->has_dynamic_nodes() && !running_->find_node(name) &&
-           !deployed_->find_node(name);
+  std::erase_if(gone, [&](const std::string& name) {
+    return coming.has_dynamic_nodes() && !running_.cluster->find_node(name) &&
+           !deployed_.cluster->find_node(name);
   });
-  if (!gone.empty() && coming_->knows_all_nodes) {
+  if (!gone.empty() && coming.knows_all_nodes) {
     const std::vector<std::string_view> names(gone.begin(), gone.end());
-    return fold_briefly(names, coming_->release) + " would be removed";
+    return fold_briefly(names, coming.release) + " would be removed";
   }
-  const auto [harm, is_new] = by_request_.try_emplace(fmt::format(
-      "{} {} {} {} {} {} {} {}", job.is_pending(), job.partitions, job.min_nodes, job.max_nodes,
-      job.segment.value_or(0), job.constraint, fmt::join(job.gres, ","), job.required_nodes));
-  if (is_new) harm->second = to_request(job);
-  return harm->second;
+  std::vector<std::string> key = job.options;
+  key.insert(key.end(), {job.state, job.partitions});
+  if (job.is_pending()) key.insert(key.end(), {job.reason, job.user, job.account, job.qos});
+  const auto [entry, is_new] = by_request_.try_emplace(std::move(key));
+  std::optional<std::string>& harm = entry->second;
+  if (!is_new) return harm;
+  harm = lost_names(job);
+  if (harm || !job.is_pending()) return harm;
+  JobRequest request = request_of(job, coming);
+  // Its QOS may lift a limit of the partition, unless Slurm has said otherwise.
+  if (!job.reason.starts_with("Partition")) request.qos = job.qos;
+  harm = to_waiting(job, request);
+  if (harm || !has_default_memory(request, *running_.cluster)) return harm;
+  request.memory_per_node = request.memory_per_cpu = std::nullopt;
+  return harm = to_waiting(job, request);
 }
 
-std::optional<std::string> JobHarm::to_request(LiveJob job) const {
-  keep_what_files_give(job, *deployed_);
+/// What Slurm looks up again for every job, whatever its state.
+std::optional<std::string> JobHarm::lost_names(const LiveJob& job) const {
+  const Cluster& running = *running_.cluster;
+  const Cluster& coming = *coming_.cluster;
   for (const std::string_view name : split(job.partitions)) {
-    if (coming_->find_partition(name) == nullptr && running_->find_partition(name) != nullptr &&
-        !keeps_live_partitions(*coming_)) {
+    if (coming.find_partition(name) == nullptr && running.find_partition(name) != nullptr &&
+        !keeps_live_partitions(coming)) {
       return fmt::format("partition {} would be removed", quote(name));
     }
   }
-  for (const std::string& feature : match_job(job, *coming_, {}).unknown_features) {
-    if (running_->derived<FeatureIndex>().find(feature) != nullptr) {
-      return "no node would have the feature " + quote(feature);
+  // With a plugin for them, nodes report features that the files do not have.
+  const Cluster& before =
+      coming.setting("NodeFeaturesPlugins") != nullptr ? *deployed_.cluster : running;
+  JobRequest request = request_of(job, coming);
+  for (const jobs::Features* features : {&request.constraint, &request.prefer}) {
+    if (features->text.empty()) continue;
+    for (const std::string& feature : match_anywhere(*features, coming).unknown_features) {
+      if (before.derived<FeatureIndex>().find(feature) != nullptr) {
+        return "no node would have the feature " + quote(feature);
+      }
     }
   }
-  for (const std::string& gres : job.gres) {
-    if (nodes_with_gres(*coming_, gres).empty() && !nodes_with_gres(*running_, gres).empty()) {
-      return "no node would have " + quote(gres);
+  std::optional<std::string> harm;
+  request = for_files(std::move(request));
+  for_each_gres(request, [&](const jobs::CountedName& gres) {
+    if (nodes_with_gres(coming, gres).empty() && !nodes_with_gres(running, gres).empty()) {
+      harm = "no node would have " +
+             quote(gres.type.empty() ? gres.name : gres.name + ":" + gres.type);
+    }
+  });
+  return harm;
+}
+
+/// The files lack the features and GPU types that nodes report themselves. In their place, the job
+/// is kept to the nodes that have them now.
+JobRequest JobHarm::for_files(JobRequest request) const {
+  const Cluster& running = *running_.cluster;
+  const Cluster& deployed = *deployed_.cluster;
+  const auto keep_to = [&](const NodeSet& nodes) {
+    for (const NodeId node : running.all_nodes() - nodes) {
+      const std::string_view name = running.names[node];
+      if (coming_.cluster->find_node(name) && deployed.find_node(name))
+        request.excluded.names.emplace_back(name);
+    }
+  };
+  const auto is_reported = [&](const jobs::Features& features) {
+    return !features.text.empty() && deployed.setting("NodeFeaturesPlugins") != nullptr &&
+           !match_anywhere(features, deployed).unknown_features.empty();
+  };
+  if (is_reported(request.prefer)) request.prefer = {};
+  if (is_reported(request.constraint)) {
+    keep_to(match_anywhere(request.constraint, running).nodes);
+    request.constraint = {};
+  }
+  for_each_gres(request, [&](jobs::CountedName& gres) {
+    if (gres.type.empty() || !nodes_with_gres(deployed, gres).empty()) return;
+    const bool has_untyped = std::ranges::any_of(deployed.node_kinds, [&](const NodeKind& kind) {
+      return count_of(deployed.derived<NodeGres>().of(kind), gres.name, "") > 0;
+    });
+    if (!has_untyped) return;
+    keep_to(nodes_with_gres(running, gres));
+    gres.type.clear();
+  });
+  return request;
+}
+
+/// A job that is in the queue needs only one of its partitions, whatever `EnforcePartLimits` says.
+std::optional<std::string> JobHarm::to_waiting(const LiveJob& job, const JobRequest& request) {
+  JobRequest live = request;
+  JobRequest written = for_files(request);
+  std::optional<std::string> harm;
+  for (const std::string_view name : split(job.partitions)) {
+    live.partitions = written.partitions = {std::string(name)};
+    // A partition that `ReconfigFlags` keeps is not in the files.
+    const bool is_kept =
+        keeps_live_partitions(*coming_.cluster) && coming_.cluster->find_partition(name) == nullptr;
+    jobs::Answer after = ask_queued(coming_.scheduler, written);
+    if (is_kept)
+      after = {.verdict = Verdict::unknown, .doubt = "its partition is not in slurm.conf"};
+    const auto barred = why_barred(job, name, *running_.cluster, *coming_.cluster);
+    if (!barred && after.verdict != Verdict::unknown && can_start(after)) return std::nullopt;
+    const jobs::Answer before = ask_queued(running_.scheduler, live);
+    const bool could_start = can_start(before) || can_start(deployed_.scheduler.ask(written));
+    if (!could_start && before.verdict != Verdict::unknown) continue;
+    const bool is_ruled_out = !can_start(after) && (after.verdict != Verdict::unknown ||
+                                                    after.otherwise != Verdict::unknown);
+    if (barred) {
+      harm = barred;
+    } else if (could_start && is_ruled_out) {
+      harm = jobs::reason_of(after, *coming_.cluster);
+    } else if (const std::string& change = change_to(live.partitions[0]); !change.empty()) {
+      harm = fmt::format("{}, and what that does to the job cannot be told: {}", change,
+                         after.doubt.empty() ? before.doubt : after.doubt);
+    } else if (could_start) {
+      return std::nullopt;
     }
   }
-  if (!job.is_pending()) return std::nullopt;
-  auto reason = why_never_starts(job, *coming_);
-  return reason && !why_never_starts(job, *running_) ? reason : std::nullopt;
+  return harm;
+}
+
+const std::string& JobHarm::change_to(const std::string& partition) {
+  const auto [entry, is_new] = changes_by_partition_.try_emplace(partition);
+  if (is_new)
+    entry->second =
+        change_for_jobs(partition, *running_.cluster, *deployed_.cluster, *coming_.cluster);
+  return entry->second;
 }
 
 }  // namespace slurmtopo::apply

@@ -1,32 +1,47 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/cluster/cluster.hpp"
+#include "model/jobs/scheduler.hpp"
 #include "model/live/live.hpp"
+#include "tools/apply/change.hpp"
 
 namespace slurmtopo::apply {
 
-/// What going from one cluster to another does to jobs. All three must outlive it.
+/// What a change does to the jobs in the queue. The change must outlive it, and have a live state.
 class JobHarm {
  public:
-  /// `deployed` tells what slurm.conf has given so far from what the nodes report themselves.
-  JobHarm(const Cluster& running, const Cluster& coming, const Cluster& deployed)
-      : running_(&running), coming_(&coming), deployed_(&deployed) {}
+  explicit JobHarm(const PlannedChange& change);
 
-  /// Why the job would fail or never start. Nothing if it would not, or cannot start as it is.
+  /// Why the job would fail, or could start before and may not after. Nothing if neither holds.
   std::optional<std::string> to(const LiveJob& job);
 
  private:
-  [[nodiscard]] std::optional<std::string> to_request(LiveJob job) const;
+  /// The idle cluster at one side of the change, as it is for a job that is already in the queue.
+  struct Side {
+    Side(std::unique_ptr<Cluster> read, const PlannedChange& change);
 
-  const Cluster* running_;
-  const Cluster* coming_;
-  const Cluster* deployed_;
+    std::unique_ptr<Cluster> cluster;
+    jobs::Scheduler scheduler;
+  };
+
+  [[nodiscard]] std::optional<std::string> lost_names(const LiveJob& job) const;
+  std::optional<std::string> to_waiting(const LiveJob& job, const jobs::JobRequest& request);
+  [[nodiscard]] jobs::JobRequest for_files(jobs::JobRequest request) const;
+  const std::string& change_to(const std::string& partition);
+
+  /// The controller also has what nodes report and scontrol has set; the files, what it omits.
+  Side running_;
+  Side deployed_;
+  Side coming_;
   /// A long queue holds few distinct requests.
-  std::map<std::string, std::optional<std::string>> by_request_;
+  std::map<std::vector<std::string>, std::optional<std::string>> by_request_;
+  std::map<std::string, std::string> changes_by_partition_;
 };
 
 /// The nodes that a job runs on or names, and that `cluster` does not define.

@@ -167,12 +167,12 @@ TEST_CASE("the jobs guard refuses a change that takes away what a job needs") {
     CHECK(site.slurmctld.ended_jobs == std::vector<std::string>{"7"});
   }
   SECTION("a waiting job's size") {
-    jobs = {{.id = "7", .state = "PENDING", .partitions = "p", .min_nodes = 40, .max_nodes = 40}};
+    jobs = {{.id = "7", .state = "PENDING", .partitions = "p", .options = {"--nodes=40"}}};
     expect_refusal_until_allowed(site, rack_config(9), "jobs");
   }
   SECTION("nothing of either") {
     jobs = {{.id = "7", .state = "RUNNING", .partitions = "p", .nodes = "n01"},
-            {.id = "8", .state = "PENDING", .partitions = "p", .min_nodes = 4, .max_nodes = 4}};
+            {.id = "8", .state = "PENDING", .partitions = "p", .options = {"--nodes=4"}}};
     expect_applied(site, rack_config(9));
     CHECK(jobs.size() == 2);
   }

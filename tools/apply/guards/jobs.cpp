@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <map>
 
-#include "parsers/scontrol/live_cluster.hpp"
 #include "tools/apply/guard.hpp"
 #include "tools/apply/job_harm.hpp"
 
@@ -30,11 +29,7 @@ std::string job_list(const std::vector<const LiveJob*>& jobs) {
 
 std::optional<Objection> check_jobs(const PlannedChange& change) {
   if (change.live == nullptr || change.live->jobs.empty()) return std::nullopt;
-  // A topology that the controller has not loaded is left out.
-  const Overlay loaded(change.runs_deployed_topology ? &change.deployed_files : nullptr);
-  const auto running = running_cluster(change.before, loaded, *change.live);
-  const auto coming = with_dynamic_nodes(change.after, change.proposal.files, change.live->nodes);
-  JobHarm harm(*running, *coming, change.before);
+  JobHarm harm(change);
   std::map<Harm, std::vector<const LiveJob*>> harmed;
   std::size_t count = 0;
   for (const LiveJob& job : change.live->jobs) {
