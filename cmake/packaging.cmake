@@ -36,6 +36,7 @@ set(debian_name_of_aarch64 arm64)
 set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${debian_name_of_${CMAKE_SYSTEM_PROCESSOR}})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS bubblewrap)
 
 set(CPACK_RPM_PACKAGE_ARCHITECTURE ${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
@@ -43,7 +44,9 @@ set(CPACK_RPM_PACKAGE_LICENSE MIT)
 set(CPACK_RPM_PACKAGE_AUTOREQPROV OFF)
 set(CPACK_RPM_PACKAGE_RELOCATABLE OFF)
 set(CPACK_RPM_COMPRESSION_TYPE gzip)
-set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none\n%define __strip /bin/true")
+# CPack has no variable for Recommends before CMake 4.1.
+set(CPACK_RPM_SPEC_MORE_DEFINE
+    "%define _build_id_links none\n%define __strip /bin/true\nRecommends: bubblewrap")
 # Other packages own these directories.
 foreach(directory man man/man1 man/man5 man/man7 bash-completion bash-completion/completions
         fish fish/vendor_completions.d zsh zsh/site-functions)

@@ -57,6 +57,9 @@ class FakeHost final : public sys::Host {
   std::chrono::milliseconds waited{};
   /// Stands for every command, and gives its exit status.
   std::function<int(const sys::Process&)> on_run = [](const sys::Process&) { return 0; };
+  /// Stands for a second controller.
+  std::function<sys::TrialResult(const sys::Trial&)> on_trial =
+      [](const sys::Trial&) -> sys::TrialResult { throw Error("bubblewrap is not installed"); };
 
   [[nodiscard]] std::string name() const override { return "head"; }
   [[nodiscard]] std::optional<Version> installed_slurm() const override { return installed; }
@@ -65,6 +68,9 @@ class FakeHost final : public sys::Host {
   }
   std::unique_ptr<sys::Controller> connect(const Cluster& deployed,
                                            sys::ControllerOptions options) override;
+  sys::TrialResult try_second_controller(const sys::Trial& trial) override {
+    return on_trial(trial);
+  }
   [[nodiscard]] std::chrono::steady_clock::time_point now() const override {
     return std::chrono::steady_clock::time_point(waited);
   }

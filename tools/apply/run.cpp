@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tools/apply/outcome.hpp"
+#include "tools/apply/rehearsal/rehearsal.hpp"
 #include "tools/apply/report.hpp"
 #include "tools/apply/snapshot.hpp"
 #include "tools/apply/transaction.hpp"
@@ -34,7 +35,7 @@ class ApplyRun {
                           .live = live_ ? &*live_ : nullptr,
                           .policy = session_.settings.policy,
                           .circumstances = circumstances(proposal)};
-    return follow(request, make_plan(request));
+    return follow(request, make_rehearsed_plan(session_, request));
   }
 
  private:
@@ -182,7 +183,7 @@ class ApplyRun {
     // This says how it compares with the files on disk, which may be the new ones by now.
     if (!written.empty()) now.config = live_->config;
     *live_ = std::move(now);
-    const Plan again = make_plan(request);
+    const Plan again = make_rehearsed_plan(session_, request);
     if (again.refusals.empty()) return std::nullopt;
     show_objections(session_, again, request.after);
     return "the cluster has changed since the plan was made";

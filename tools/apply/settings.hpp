@@ -24,6 +24,7 @@ struct ApplySettings {
   std::chrono::seconds settle_time{};
   std::size_t backups = 0;
   bool is_dry_run = false;
+  bool rehearses = true;
   /// Whether an option or a setting names the release.
   bool is_release_stated = false;
   /// Asks a person whether to go ahead. Empty for --yes.

@@ -197,12 +197,13 @@ class Scontrol final : public Controller {
 
   ProcessResult run_with(const std::string& slurm_conf, const std::vector<std::string>& command,
                          std::string_view time_format = {}) {
-    return run({.arguments = command,
-                .environment = command_environment(slurm_conf, time_format),
-                .time_limit = options_.time_limit,
-                .on_slow = [&] {
-                  if (options_.on_wait) options_.on_wait("waiting for " + command_name(command));
-                }});
+    return options_.run({.arguments = command,
+                         .environment = command_environment(slurm_conf, time_format),
+                         .time_limit = options_.time_limit,
+                         .on_slow = [&] {
+                           if (options_.on_wait)
+                             options_.on_wait("waiting for " + command_name(command));
+                         }});
   }
 
   ProcessResult run_alone(const std::vector<std::string>& command, const std::string& more = {},

@@ -10,6 +10,7 @@
 #include "model/base/error.hpp"
 #include "model/cluster/cluster.hpp"
 #include "model/live/live.hpp"
+#include "tools/system/process.hpp"
 
 namespace slurmtopo::sys {
 
@@ -67,6 +68,7 @@ struct ControllerOptions {
   std::chrono::seconds time_limit = default_command_time_limit;
   /// Gets "waiting for ..." once a command has taken a second.
   std::function<void(std::string_view)> on_wait;
+  std::function<ProcessResult(const Process&)> run = sys::run;
 };
 
 /// Reaches the controller that `deployed` names, through scontrol and squeue on PATH. It works

@@ -51,6 +51,10 @@ class LocalHost final : public Host {
     return sys::connect(deployed, std::move(options));
   }
 
+  TrialResult try_second_controller(const Trial& trial) override {
+    return sys::try_second_controller(trial);
+  }
+
   [[nodiscard]] std::chrono::steady_clock::time_point now() const override {
     return std::chrono::steady_clock::now();
   }

@@ -9,6 +9,7 @@
 
 #include "tools/system/controller.hpp"
 #include "tools/system/process.hpp"
+#include "tools/system/second_controller.hpp"
 
 namespace slurmtopo::sys {
 
@@ -22,6 +23,7 @@ class Host {
   virtual ProcessResult run(const Process& process) = 0;
   virtual std::unique_ptr<Controller> connect(const Cluster& deployed,
                                               ControllerOptions options) = 0;
+  virtual TrialResult try_second_controller(const Trial& trial) = 0;
 
   [[nodiscard]] virtual std::chrono::steady_clock::time_point now() const = 0;
   virtual void sleep(std::chrono::milliseconds time) = 0;

@@ -57,6 +57,7 @@ Exit run_apply(Invocation& invocation) {
   settings.policy.lint = lint_options(site);
   settings.policy.lint.least = lint::Level::warning;
   settings.is_dry_run = invocation.has("dry-run");
+  settings.rehearses = !invocation.has("no-rehearsal");
   settings.is_release_stated =
       invocation.has("slurm-version") || site.settings.has("slurm_version");
   if (!invocation.has("yes"))
@@ -85,6 +86,9 @@ Command apply_command() {
            "writes them atomically, sets TopologyPlugin if need be, reconfigures once, and checks "
            "that the controller answers, shows the intended topology and has drained no node. On "
            "any failure it restores the old files. It never restarts a daemon.",
+           "Where bubblewrap is installed, it first rehearses the change: a second slurmctld loads "
+           "the new files and a copy of the saved state in a sandbox, and what it loses is "
+           "refused.",
            "When files and controller agree it does nothing, and when only the controller is "
            "behind it only reconfigures, so it is safe to run from cron.",
            "It always refuses a result that slurmctld would not start with, a file that has "
@@ -108,6 +112,8 @@ Command apply_command() {
                    .help = "show the plan and any refusal, and change nothing"},
                   {.name = "no-reconfigure",
                    .help = "write the files, and leave the controller as it is"},
+                  {.name = "no-rehearsal",
+                   .help = "do not try the change on a second slurmctld first"},
                   {.name = "allow",
                    .value_name = "GUARD",
                    .help = "go ahead although this guard objects",

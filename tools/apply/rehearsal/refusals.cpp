@@ -1,0 +1,92 @@
+#include "tools/apply/rehearsal/refusals.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+
+#include "model/base/text.hpp"
+
+namespace slurmtopo::apply::rehearsal {
+namespace {
+
+std::string some_ids(std::vector<std::string> ids) {
+  constexpr std::size_t most = 20;
+  std::ranges::sort(ids, natural_less);
+  return printable(
+      fmt::format("{}{}", fmt::join(std::span(ids).first(std::min(most, ids.size())), ", "),
+                  ids.size() > most ? fmt::format(" and {} more", ids.size() - most) : ""));
+}
+
+/// Where the guard has objected by itself, the details join its own.
+void object(Plan& plan, const Policy& policy, const Guard& guard, Objection objection) {
+  if (objection.details.empty()) return;
+  const bool is_allowed = std::ranges::find(policy.allowed, guard.name) != policy.allowed.end();
+  std::vector<Refusal>& list = is_allowed ? plan.waived : plan.refusals;
+  const auto earlier = std::ranges::find(list, guard.name, &Refusal::guard);
+  if (earlier == list.end()) {
+    list.push_back({guard.name, std::move(objection)});
+    return;
+  }
+  for (const std::string& detail : objection.details)
+    earlier->objection.details.push_back("in the rehearsal, " + detail);
+}
+
+Objection objection_for_jobs(const Losses& losses) {
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> alike;
+  for (const JobLoss& loss : losses.jobs) alike[{loss.kind, loss.fate}].push_back(loss.id);
+  std::vector<std::string> harmed;
+  if (!losses.jobs.empty()) harmed.push_back(counted(losses.jobs.size(), "job"));
+  if (!losses.reservations.empty())
+    harmed.push_back(counted(losses.reservations.size(), "reservation"));
+  Objection objection{
+      .message =
+          fmt::format("a rehearsal on a second slurmctld harmed {}", fmt::join(harmed, " and ")),
+      .details = losses.reservations,
+      .help =
+          "wait for them to end, or change them with 'scontrol update'; the cause may be an "
+          "edit that was already waiting in the deployed files"};
+  for (const auto& [loss, ids] : alike) {
+    objection.details.push_back(fmt::format("{}{} {} {}", loss.first, ids.size() > 1 ? "s" : "",
+                                            some_ids(ids), loss.second));
+  }
+  return objection;
+}
+
+}  // namespace
+
+void refuse_failed_start(Plan& plan, std::vector<std::string> complaints, int exit_status) {
+  if (exit_status > 128)
+    complaints.push_back(fmt::format("killed by signal {}", exit_status - 128));
+  plan.refusals.push_back(
+      {.objection = {.message = "in a rehearsal, slurmctld did not start with the result",
+                     .details = std::move(complaints),
+                     .help = "fix what it logged; if only the sandbox is to blame, which has no "
+                             "network, pass --no-rehearsal"}});
+}
+
+void refuse_losses(Plan& plan, const Losses& losses, const Request& request) {
+  const auto described = [&](LiveDifference::Cause cause) {
+    std::vector<LiveDifference> chosen;
+    std::ranges::copy_if(losses.values, std::back_inserter(chosen),
+                         [cause](const LiveDifference& each) { return each.cause == cause; });
+    return describe(chosen, request.after.release);
+  };
+  object(plan, request.policy, guards::jobs, objection_for_jobs(losses));
+  object(plan, request.policy, guards::live_edits,
+         {.message = "a rehearsal on a second slurmctld lost edits that were made with scontrol",
+          .details = described(LiveDifference::Cause::live_edit),
+          .help = "undo them, or write them into slurm.conf"});
+  object(plan, request.policy, guards::pending_edits,
+         {.message = "a rehearsal on a second slurmctld also loaded edits that wait in slurm.conf",
+          .details = described(LiveDifference::Cause::pending_edit),
+          .help = "ask whoever edited it to load or undo the edits"});
+  if (losses.unseen_jobs.empty()) return;
+  plan.notes.push_back(
+      fmt::format("only the guards judge {}, for which the saved state is out of date: {}",
+                  counted(losses.unseen_jobs.size(), "job"), some_ids(losses.unseen_jobs)));
+}
+
+}  // namespace slurmtopo::apply::rehearsal

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tools/apply/plan.hpp"
+#include "tools/apply/rehearsal/comparison.hpp"
+
+/// Adds what a rehearsal has shown to a plan, under the names of the guards.
+namespace slurmtopo::apply::rehearsal {
+
+void refuse_failed_start(Plan& plan, std::vector<std::string> complaints, int exit_status);
+
+void refuse_losses(Plan& plan, const Losses& losses, const Request& request);
+
+}  // namespace slurmtopo::apply::rehearsal
