@@ -37,6 +37,8 @@ std::string_view hope_for(const Rules& rules, const State& state, const JobReque
   if (rules.cluster->has_dynamic_nodes() && !state.is_live && cause > Cause::no_such_partition) {
     return "MaxNodeCount allows nodes that are not in the files";
   }
+  if (rules.takes_any_feature && cause == Cause::no_such_feature)
+    return "SchedulerParameters lets a job name a feature that no node has";
   if (std::ranges::count(job.others, "clusters", &OtherOption::name) > 0)
     return "it is for another cluster";
   return {};

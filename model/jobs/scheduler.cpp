@@ -40,6 +40,7 @@ class Judge {
 
   Explanation run() {
     std::vector<Visit> visits;
+    visits.reserve(submission_->partitions.size());
     for (const PartitionRules* partition : submission_->partitions)
       visits.push_back(visit(*partition));
     const auto order = [](const Visit& visit) {

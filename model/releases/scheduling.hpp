@@ -47,6 +47,8 @@ inline constexpr Behaviour memory_limit_raises_tasks_cpus{.since = {24, 11}};
 // job_mgr.c: _figure_out_num_tasks
 /// Earlier, sbatch counts the tasks, and a job without `--nodes` takes the partition's `MinNodes`.
 inline constexpr Behaviour controller_counts_tasks{.since = {23, 2}};
+// common/slurm_opt.c: slurm_opt_create_job_desc
+inline constexpr Behaviour tasks_per_node_imply_nodes{.since = {23, 11}};
 // job_scheduler.c: _schedule
 /// Earlier, a job stays pending if its preferred nodes are picked and then prove too small.
 inline constexpr Behaviour preferred_nodes_never_block{.since = {25, 11}};

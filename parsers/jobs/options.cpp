@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "model/base/text.hpp"
 #include "parsers/jobs/option_table.hpp"
@@ -48,16 +49,16 @@ class SbatchReader {
   void use(const sbatch::Option& option, std::optional<std::string_view> value) {
     if (!value && option.arity == Arity::required) value = next();
     if (!release_->has(option.releases)) {
-      return refuse(fmt::format("sbatch of Slurm {} has no --{}", release_->name(), option.name));
+      refuse(fmt::format("sbatch of Slurm {} has no --{}", release_->name(), option.name));
+    } else if (!value && option.arity == Arity::required) {
+      refuse(fmt::format("--{} needs a value", option.name));
+    } else if (value && option.arity == Arity::none) {
+      refuse(fmt::format("--{} takes no value", option.name));
+    } else if (const auto expected = option.codec.read({&option, value, release_}, *request_);
+               !expected.empty()) {
+      refuse(fmt::format("--{} cannot be {}: sbatch takes {}", option.name,
+                         quote(value.value_or("")), expected));
     }
-    if (!value && option.arity == Arity::required)
-      return refuse(fmt::format("--{} needs a value", option.name));
-    if (value && option.arity == Arity::none)
-      return refuse(fmt::format("--{} takes no value", option.name));
-    const sbatch::Complaint expected = option.codec.read({&option, value, release_}, *request_);
-    if (expected.empty()) return;
-    refuse(fmt::format("--{} cannot be {}: sbatch takes {}", option.name, quote(value.value_or("")),
-                       expected));
   }
 
   void read_long(std::string_view word) {
@@ -68,22 +69,24 @@ class SbatchReader {
     const auto options = sbatch::all_options();
     if (const auto exact = std::ranges::find(options, name, &sbatch::Option::name);
         exact != options.end()) {
-      return use(*exact, value);
+      use(*exact, value);
+      return;
     }
     std::vector<const sbatch::Option*> longer;
     for (const sbatch::Option& option : options) {
       if (option.name.starts_with(name) && release_->has(option.releases))
         longer.push_back(&option);
     }
-    if (longer.size() == 1) return use(*longer.front(), value);
-    if (longer.size() > 1) {
-      return refuse(fmt::format("{} is ambiguous: it may be --{} or --{}",
-                                quote(fmt::format("--{}", name)), longer[0]->name,
-                                longer[1]->name));
+    if (longer.size() == 1) {
+      use(*longer.front(), value);
+    } else if (longer.size() > 1) {
+      refuse(fmt::format("{} is ambiguous: it may be --{} or --{}",
+                         quote(fmt::format("--{}", name)), longer[0]->name, longer[1]->name));
+    } else {
+      sbatch::keep_other({std::string(name), std::optional<std::string>(value),
+                          jobs::OtherOption::Effect::foreign},
+                         *request_);
     }
-    sbatch::keep_other(
-        {std::string(name), std::optional<std::string>(value), jobs::OtherOption::Effect::foreign},
-        *request_);
   }
 
   void read_letters(std::string_view letters) {
@@ -91,11 +94,12 @@ class SbatchReader {
     while (!letters.empty()) {
       const auto option = std::ranges::find(options, letters.front(), &sbatch::Option::letter);
       if (option == options.end() || option->letter == 0) {
-        return refuse("sbatch has no option " + quote(std::string{'-', letters.front()}));
+        refuse("sbatch has no option " + quote(std::string{'-', letters.front()}));
+        return;
       }
       letters.remove_prefix(1);
-      if (option->arity != Arity::none && !letters.empty()) return use(*option, letters);
-      use(*option, std::nullopt);
+      const bool has_value = option->arity != Arity::none && !letters.empty();
+      use(*option, has_value ? std::optional(std::exchange(letters, {})) : std::nullopt);
     }
   }
 

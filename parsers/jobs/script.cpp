@@ -114,7 +114,8 @@ BatchScript read_batch_script(std::string_view script, const Release& release) {
 }
 
 bool split_sbatch_words(std::string_view line, std::vector<std::string>& words) {
-  std::optional<char> open_quote;
+  bool is_quoted = false;
+  char open_quote = 0;
   bool is_escaped = false;
   std::string word;
   const auto end_word = [&] {
@@ -125,18 +126,19 @@ bool split_sbatch_words(std::string_view line, std::vector<std::string>& words) 
       word += c;
     } else if (c == '\\') {
       is_escaped = true;
-    } else if (open_quote ? c == open_quote : c == '"' || c == '\'') {
-      open_quote = open_quote ? std::nullopt : std::optional(c);
-    } else if (!open_quote && c == '#') {
+    } else if (is_quoted ? c == open_quote : c == '"' || c == '\'') {
+      is_quoted = !is_quoted;
+      open_quote = c;
+    } else if (!is_quoted && c == '#') {
       break;
-    } else if (!open_quote && is_space(c)) {
+    } else if (!is_quoted && is_space(c)) {
       end_word();
     } else {
       word += c;
     }
   }
   end_word();
-  return !open_quote;
+  return !is_quoted;
 }
 
 }  // namespace slurmtopo

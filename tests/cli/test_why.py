@@ -60,3 +60,9 @@ def test_a_config_that_cannot_be_read_whole_gets_no_verdict(tmp_path):
     write_files(tmp_path, {"slurm.conf": "Include nodes.conf\nPartitionName=p Nodes=ALL\n"})
     result = slurmtopo("why", "-C", tmp_path, "--", "-N1")
     assert (result.code, result.out) == (2, "")
+
+
+def test_an_option_of_sbatch_before_the_dashes_is_told_where_to_go():
+    result = why("-N2")
+    assert result.code == 2
+    assert "after '--'" in result.err

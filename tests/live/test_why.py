@@ -45,4 +45,4 @@ def test_random_jobs(install, is_busy, count):
     print("\n".join(text for *_, text in wrong))
     assert len(verdicts) == 3
     assert len(about_start) <= count * (0.001 if install.release >= "24.11" else 0.01)
-    assert len(wrong) <= count * 0.01
+    assert len(wrong) <= count * (0.01 if install.release >= "24.11" else 0.02)

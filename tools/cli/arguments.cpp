@@ -48,9 +48,10 @@ Error unknown_option(const po::option& token, const Command* command) {
     names.push_back(fmt::format("--{}", option->name));
   const std::string& word = token.original_tokens.front();
   const std::string name = word.substr(0, word.find('='));
+  const bool passes = command != nullptr && command->passed_options != nullptr;
   return Error("unknown option " + quote(name),
                did_you_mean(name, std::vector<std::string_view>(names.begin(), names.end()),
-                            see_help(command)));
+                            passes ? "put the job's options after '--'" : see_help(command)));
 }
 
 const Command* find_command(std::span<const std::string> words) {

@@ -63,6 +63,8 @@ struct Command {
   /// The words that the first operand must be one of, if any.
   std::vector<std::string_view> subjects;
   Completes operands = Completes::nothing;
+  /// The options of another program, which it takes after `--`.
+  std::vector<Option> (*passed_options)() = nullptr;
   std::vector<Option> options;
   std::vector<SettingSpec> settings;
   std::vector<Usage> examples;

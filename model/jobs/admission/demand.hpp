@@ -37,18 +37,11 @@ struct Demand {
   const JobRequest* request = nullptr;
   Count least_nodes = 0;
   Count most_nodes = 0;
-  /// `most_nodes` comes from the tasks, and the job does not prefer that many.
-  bool has_implied_most = false;
   Count tasks = 0;
-  /// sbatch sent `tasks`, so the job gets exactly that many.
-  bool has_task_count = false;
   /// Over all nodes.
   Count cpus = 0;
   Count cpus_per_task = 0;
-  bool has_cpus_per_task = false;
   Count cpus_per_node = 0;
-  /// `MaxMemPerCPU` has raised `cpus_per_node`.
-  bool has_cpus_for_memory = false;
   /// What has raised the CPUs, if anything.
   Span cpus_span;
   /// `DefCpuPerGPU` of the first partition that is tried. Slurm goes on counting CPUs with it.
@@ -60,12 +53,19 @@ struct Demand {
   Count cores = 0;
   Count threads = 0;
   Memory memory;
-  bool has_memory = false;
   Count time_limit = 0;
-  bool takes_whole_nodes = false;
   std::vector<GresDemand> gres;
   NodeSet required;
   NodeSet excluded;
+  /// `most_nodes` comes from the tasks, and the job does not prefer that many.
+  bool has_implied_most = false;
+  /// sbatch sent `tasks`, so the job gets exactly that many.
+  bool has_task_count = false;
+  bool has_cpus_per_task = false;
+  /// `MaxMemPerCPU` has raised `cpus_per_node`.
+  bool has_cpus_for_memory = false;
+  bool has_memory = false;
+  bool takes_whole_nodes = false;
 };
 
 inline Obstacle invalid(std::string_view reason) {

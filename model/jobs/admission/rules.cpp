@@ -138,6 +138,8 @@ Rules::Rules(const Cluster& of)
   has_one_task_per_core = values["SelectTypeParameters"].has("CR_ONE_TASK_PER_CORE");
   enforces_binding = values["SelectTypeParameters"].has("ENFORCE_BINDING_GRES");
   preempts = !values["PreemptType"].words().empty();
+  takes_any_feature = values["SchedulerParameters"].has("ignore_prefer_validation") ||
+                      values["SchedulerParameters"].has("ignore_constraint_validation");
   may_bind_gpus = of.gres_conf && std::ranges::any_of(of.gres_conf->fields, [](const Field& field) {
                     return field.key == "Cores" || field.key == "CPUs" || field.key == "AutoDetect";
                   });

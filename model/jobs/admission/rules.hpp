@@ -84,6 +84,8 @@ class Rules {
   bool has_one_task_per_core = false;
   bool enforces_binding = false;
   bool preempts = false;
+  /// A job may name a feature that no node has yet.
+  bool takes_any_feature = false;
   bool has_database;
   /// Whether gres.conf may tie GPUs to cores.
   bool may_bind_gpus = false;

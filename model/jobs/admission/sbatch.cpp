@@ -105,7 +105,8 @@ void count_tasks(const Rules& rules, Demand& demand) {
   }
   demand.cpus = job.overcommits ? std::max<Count>(least, 1)
                                 : times(tasks, std::max<Count>(job.cpus_per_task, 1));
-  if (least == 0 && job.tasks > 0 && job.tasks_per_node > 0) {
+  if (least == 0 && job.tasks > 0 && job.tasks_per_node > 0 &&
+      rules.has(behaviour::tasks_per_node_imply_nodes)) {
     least = divide_up(job.tasks, job.tasks_per_node);
   }
 }
@@ -124,6 +125,9 @@ Obstacle read_options(const Rules& rules, Demand& demand) {
     return absent;
   if (const Obstacle absent = find_nodes(*rules.cluster, job.excluded, demand.excluded))
     return absent;
+  if (job.nodes && job.nodes->most < demand.required.size() &&
+      !rules.has(behaviour::nodelist_may_exceed_job))
+    return invalid("--nodelist names more nodes than --nodes allows");
   demand.tasks = job.tasks;
   demand.cpus_per_task = job.cpus_per_task;
   demand.cpus_per_node = std::max(job.cpus_per_node, job.cpus_per_task);

@@ -66,8 +66,7 @@ void take_run(const Neighbours& run, Tally& tally) {
   if (run.has_required) {
     // Slurm goes up from the first required node, and then down from it.
     const auto first = std::ranges::find(run.stretches, true, &Stretch::is_required);
-    std::reverse(std::rotate(run.stretches.begin(), first, run.stretches.end()),
-                 run.stretches.end());
+    std::ranges::reverse(std::ranges::rotate(run.stretches, first));
     for (Stretch& stretch : run.stretches) {
       if (!stretch.is_required) tally.take_from(stretch);
     }

@@ -59,7 +59,7 @@ class Retrier {
   std::uint32_t offer_with(std::uint32_t offer, Count cpus) {
     const auto [known, is_new] = cut_offers_.try_emplace({offer, cpus}, left_.offers.size());
     if (is_new) {
-      left_.offers.push_back(Offer(left_.offers[offer]));
+      left_.offers.push_back(left_.offers[offer]);
       left_.offers.back().cpus = cpus;
     }
     return known->second;

@@ -150,8 +150,11 @@ void Sieve::keep_offering(bool as_idle) {
   NodeSet kept;
   scene_->classes.divide(nodes_, as_idle, [&](NodeSet::Run run, NodeClasses::Piece piece) {
     const Fate& fate = fate_of(piece.index);
-    if (fate.obstacle) return drop(fate.obstacle, run);
-    kept.add(run);
+    if (fate.obstacle) {
+      drop(fate.obstacle, run);
+    } else {
+      kept.add(run);
+    }
   });
   nodes_ = std::move(kept);
 }

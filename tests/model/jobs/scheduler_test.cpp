@@ -173,6 +173,8 @@ TEST_CASE("a verdict that turns on what is not checked is unknown") {
           {with_database, "-L matlab@server", Verdict::unknown, Verdict::starts},
           {"JobSubmitPlugins=lua", "-t 90", Verdict::unknown, Verdict::never},
           {"JobSubmitPlugins=lua", "-t 30", Verdict::starts, Verdict::unknown},
+          {"SchedulerParameters=ignore_prefer_validation", "--prefer=x", Verdict::unknown,
+           Verdict::refused},
           {"JobSubmitPlugins=require_timelimit", "", Verdict::refused, Verdict::unknown},
       }));
   const auto cluster = job_cluster(settings, "MaxTime=60");

@@ -14,6 +14,9 @@ struct PartialLine {
     if (word == "=" && awaits_value != nullptr) return;
     if (awaits_value != nullptr) {
       arguments.options[std::string(std::exchange(awaits_value, nullptr)->name)] = {word};
+    } else if (word == "--" && arguments.command != nullptr &&
+               arguments.command->passed_options != nullptr) {
+      passed = arguments.command->passed_options();
     } else if (word.size() > 1 && word.starts_with('-')) {
       take_option(word);
     } else if (arguments.command != nullptr) {
@@ -24,9 +27,16 @@ struct PartialLine {
     }
   }
 
+  [[nodiscard]] std::vector<const Option*> options() const {
+    if (passed.empty()) return options_of(arguments.command);
+    std::vector<const Option*> list(passed.size());
+    std::ranges::transform(passed, list.begin(), [](const Option& each) { return &each; });
+    return list;
+  }
+
   void take_option(std::string_view word) {
     const std::size_t equals = word.find('=');
-    for (const Option* option : options_of(arguments.command)) {
+    for (const Option* option : options()) {
       const bool is_named = word.starts_with("--")
                                 ? word.substr(0, equals).substr(2) == option->name
                                 : word.size() == 2 && word[1] == option->letter;
@@ -38,6 +48,7 @@ struct PartialLine {
   }
 
   Arguments arguments;
+  std::vector<Option> passed;
   const Option* awaits_value = nullptr;
 };
 
@@ -95,7 +106,7 @@ Exit run_complete(Invocation& invocation) {
   if (const Option* option = line.awaits_value) {
     answer.offer_values(option->choices, option->completes, std::move(line.arguments));
   } else if (typed.starts_with('-')) {
-    for (const Option* each : options_of(command)) {
+    for (const Option* each : line.options()) {
       answer.offer(fmt::format("--{}", each->name), each->help);
     }
   } else if (command == nullptr) {

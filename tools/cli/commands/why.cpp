@@ -4,6 +4,7 @@
 
 #include "model/base/error.hpp"
 #include "model/base/text.hpp"
+#include "parsers/jobs/option_table.hpp"
 #include "parsers/jobs/options.hpp"
 #include "parsers/jobs/script.hpp"
 #include "tools/cli/command.hpp"
@@ -37,6 +38,18 @@ jobs::JobRequest requested_job(const Invocation& invocation, const Release& rele
   return std::move(script.request);
 }
 
+std::vector<Option> sbatch_options() {
+  std::vector<Option> options;
+  for (const sbatch::Option& each : sbatch::all_options()) {
+    Option& option = options.emplace_back(Option{.name = each.name, .letter = each.letter});
+    if (each.arity == sbatch::Arity::required) option.value_name = "VALUE";
+    if (each.name == "partition") option.completes = Completes::partitions;
+    if (each.name == "constraint" || each.name == "prefer") option.completes = Completes::features;
+    if (each.name == "nodelist" || each.name == "exclude") option.completes = Completes::nodes;
+  }
+  return options;
+}
+
 Exit run_why(Invocation& invocation) {
   const auto cluster = invocation.read_whole_config();
   const jobs::JobRequest request = requested_job(invocation, cluster->release);
@@ -68,6 +81,7 @@ Command why_command() {
            "It names what it did not check, such as QOS and account limits or a job_submit plugin. "
            "Where the verdict turns on such a thing, it is 'unknown'."},
       .operands = Completes::files,
+      .passed_options = sbatch_options,
       .options = {{.name = "format",
                    .value_name = "FORMAT",
                    .help = "how to print the answer",
