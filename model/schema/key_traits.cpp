@@ -3,7 +3,6 @@
 #include <array>
 
 #include "model/releases/config.hpp"
-#include "model/releases/controller.hpp"
 
 namespace slurmtopo {
 namespace key_traits {
@@ -156,19 +155,6 @@ std::span<const KeyTraits> rows_of(Section section) {
   }
 }
 
-/// slurm.conf(5), and slurmctld/read_config.c: read_slurm_conf
-std::string_view state_lost_by(Key key) {
-  if (key == "StateSaveLocation") return "the controller comes up with an empty queue";
-  if (key == "ClusterName") return "the controller refuses its saved state";
-  if (key == "SlurmUser") return "the controller may be unable to read its saved state";
-  if (key == "SelectType") return "running jobs may be lost";
-  if (key == "SwitchType") return "jobs in any state may be lost";
-  if (key == "AuthType" || key == "CredType") return "running steps are cut off";
-  const bool finds_steps = key.is_any_of(
-      {"JobContainerType", "NamespaceType", "ProctrackType", "SlurmdSpoolDir", "SlurmdUser"});
-  return finds_steps ? "slurmd loses track of running steps" : "";
-}
-
 }  // namespace
 }  // namespace key_traits
 
@@ -220,27 +206,6 @@ std::optional<Key> overriding_key(Key key) {
   if (key == "DenyQos") return Key("AllowQos");
   if (key == "PropagateResourceLimits") return Key("PropagateResourceLimitsExcept");
   return std::nullopt;
-}
-
-ChangeEffect effect_of_change(Section section, Key key, const Release& release) {
-  using enum ChangeEffect::Takes;
-  if (section == Section::global) {
-    const std::string_view loss = key_traits::state_lost_by(key);
-    const bool is_kept_plugin =
-        key.is_any_of({"CredType", "SchedulerType", "SelectType", "SwitchType"}) &&
-        !release.has(behaviour::reconfigure_starts_afresh);
-    if (is_kept_plugin || key.is_any_of({"AuthType", "ClusterName", "SlurmctldPort", "SlurmdPort",
-                                         "SlurmUser", "TLSType"}))
-      return {restart, loss};
-    return {loss.empty() ? reconfigure : idle_nodes, loss};
-  }
-  // slurmctld/read_config.c: _sync_nodes_to_jobs ends a job whose cores or GRES no longer fit.
-  const bool only_steers_jobs = key.is_any_of(
-      {"CpuBind", "Features", "Reason", "SuspendTime", "Topology", "TRESWeights", "Weight"});
-  const bool is_hardware = section == Section::gres_file || section == Section::gres_line ||
-                           section == Section::down_nodes ||
-                           (section == Section::node && !only_steers_jobs);
-  return {is_hardware ? idle_nodes : reconfigure};
 }
 
 }  // namespace slurmtopo

@@ -71,14 +71,4 @@ std::span<const Alias> key_aliases();
 /// The key that makes Slurm ignore this one.
 std::optional<Key> overriding_key(Key key);
 
-/// What it takes to change a key on a running cluster.
-struct ChangeEffect {
-  enum class Takes : std::uint8_t { reconfigure, idle_nodes, restart };
-
-  Takes takes = Takes::reconfigure;
-  /// The state that is lost, as a clause; empty if none is.
-  std::string_view loss;
-};
-ChangeEffect effect_of_change(Section section, Key key, const Release& release);
-
 }  // namespace slurmtopo

@@ -33,6 +33,15 @@ std::vector<std::string> hosts_in(std::string_view hostlist) {
   return names;
 }
 
+std::uint32_t hash_of_conf(std::string_view text) {
+  std::uint32_t hash = 0;
+  for (const unsigned char byte : text) {
+    hash ^= byte * 256U;
+    for (int bit = 0; bit < 8; ++bit) hash = (hash & 0x8000U) != 0 ? (hash * 2) ^ 4129U : hash * 2;
+  }
+  return hash;
+}
+
 class FakeClient final : public sys::Controller {
  public:
   FakeClient(FakeSlurmctld& slurmctld, sys::Host& host, std::chrono::seconds time_limit)
@@ -74,6 +83,7 @@ class FakeClient final : public sys::Controller {
 }  // namespace
 
 void FakeSlurmctld::load() {
+  ++loads_;
   for (const char* name : {"slurm.conf", "topology.conf"})
     loaded[name] = disk_->read(directory / name).bytes;
   load_nodes();
@@ -133,12 +143,13 @@ void FakeSlurmctld::load_topology() {
 
 LiveConfig FakeSlurmctld::config() const {
   const std::string& slurm_conf = loaded.at("slurm.conf");
-  const std::string hash =
-      disk_->read(directory / "slurm.conf").bytes == slurm_conf
-          ? "Match"
-          : fmt::format("Different Slurmctld={:#x}", std::hash<std::string>()(slurm_conf));
-  std::string printed = fmt::format("SLURM_VERSION={}\nSLURM_CONF={}/slurm.conf\nHASH_VAL={}\n",
-                                    version, directory.native(), hash);
+  const std::string hash = disk_->read(directory / "slurm.conf").bytes == slurm_conf
+                               ? "Match"
+                               : fmt::format("Different Slurmctld={:#x}", hash_of_conf(slurm_conf));
+  std::string printed = fmt::format(
+      "SLURM_VERSION={}\nSLURM_CONF={}/"
+      "slurm.conf\nHASH_VAL={}\nBOOT_TIME=2020-01-01T00:{:02}:{:02}\n",
+      version, directory.native(), hash, loads_ / 60, loads_ % 60);
   for (const std::string_view line : split(slurm_conf, "\n")) {
     if (line.find(' ') == std::string_view::npos)
       printed.append(line) += line.starts_with("SlurmUser=") ? "(401)\n" : "\n";

@@ -45,6 +45,7 @@ class FakeSlurmctld {
   void load_topology();
 
   const Files* disk_;
+  int loads_ = 0;
 };
 
 /// The controller's machine. Time passes only while something waits.

@@ -1,5 +1,7 @@
 #include "tools/apply/change.hpp"
 
+#include <algorithm>
+
 #include "model/base/text.hpp"
 
 namespace slurmtopo::apply {
@@ -8,6 +10,10 @@ bool Circumstances::is_this_host(std::string_view name) const {
   const auto short_form = [](std::string_view host) { return host.substr(0, host.find('.')); };
   return name == "::1" || name.starts_with("127.") || short_form(name) == "localhost" ||
          equal_ignoring_case(short_form(name), short_form(host_name));
+}
+
+bool PlannedChange::has_running_jobs() const {
+  return live != nullptr && !std::ranges::all_of(live->jobs, &LiveJob::is_pending);
 }
 
 std::vector<LiveDifference> PlannedChange::loaded_differences(LiveDifference::Cause cause) const {

@@ -24,6 +24,8 @@ struct Policy {
   /// A change may remove or move the lesser of these.
   double max_share = 0.1;
   std::uint32_t max_nodes = 72;
+  /// Whatever these say, one idle node or rack may go. A site that sets them means them.
+  bool spares_one_rack = true;
   /// By a command that distributes them, or because the directory is shared.
   bool files_reach_nodes = false;
   lint::Options lint;
@@ -40,8 +42,9 @@ struct Circumstances {
   bool is_stuck = false;
   /// Names in the topology that were no nodes at the last reconfigure.
   std::vector<std::string> awaited_nodes;
-  /// The `printing_differences` from when the controller last ran the deployed slurm.conf.
-  std::vector<std::string> printing_differences;
+  /// The files that may differ from what the controller has loaded, in ways that are not known.
+  std::vector<std::filesystem::path> unknown_files;
+  bool knows_slurm_conf = true;
   /// For a rollback, the files that are no longer as that change left them.
   std::vector<std::filesystem::path> edited_since;
 
@@ -56,6 +59,12 @@ struct Request {
   /// Read from `deployed_files`, and from `proposal.files`.
   const Cluster& before;
   const Cluster& after;
+  /// What the controller has loaded, as far as that is known, and otherwise `before`.
+  const Files& loaded_files;
+  const Cluster& loaded;
+  /// The deployed directory itself was applied. Then `before` is `loaded`, and the edits that were
+  /// made since are the proposal.
+  bool is_in_place = false;
   /// Null where no controller was asked.
   const LiveState* live = nullptr;
   Policy policy;
@@ -68,7 +77,9 @@ struct PlannedChange : Request {
   /// What `after` draws, and the errors among them that `before` does not draw.
   std::vector<lint::Finding> findings;
   std::vector<lint::Finding> added_errors;
-  /// What a reconfigure would alter in settings, nodes and partitions.
+  /// The keys that only a restart takes, by the files alone.
+  std::span<const std::string> needs_restart;
+  /// What loading `after` would alter, other than topologies.
   std::vector<LiveDifference> differences;
   /// Whether the controller has the topology that `before` describes.
   bool runs_deployed_topology = true;
@@ -76,6 +87,8 @@ struct PlannedChange : Request {
   std::vector<std::string> displaced;
   std::uint32_t node_count = 0;
 
+  /// Whether some job has nodes.
+  [[nodiscard]] bool has_running_jobs() const;
   /// Those of one cause that a reconfigure acts on, given `ReconfigFlags`.
   [[nodiscard]] std::vector<LiveDifference> loaded_differences(LiveDifference::Cause cause) const;
 };

@@ -21,6 +21,10 @@ class JobHarm {
   /// Why the job would fail, or could start before and may not after. Nothing if neither holds.
   std::optional<std::string> to(const LiveJob& job);
 
+  /// The controller as it is, and the result with the dynamic nodes.
+  [[nodiscard]] const Cluster& running() const { return *running_.cluster; }
+  [[nodiscard]] const Cluster& coming() const { return *coming_.cluster; }
+
  private:
   /// The idle cluster at one side of the change, as it is for a job that is already in the queue.
   struct Side {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <unordered_map>
 
 #include "model/gpu/node_gres.hpp"
@@ -35,11 +34,21 @@ bool offers_gres(std::span<const Gres> written, std::string_view printed) {
                              [&](const Gres& item) { return item.count == 0 || is_named(item); });
 }
 
+/// A new value replaces a live one on purpose, but a list that gains an item is not meant to lose
+/// those that scontrol gave it. `standing` is sorted.
+bool drops_live_items(const LiveDifference& difference, std::span<const LiveDifference> standing) {
+  if (!Key(difference.key).is_any_of({"Features", "Nodes"})) return false;
+  const auto same = std::ranges::lower_bound(
+      standing, LiveDifference{difference.subject, difference.name, difference.key});
+  return same != standing.end() && same->name == difference.name && same->key == difference.key &&
+         same->cause == Cause::live_edit;
+}
+
 class Comparison {
  public:
   /// `running` is the model of `live`.
-  Comparison(const Cluster& files, const Cluster& running, const LiveState& live)
-      : files_(files, names_), running_(running, names_), live_(&live) {
+  Comparison(const Cluster& files, const Cluster& running, const LiveState& live, bool is_loaded)
+      : files_(files, names_), running_(running, names_), live_(&live), is_loaded_(is_loaded) {
     NodeSetUnion known;
     known.add(running_.shared(running.all_nodes()));
     // An old controller lists no cloud node that is off, other than in its partitions.
@@ -63,7 +72,7 @@ class Comparison {
 
   /// For a value that both scontrol and slurm.conf can set.
   [[nodiscard]] Cause either_edit() const {
-    return live_->config.runs_deployed_slurm_conf ? Cause::live_edit : Cause::pending_edit;
+    return is_loaded_ ? Cause::live_edit : Cause::pending_edit;
   }
 
   [[nodiscard]] const Cluster& files() const { return files_.cluster(); }
@@ -120,11 +129,25 @@ class Comparison {
            (change.after.is_set() ||
             !std::ranges::all_of(self_placements(node.topology), is_kept)));
       const bool is_pending =
-          key == "CPUs" || key == "RealMemory" ||
+          key == "RealMemory" ||
+          (was.layout != kind.layout &&
+           key.is_any_of({"Boards", "CoresPerSocket", "CPUs", "Sockets", "ThreadsPerCore"})) ||
           (key == "Gres" && !offers_gres(files().derived<NodeGres>().of(kind), node.gres));
       if (is_live || is_pending)
         add(Subject::node, node.name, change, is_live ? either_edit() : Cause::pending_edit);
     }
+    compare_state(node, written);
+  }
+
+  /// slurmctld/node_mgr.c: load_all_node_state lets the files' DOWN, DRAIN and FAIL win.
+  void compare_state(const LiveNode& node, NodeId written) {
+    if (!is_available(node.condition())) return;
+    const NodeState state = state_in_files(files(), written);
+    const std::string_view word = state == NodeState::down      ? "DOWN"
+                                  : state == NodeState::drained ? "DRAIN"
+                                  : state == NodeState::failing ? "FAIL"
+                                                                : "";
+    if (!word.empty()) add(Subject::node, node.name, "State", "in service", word, either_edit());
   }
 
   void compare_nodes() {
@@ -190,6 +213,7 @@ class Comparison {
   plan::ComparedCluster files_;
   plan::ComparedCluster running_;
   const LiveState* live_;
+  bool is_loaded_;
   /// Every node that the controller has.
   NodeSet known_;
   std::map<std::pair<const NodeKind*, const NodeKind*>, std::vector<ChangedValue>> by_kinds_;
@@ -199,38 +223,43 @@ class Comparison {
 
 std::vector<LiveDifference> live_differences(const Cluster& before, const Cluster& after,
                                              const LiveState& live) {
+  return compare_with_live(before, after, live, live.config.runs_deployed_slurm_conf).differences;
+}
+
+LiveComparison compare_with_live(const Cluster& before, const Cluster& after, const LiveState& live,
+                                 bool is_loaded) {
   const auto running = running_cluster(before, Overlay(), live);
-  std::vector<LiveDifference> standing = Comparison(before, *running, live).found;
+  std::vector<LiveDifference> standing = Comparison(before, *running, live, is_loaded).found;
+  std::vector<LiveDifference> remaining = Comparison(after, *running, live, is_loaded).found;
   std::ranges::sort(standing);
-  std::vector<LiveDifference> differences;
-  for (LiveDifference& difference : Comparison(after, *running, live).found) {
-    if (!std::ranges::binary_search(standing, difference)) difference.cause = Cause::proposal;
+  std::ranges::sort(remaining);
+  LiveComparison result;
+  auto& [differences, settled] = result;
+  std::ranges::set_difference(standing, remaining, std::back_inserter(settled));
+  for (LiveDifference& difference : remaining) {
+    if (!std::ranges::binary_search(standing, difference) &&
+        !drops_live_items(difference, standing))
+      difference.cause = Cause::proposal;
     // If the controller has loaded these very bytes, only the printing differs.
-    if (difference.cause != Cause::proposal && difference.cause != Cause::live_edit &&
-        live.config.runs_deployed_slurm_conf) {
-      continue;
-    }
-    differences.push_back(std::move(difference));
+    if (difference.cause == Cause::proposal || difference.cause == Cause::live_edit || !is_loaded)
+      differences.push_back(std::move(difference));
   }
   // Where the edit to slurm.conf is accounted for, logging was more likely tuned by hand.
-  if (before.plugin_kind() != live.config.plugin ||
-      std::ranges::count(differences, Cause::added_nodes, &LiveDifference::cause) > 0) {
+  if (!is_loaded &&
+      (before.plugin_kind() != live.config.plugin ||
+       std::ranges::count(differences, Cause::added_nodes, &LiveDifference::cause) > 0)) {
     std::erase_if(differences, [](const LiveDifference& each) {
       return each.subject == Subject::setting &&
              Key(each.key).is_any_of({"DebugFlags", "SlurmctldDebug", "SlurmSchedLogLevel"});
     });
   }
   std::ranges::sort(differences);
-  return differences;
+  return result;
 }
 
-std::vector<std::string> printing_differences(const Cluster& files, const LiveState& live) {
-  std::set<std::string> digests;
-  const auto running = running_cluster(files, Overlay(), live);
-  for (const LiveDifference& each : Comparison(files, *running, live).found) {
-    if (each.cause == Cause::pending_edit && !each.key.empty()) digests.insert(value_digest(each));
-  }
-  return {digests.begin(), digests.end()};
+NodeState state_in_files(const Cluster& cluster, NodeId node) {
+  const auto listed = cluster.down_nodes.find(node);
+  return listed != cluster.down_nodes.end() ? listed->second : cluster.kind_of(node).state;
 }
 
 bool keeps_live_partitions(const Cluster& cluster) {

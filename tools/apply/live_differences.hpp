@@ -12,23 +12,23 @@ namespace slurmtopo::apply {
 
 /// A value that the controller has, and the files give otherwise.
 struct LiveDifference {
-  enum class Subject : std::uint8_t { setting, node, partition };
+  enum class Subject : std::uint8_t { setting, node, partition, cgroup, file };
   enum class Cause : std::uint8_t {
     /// The change that is being planned.
     proposal,
     /// scontrol.
     live_edit,
-    /// An edit to the deployed slurm.conf that is not loaded. Where there is one, a live edit of
-    /// a value other than a state cannot be told from it.
+    /// An edit to a deployed file that is not loaded. Where the loaded slurm.conf is not known, a
+    /// live edit of a value other than a state cannot be told from it.
     pending_edit,
     /// Nodes that slurm.conf has gained, and their places in partitions.
     added_nodes,
   };
 
   Subject subject = Subject::setting;
-  /// Of the node or partition.
+  /// Of the node, partition or file.
   std::string name;
-  /// Empty where the node or partition itself comes or goes.
+  /// Empty where the node or partition itself comes or goes, and for a file.
   std::string key;
   std::string live;
   std::string written;
@@ -43,16 +43,22 @@ struct LiveDifference {
 std::vector<LiveDifference> live_differences(const Cluster& before, const Cluster& after,
                                              const LiveState& live);
 
-/// What seems to differ from `files`, which the controller has loaded, because Slurm has adjusted
-/// a value or prints it in a form that is not known here. Sorted, as `value_digest` gives them.
-std::vector<std::string> printing_differences(const Cluster& files, const LiveState& live);
-/// Of the key and both values, none of which it gives away.
-std::string value_digest(const LiveDifference& difference);
+struct LiveComparison {
+  std::vector<LiveDifference> differences;
+  /// How the controller differs from `before`, and no longer from `after`.
+  std::vector<LiveDifference> settled;
+};
+/// The same, where more is known than the controller's hash says: `is_loaded` tells whether it has
+/// loaded the slurm.conf of `before`.
+LiveComparison compare_with_live(const Cluster& before, const Cluster& after, const LiveState& live,
+                                 bool is_loaded);
 
 /// A line for each, with nodes folded. No value of a setting is shown, since it may be a secret.
 std::vector<std::string> describe(const std::vector<LiveDifference>& differences,
                                   const Release& release);
 
+/// By its own line, or by a `DownNodes` line.
+NodeState state_in_files(const Cluster& cluster, NodeId node);
 /// Whether `ReconfigFlags` makes a reconfigure pass over the file's partitions.
 bool keeps_live_partitions(const Cluster& cluster);
 /// Whether the node's live `Topology=` outlasts a reconfigure.

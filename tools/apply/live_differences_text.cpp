@@ -18,12 +18,6 @@ std::string describe_values(const LiveDifference& difference) {
 
 }  // namespace
 
-std::string value_digest(const LiveDifference& difference) {
-  const std::string text =
-      fmt::format("{}\n{}\n{}", difference.key, difference.live, difference.written);
-  return fmt::format("{:016x}", hash_ignoring_case(text));
-}
-
 std::vector<std::string> describe(const std::vector<LiveDifference>& differences,
                                   const Release& release) {
   std::vector<std::string> lines;
@@ -34,8 +28,12 @@ std::vector<std::string> describe(const std::vector<LiveDifference>& differences
     } else if (difference.subject == LiveDifference::Subject::partition) {
       lines.push_back(
           fmt::format("partition {}: {}", quote(difference.name), describe_values(difference)));
+    } else if (difference.subject == LiveDifference::Subject::file) {
+      lines.push_back(printable(difference.name) + " would change");
     } else {
-      lines.push_back(printable(difference.key) + " would change");
+      const bool is_cgroup = difference.subject == LiveDifference::Subject::cgroup;
+      lines.push_back(printable(difference.key) + (is_cgroup ? " in cgroup.conf" : "") +
+                      " would change");
     }
   }
   for (const auto& [values, names] : nodes) {

@@ -1,8 +1,11 @@
 #include "tools/apply/plan.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
+#include "tools/apply/file_differences.hpp"
 #include "tools/apply/outcome.hpp"
 
 namespace slurmtopo::apply {
@@ -29,16 +32,6 @@ bool only_rewords(const Request& request, const plan::Diff& diff,
          });
 }
 
-std::vector<LiveDifference> true_differences(const Request& request) {
-  auto differences = live_differences(request.before, request.after, *request.live);
-  std::erase_if(differences, [&request](const LiveDifference& each) {
-    return each.cause == LiveDifference::Cause::pending_edit &&
-           std::ranges::binary_search(request.circumstances.printing_differences,
-                                      value_digest(each));
-  });
-  return differences;
-}
-
 /// A block prints the names that it is given, so the topology does not show whether they count.
 bool topology_awaits_nodes(const PlannedChange& change) {
   const NodeSet listed = names_in_topologies(change.after);
@@ -59,13 +52,19 @@ bool topology_awaits_nodes(const PlannedChange& change) {
          });
 }
 
+bool has_unloaded_edits(const PlannedChange& change) {
+  return !change.live->config.runs_deployed_slurm_conf ||
+         !change.circumstances.unknown_files.empty() ||
+         !change.loaded_differences(LiveDifference::Cause::pending_edit).empty();
+}
+
 bool needs_reconfigure(const PlannedChange& change, const Plan& plan) {
   if (!plan.diff.empty() || !std::ranges::all_of(plan.writes, is_topology_file)) return true;
   if (change.live == nullptr) return false;
-  const bool wants_slurm_conf_loaded =
+  const bool wants_edits_loaded =
       change.source != Source::topology_file || is_allowed(change.policy, guards::pending_edits);
   return (plan.catching_up && !plan.catching_up->empty()) || topology_awaits_nodes(change) ||
-         (wants_slurm_conf_loaded && !change.live->config.runs_deployed_slurm_conf);
+         (wants_edits_loaded && has_unloaded_edits(change));
 }
 
 /// What counts is how far the controller moves, whatever the deployed files say.
@@ -98,8 +97,17 @@ void ask_guards(const PlannedChange& change, Plan& plan) {
 
 void add_notes(const PlannedChange& change, Plan& plan) {
   if (change.live == nullptr) return;
-  if (!plan.has_work() && !change.live->config.runs_deployed_slurm_conf) {
-    plan.notes.emplace_back("slurm.conf has edits that the controller has not loaded");
+  if (!plan.has_work() && has_unloaded_edits(change)) {
+    plan.notes.push_back(fmt::format(
+        "{} edits that the controller has not loaded",
+        change.live->config.runs_deployed_slurm_conf ? "the config may have" : "slurm.conf has"));
+  }
+  if (plan.reconfigures && plan.refusals.empty()) {
+    for (const auto& path : change.circumstances.unknown_files) {
+      plan.notes.push_back(fmt::format(
+          "{} has changed since the controller loaded it, and there is no copy to show how",
+          printable(path.native())));
+    }
   }
   const auto adds_nodes = [](const LiveDifference& each) {
     return each.subject == LiveDifference::Subject::node && each.adds();
@@ -129,8 +137,9 @@ Plan make_plan(const Request& request) {
   }
   std::ranges::copy_if(plan.diff.findings_added.findings, std::back_inserter(change.added_errors),
                        [](const lint::Finding& each) { return each.level == lint::Level::error; });
+  change.needs_restart = plan.diff.needs_restart;
+  change.differences = all_differences(request);
   if (request.live != nullptr) {
-    change.differences = true_differences(request);
     change.runs_deployed_topology =
         plan::compare_with_controller(*request.live, request.before).empty();
     if (!change.runs_deployed_topology) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "parsers/conf/config_files.hpp"
+#include "tools/apply/loaded_config.hpp"
 #include "tools/apply/outcome.hpp"
 #include "tools/apply/rehearsal/rehearsal.hpp"
 #include "tools/apply/report.hpp"
@@ -25,16 +27,25 @@ class ApplyRun {
     if (input_.source == Source::backup && recovery_ != Recovery::undone) choose_backup();
     if (const auto exit = ask_controller()) return *exit;
     if (!before_) before_ = session_.read(files_);
-    const plan::Proposal proposal = input_.propose(session_, files_, *before_);
-    const auto changed = proposal.changes.empty() ? nullptr : session_.read(proposal.files);
-    const Request request{.source = input_.source,
-                          .deployed_files = files_,
-                          .proposal = proposal,
-                          .before = *before_,
-                          .after = changed ? *changed : *before_,
-                          .live = live_ ? &*live_ : nullptr,
-                          .policy = session_.settings.policy,
-                          .circumstances = circumstances(proposal)};
+    const auto edited = read_loaded();
+    const Cluster& loaded = edited ? *edited : *before_;
+    const bool is_in_place = input_.source == Source::directory && input_.staged.empty();
+    const plan::Proposal proposal =
+        is_in_place ? edits_in_place() : input_.propose(session_, files_, *before_);
+    const auto changed =
+        proposal.changes.empty() || is_in_place ? nullptr : session_.read(proposal.files);
+    const Request request{
+        .source = input_.source,
+        .deployed_files = is_in_place ? static_cast<const Files&>(loaded_.files) : files_,
+        .proposal = proposal,
+        .before = is_in_place ? loaded : *before_,
+        .after = changed ? *changed : *before_,
+        .loaded_files = loaded_.files,
+        .loaded = loaded,
+        .is_in_place = is_in_place,
+        .live = live_ ? &*live_ : nullptr,
+        .policy = session_.settings.policy,
+        .circumstances = circumstances(proposal)};
     return follow(request, make_rehearsed_plan(session_, request));
   }
 
@@ -119,9 +130,27 @@ class ApplyRun {
     return std::nullopt;
   }
 
+  /// Null where the controller has the deployed files, for all that is known.
+  std::unique_ptr<Cluster> read_loaded() {
+    if (!live_) return nullptr;
+    loaded_ = find_loaded(session_, files_, *before_, *live_);
+    auto cluster = loaded_.files.changes().empty() ? nullptr : session_.read(loaded_.files);
+    if (!is_dry_) remember_loaded(session_, loaded_, cluster ? *cluster : *before_, live_->config);
+    return cluster;
+  }
+
+  [[nodiscard]] plan::Proposal edits_in_place() const {
+    plan::Proposal proposal{.files = Overlay(&loaded_.files)};
+    for (const auto& [path, loaded] : loaded_.files.changes())
+      plan::propose_file(proposal, path, read_if_present(files_, path));
+    return proposal;
+  }
+
   [[nodiscard]] Circumstances circumstances(const plan::Proposal& proposal) const {
     Circumstances known{.edited_since = input_.edited_since(session_, proposal)};
     if (!live_) return known;
+    known.unknown_files = loaded_.unknown;
+    known.knows_slurm_conf = loaded_.knows_slurm_conf;
     known.host_name = session_.host.name();
     known.installed = session_.host.installed_slurm();
     // A dry run is open to users who may not read the state.
@@ -130,7 +159,6 @@ class ApplyRun {
     known.is_stuck = memory.futile_reconfigures >= most_futile_reconfigures &&
                      memory.stuck_at == fingerprint(*before_, *live_);
     known.awaited_nodes = std::move(memory.awaited_nodes);
-    known.printing_differences = std::move(memory.printing_differences);
     return known;
   }
 
@@ -194,6 +222,7 @@ class ApplyRun {
   bool is_dry_ = session_.settings.is_dry_run;
   Recovery recovery_ = Recovery::not_needed;
   Snapshot files_{session_.disk};
+  LoadedConfig loaded_{.files = Overlay(&files_)};
   std::unique_ptr<Cluster> before_;
   std::optional<LiveState> live_;
 };

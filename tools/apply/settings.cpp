@@ -91,6 +91,7 @@ ApplySettings read_apply_settings(const sys::Disk& disk, const Settings& setting
   Policy& policy = result.policy;
   policy.max_share = share_setting(settings, "apply.max_share", policy.max_share);
   policy.max_nodes = whole_setting(settings, "apply.max_nodes", policy.max_nodes, 0);
+  policy.spares_one_rack = !settings.has("apply.max_share") && !settings.has("apply.max_nodes");
   policy.files_reach_nodes = !result.distribute.empty() || settings.flag("apply.shared_directory");
   return result;
 }

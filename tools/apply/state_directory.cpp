@@ -110,7 +110,6 @@ ControllerMemory StateDirectory::memory() const {
   ControllerMemory memory;
   read_stored_json(disk_, path_ / "controller.json", [&memory](const Json& stored) {
     stored.at("awaited_nodes").get_to(memory.awaited_nodes);
-    if (stored.contains("misprints")) stored.at("misprints").get_to(memory.printing_differences);
     stored.at("stuck_at").get_to(memory.stuck_at);
     stored.at("futile_reconfigures").get_to(memory.futile_reconfigures);
   });
@@ -121,7 +120,6 @@ void StateDirectory::remember(const ControllerMemory& memory) {
   if (memory == this->memory()) return;
   write_stored_json(disk_, path_ / "controller.json",
                     {{"awaited_nodes", memory.awaited_nodes},
-                     {"misprints", memory.printing_differences},
                      {"stuck_at", memory.stuck_at},
                      {"futile_reconfigures", memory.futile_reconfigures}});
 }

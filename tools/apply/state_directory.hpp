@@ -15,8 +15,6 @@ namespace slurmtopo::apply {
 struct ControllerMemory {
   /// Names in the topology that were no nodes at the last reconfigure.
   std::vector<std::string> awaited_nodes;
-  /// Digests of the values that scontrol printed otherwise than the loaded slurm.conf gave them.
-  std::vector<std::string> printing_differences;
   /// A digest of the files and of what the controller showed, when reconfiguring did not help.
   std::string stuck_at;
   std::uint32_t futile_reconfigures = 0;
@@ -42,6 +40,8 @@ class StateDirectory {
   enum class Stage : std::uint8_t { distributing, reconfiguring, undoing };
 
   [[nodiscard]] std::filesystem::path journal_path() const { return path_ / "journal"; }
+  /// The copy of the files that the controller has loaded.
+  [[nodiscard]] std::filesystem::path loaded_path() const { return path_ / "loaded"; }
   /// The change that a killed run left unfinished.
   [[nodiscard]] std::optional<ChangeRecord> interrupted() const;
   void begin(ChangeRecord& record);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "parsers/hostlist/fold.hpp"
+#include "tools/apply/loaded_config.hpp"
 #include "tools/apply/outcome.hpp"
 #include "tools/apply/reload.hpp"
 #include "tools/apply/undo.hpp"
@@ -123,7 +124,10 @@ class TransactionRun {
         session_.say("the backup is " + printable(session_.state.commit().native()));
         session_.state.rotate_backups(session_.settings.backups);
       }
-      if (reload_) remember_agreement(session_, request_.after, *reload_->live);
+      if (reload_) {
+        remember_loaded(session_, {request_.proposal.files}, request_.after, reload_->live->config);
+        remember_agreement(session_, request_.after, *reload_->live);
+      }
     } catch (const std::exception& error) {
       session_.console.warn(error.what(), "the change itself is made");
     }
@@ -148,11 +152,7 @@ Exit carry_out(Session& session, Transaction transaction) {
 }
 
 void remember_agreement(Session& session, const Cluster& files, const LiveState& live) {
-  session.state.remember(
-      {.awaited_nodes = awaited_nodes(files, live),
-       .printing_differences = live.config.runs_deployed_slurm_conf
-                                   ? printing_differences(files, live)
-                                   : session.state.memory().printing_differences});
+  session.state.remember({.awaited_nodes = awaited_nodes(files, live)});
 }
 
 }  // namespace slurmtopo::apply

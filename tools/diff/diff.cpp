@@ -57,6 +57,15 @@ void compare_other_files(const Config& before, const Config& after, Diff& diff) 
   }
 }
 
+void compare_all_values(const Config& before, const ComparedCluster& side_before,
+                        const Config& after, const ComparedCluster& side_after, Diff& diff) {
+  compare_settings(*before.cluster, *after.cluster, diff);
+  compare_nodes(side_before, side_after, diff);
+  compare_gres_conf(*before.cluster, *after.cluster, diff);
+  compare_partitions(side_before, side_after, diff);
+  compare_other_files(before, after, diff);
+}
+
 bool has_finding_from(const FindingChanges& changes, lint::Level level) {
   return std::ranges::any_of(
       changes.findings, [level](const lint::Finding& finding) { return finding.level >= level; });
@@ -84,16 +93,21 @@ NodeSet Diff::nodes_removed_or_moved() const {
   return all.result();
 }
 
+Diff compare_values(const Config& before, const Config& after) {
+  Diff diff{.release = after.cluster->release};
+  const ComparedCluster side_before(*before.cluster, diff.names);
+  const ComparedCluster side_after(*after.cluster, diff.names);
+  compare_all_values(before, side_before, after, side_after, diff);
+  return diff;
+}
+
 Diff compare_configs(const Config& before, const Config& after) {
   Diff diff{.release = after.cluster->release};
   const ComparedCluster side_before(*before.cluster, diff.names);
   const ComparedCluster side_after(*after.cluster, diff.names);
   compare_topology_files(side_before, side_after, diff);
-  compare_settings(*before.cluster, *after.cluster, diff);
-  compare_nodes(side_before, side_after, diff);
-  compare_gres_conf(*before.cluster, *after.cluster, diff);
-  compare_partitions(side_before, side_after, diff);
-  compare_other_files(before, after, diff);
+  compare_all_values(before, side_before, after, side_after, diff);
+  find_restarts(*before.cluster, *after.cluster, diff);
   compare_findings(before, side_before, after, side_after, diff);
   find_consequences(before, after, diff);
   return diff;

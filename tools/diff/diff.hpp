@@ -122,6 +122,8 @@ struct Diff {
   /// "gpu" or "gpu:h100".
   std::vector<std::string> gres_gone;
   std::vector<LargestJob> largest_jobs;
+  /// The keys whose change a reconfigure cannot take. `NodeName` stands for the set of nodes.
+  std::vector<std::string> needs_restart;
   FindingChanges findings_added;
   FindingChanges findings_cleared;
 
@@ -141,10 +143,15 @@ struct Config {
 };
 
 Diff compare_configs(const Config& before, const Config& after);
+/// Only settings, nodes, partitions and other files: no topologies, findings or consequences.
+Diff compare_values(const Config& before, const Config& after);
 
 /// What a reconfigure with the files of `after` would change in the controller's topologies. It
 /// passes over the nodes that place themselves, and over whatever scontrol does not print.
 Diff compare_with_controller(const LiveState& before, const Cluster& after);
+
+/// The host of the first `SlurmctldHost`, without its address.
+std::string primary_controller(const Cluster& cluster);
 
 bool has_fatal(std::span<const lint::Finding> findings);
 

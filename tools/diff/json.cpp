@@ -25,6 +25,7 @@ class DiffJson {
             {"gres_settings", of(diff_->gres_settings)},
             {"cgroup_settings", of(diff_->cgroup_settings)},
             {"other_files", of(diff_->other_files)},
+            {"needs_restart", diff_->needs_restart},
             {"features_gone", diff_->features_gone},
             {"gres_gone", diff_->gres_gone},
             {"largest_jobs", of(diff_->largest_jobs)},

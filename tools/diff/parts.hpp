@@ -12,6 +12,7 @@ void compare_nodes(const ComparedCluster& before, const ComparedCluster& after, 
 void compare_gres_conf(const Cluster& before, const Cluster& after, Diff& diff);
 void compare_findings(const Config& before, const ComparedCluster& side_before, const Config& after,
                       const ComparedCluster& side_after, Diff& diff);
+void find_restarts(const Cluster& before, const Cluster& after, Diff& diff);
 /// Features and GRES that go, and the largest jobs.
 void find_consequences(const Config& before, const Config& after, Diff& diff);
 

@@ -46,6 +46,9 @@ class DiffWriter {
     for (const GroupChange& file : diff_->other_files) {
       line(file.change, fmt::format("{} is {}", file.name, to_string(file.change)));
     }
+    heading_ = "Needs a restart of slurmctld and every slurmd";
+    for (const std::string& key : diff_->needs_restart)
+      line(Change::changed, key == "NodeName" ? "the set of nodes" : printable(key));
     heading_ = "No node will have";
     for (const std::string& name : diff_->features_gone) {
       line(Change::removed, "feature " + printable(name));

@@ -5,6 +5,8 @@
 #include <map>
 
 #include "tools/apply/guard.hpp"
+#include "tools/apply/guards/reservations.hpp"
+#include "tools/apply/guards/running_jobs.hpp"
 #include "tools/apply/job_harm.hpp"
 
 namespace slurmtopo::apply {
@@ -28,21 +30,31 @@ std::string job_list(const std::vector<const LiveJob*>& jobs) {
 }
 
 std::optional<Objection> check_jobs(const PlannedChange& change) {
-  if (change.live == nullptr || change.live->jobs.empty()) return std::nullopt;
+  if (change.live == nullptr || (change.live->jobs.empty() && change.live->reservations.empty()))
+    return std::nullopt;
   JobHarm harm(change);
+  RunningJobHarm running_harm(change, harm.running(), harm.coming());
   std::map<Harm, std::vector<const LiveJob*>> harmed;
   std::size_t count = 0;
   for (const LiveJob& job : change.live->jobs) {
-    if (auto reason = harm.to(job)) {
+    if (auto reason = job.is_pending() ? harm.to(job) : running_harm.to(job)) {
       harmed[{std::move(*reason), job.state}].push_back(&job);
       ++count;
     }
   }
-  if (harmed.empty()) return std::nullopt;
   Objection objection{
-      .message = fmt::format("{} would fail or never start, and a rollback does not mend that",
-                             counted(count, "job")),
       .help = "wait for them, cancel them, or change what they ask for with 'scontrol update'"};
+  for (const LiveReservation& each : change.live->reservations) {
+    if (const auto reason = harm_to_reservation(each, *change.live, harm.running(), harm.coming()))
+      objection.details.push_back(fmt::format("reservation {}: {}", quote(each.name), *reason));
+  }
+  std::vector<std::string> victims;
+  if (count > 0) victims.push_back(counted(count, "job"));
+  if (!objection.details.empty())
+    victims.push_back(counted(objection.details.size(), "reservation"));
+  if (victims.empty()) return std::nullopt;
+  objection.message = fmt::format("{} would be put at risk, and a rollback does not undo that",
+                                  fmt::join(victims, " and "));
   for (const auto& [cause, jobs] : harmed) {
     objection.details.push_back(fmt::format("{}: {}", job_list(jobs), cause.reason));
   }

@@ -39,6 +39,8 @@ std::optional<std::string_view> manager_mark(std::string_view content) {
 }
 
 std::optional<Objection> check_managed_file(const PlannedChange& change) {
+  // That tool may well have made the edit.
+  if (change.is_in_place) return std::nullopt;
   Objection objection{
       .message = "another tool manages a file that would be edited, and would undo the edit",
       .help = "make the change in that tool's source"};

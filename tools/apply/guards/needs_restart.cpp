@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "model/cluster/values.hpp"
 #include "model/releases/controller.hpp"
+#include "model/schema/change_effects.hpp"
 #include "tools/apply/guard.hpp"
+#include "tools/diff/diff.hpp"
 
 namespace slurmtopo::apply {
 namespace {
@@ -18,20 +19,15 @@ bool only_a_restart_takes(const LiveDifference& difference, const Release& relea
          !release.has(behaviour::reconfigure_starts_afresh);
 }
 
-std::string primary_of(const Cluster& cluster) {
-  const std::string hosts = Values(cluster)["SlurmctldHost"].text;
-  return hosts.substr(0, hosts.find_first_of("(,;"));
-}
-
 /// A controller that no longer finds its host among these exits.
 bool drops_primary_controller(const PlannedChange& change) {
   const std::string_view primary = primary_host(change.live->config);
-  const std::string host = primary_of(change.after);
-  return !primary.empty() && !host.empty() && host != primary_of(change.before) && host != primary;
+  const std::string host = plan::primary_controller(change.after);
+  return !primary.empty() && !host.empty() && host != plan::primary_controller(change.loaded) &&
+         host != primary;
 }
 
-std::optional<Objection> check_needs_restart(const PlannedChange& change) {
-  if (change.live == nullptr) return std::nullopt;
+std::vector<std::string> untaken_by_controller(const PlannedChange& change) {
   const Release& release = change.after.release;
   std::vector<LiveDifference> untaken;
   std::ranges::copy_if(change.differences, std::back_inserter(untaken),
@@ -46,9 +42,22 @@ std::optional<Objection> check_needs_restart(const PlannedChange& change) {
   if (changes_plugin && !release.has(behaviour::reconfigure_starts_afresh)) {
     details.emplace_back("TopologyPlugin would change");
   }
+  return details;
+}
+
+std::vector<std::string> untaken_by_files(const PlannedChange& change) {
+  std::vector<std::string> details;
+  for (const std::string& key : change.needs_restart)
+    details.push_back((key == "NodeName" ? "the set of nodes" : printable(key)) + " would change");
+  return details;
+}
+
+std::optional<Objection> check_needs_restart(const PlannedChange& change) {
+  auto details = change.live != nullptr ? untaken_by_controller(change) : untaken_by_files(change);
   if (details.empty()) return std::nullopt;
   return Objection{
-      .message = fmt::format("Slurm {} cannot take this by a reconfigure", release.name()),
+      .message =
+          fmt::format("Slurm {} cannot take this by a reconfigure", change.after.release.name()),
       .details = std::move(details),
       .help = "write the files with --no-reconfigure, then restart slurmctld and every slurmd"};
 }

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "model/cluster/values.hpp"
+#include "model/schema/change_effects.hpp"
+#include "model/schema/key_table.hpp"
 #include "tools/apply/guard.hpp"
 
 namespace slurmtopo::apply {
@@ -12,31 +12,23 @@ bool is_same_directory(const std::filesystem::path& left, const std::filesystem:
   return left.is_absolute() && left / "" == right / "";
 }
 
-bool is_edited(const PlannedChange& change, Key key) {
-  const Value before = Values(change.before)[key];
-  const Value after = Values(change.after)[key];
-  return before.normal_form() != after.normal_form() && !is_same_directory(before.text, after.text);
-}
-
-bool changes_setting(const PlannedChange& change, Key key) {
-  if (change.live == nullptr) return is_edited(change, key);
-  return std::ranges::any_of(change.differences, [&](const LiveDifference& each) {
-    return each.subject == LiveDifference::Subject::setting && Key(each.key) == key &&
-           !is_same_directory(each.live, each.written) &&
-           (change.policy.may_reconfigure || each.cause == LiveDifference::Cause::proposal);
-  });
-}
-
 std::optional<Objection> check_state_loss(const PlannedChange& change) {
   Objection objection{.message = "a key would change on which Slurm's saved state depends",
                       .help = "drain the cluster, or stop the daemons and move their state, first"};
-  const Release& release = change.after.release;
-  for (const KeySpec& spec : key_specs) {
-    const Key key(spec.name);
-    const std::string_view loss = effect_of_change(spec.section, key, release).loss;
-    if (!loss.empty() && release.has(spec.releases) && changes_setting(change, key)) {
-      objection.details.push_back(fmt::format("{}: {}", spec.name, loss));
-    }
+  for (const LiveDifference& each : change.differences) {
+    const bool is_cgroup = each.subject == LiveDifference::Subject::cgroup;
+    if (!is_cgroup && each.subject != LiveDifference::Subject::setting) continue;
+    if (!change.policy.may_reconfigure && each.cause != LiveDifference::Cause::proposal) continue;
+    const Section section = is_cgroup ? Section::cgroup : Section::global;
+    const Key key(each.key);
+    const std::string_view loss = effect_of_change(section, key, change.after.release).loss;
+    const auto value_in = [&](const Cluster& cluster) {
+      return is_cgroup ? Values(cluster, section, cluster.cgroup_conf)[key].text
+                       : Values(cluster)[key].text;
+    };
+    if (!loss.empty() && !is_same_directory(each.live.empty() ? value_in(change.loaded) : each.live,
+                                            value_in(change.after)))
+      objection.details.push_back(fmt::format("{}: {}", name_of(key), loss));
   }
   if (objection.details.empty()) return std::nullopt;
   return objection;
