@@ -82,8 +82,7 @@ std::string_view risk_for(const Rules& rules, const State& state, const Demand& 
   const Sharing& sharing = partition.sharing;
   const bool shares_cpus = sharing.mode == Sharing::Mode::forced ||
                            (sharing.mode == Sharing::Mode::on_request && job.oversubscribes);
-  return shares_cpus && sharing.jobs > 1 ? "with OverSubscribe, it may share CPUs with running jobs"
-                                         : "";
+  return shares_cpus && sharing.jobs > 1 ? may_share_cpus : "";
 }
 
 void list_partition_keys(const Rules& rules, const Partition& partition,

@@ -73,13 +73,13 @@ class OccupancyBuilder {
   Occupancy build(const jobs::JobRequest& request, std::time_t now) {
     jobs::State& rest = result_.rest;
     rest.is_live = true;
+    rest.reservations = node_reservations(*live_, *cluster_, request.reservation, now);
     add_holders();
     add_nodes();
     for (const LiveLicense& license : live_->licenses) {
       rest.licenses.push_back(
           {license.name, as_job_count(license.total), as_job_count(license.used)});
     }
-    rest.reservations = node_reservations(*live_, *cluster_, request.reservation, now);
     const jobs::Count minutes = longest_run(request);
     for (const LiveReservation& reservation : live_->reservations) {
       if (reservation.name != request.reservation && reservation.end_time > now &&
@@ -105,12 +105,14 @@ class OccupancyBuilder {
   void add_nodes() {
     NodeSetUnion available;
     NodeSetUnion completing;
+    NodeSetUnion reserved;
     std::vector<jobs::Allocation> totals(live_->config.hides("jobs") ? cluster_->node_count() : 0);
     for (const LiveNode& node : live_->nodes) {
       const auto id = cluster_->find_node(node.name);
       if (!id) continue;
       if (is_available(node.condition()) && !node.is("POWERING_DOWN")) available.add(*id);
       if (node.is("COMPLETING")) completing.add(*id);
+      if (live_->config.hides("reservations") && node.is("RESERVED")) reserved.add(*id);
       if (totals.empty()) continue;
       totals[*id] = {.nodes = NodeSet(NodeSet::Run{*id, *id + 1}),
                      .cpu_count = node.allocated_cpus,
@@ -121,6 +123,9 @@ class OccupancyBuilder {
     }
     result_.rest.unavailable = cluster_->all_nodes() - available.result();
     result_.rest.completing = completing.result();
+    const NodeSet unseen =
+        reserved.result() - union_of(result_.rest.reservations, &jobs::Reservation::nodes);
+    if (!unseen.empty()) result_.rest.reservations.push_back({"(hidden)", unseen});
     if (!totals.empty()) add_hidden_jobs(std::move(totals));
   }
 
@@ -216,6 +221,13 @@ jobs::JobRequest request_of(const LiveJob& job, const Cluster& cluster) {
   return request;
 }
 
+void drop_guessed_nodes(jobs::JobRequest& request, const jobs::Scheduler& scheduler) {
+  const auto is_refused = [&] { return scheduler.ask(request).verdict == jobs::Verdict::refused; };
+  if (!request.nodes || request.nodes->least > 1 || !is_refused()) return;
+  const auto printed = std::exchange(request.nodes, std::nullopt);
+  if (is_refused()) request.nodes = printed;
+}
+
 bool has_default_memory(const jobs::JobRequest& request, const Cluster& cluster) {
   const jobs::PartitionRules* partition = first_partition(request, cluster);
   if (partition == nullptr) return false;
@@ -225,6 +237,17 @@ bool has_default_memory(const jobs::JobRequest& request, const Cluster& cluster)
 
 void ignore_drain(Partition& partition) {
   if (partition.state == PartitionState::drain) partition.state = PartitionState::up;
+}
+
+NodeSet busy_nodes(const std::vector<LiveNode>& nodes, const Cluster& cluster) {
+  NodeSetUnion busy;
+  for (const LiveNode& node : nodes) {
+    const auto id = cluster.find_node(node.name);
+    if (id && (!node.is("IDLE") || node.is("COMPLETING") || node.is("RESERVED") ||
+               node.is("MAINTENANCE")))
+      busy.add(*id);
+  }
+  return busy.result();
 }
 
 jobs::State Occupancy::state(const std::vector<std::size_t>& ended) const {

@@ -7,6 +7,7 @@
 
 #include "model/cluster/cluster.hpp"
 #include "model/jobs/request.hpp"
+#include "model/jobs/scheduler.hpp"
 #include "model/jobs/state.hpp"
 #include "model/live/live.hpp"
 
@@ -19,6 +20,10 @@ NodeSet defined_nodes(std::string_view hostlist, const Cluster& cluster);
 /// What a job in the queue asks for. Excluded nodes that `cluster` lacks are left out.
 jobs::JobRequest request_of(const LiveJob& job, const Cluster& cluster);
 
+/// For a job that gave only its tasks, scontrol may print a guess as its most nodes. Drops that
+/// limit if Slurm would have refused the job with it.
+void drop_guessed_nodes(jobs::JobRequest& request, const jobs::Scheduler& scheduler);
+
 /// Whether the job's memory is the default of its first partition. scontrol then does not tell
 /// whether it asked for that, or follows the default wherever it goes.
 bool has_default_memory(const jobs::JobRequest& request, const Cluster& cluster);
@@ -26,6 +31,9 @@ bool has_default_memory(const jobs::JobRequest& request, const Cluster& cluster)
 /// Makes a partition with `State=DRAIN` one that is up, as it is for a job that is already in it.
 /// Call it before the cluster is asked about jobs.
 void ignore_drain(Partition& partition);
+
+/// Those that have a job or its epilog, or are reserved now.
+NodeSet busy_nodes(const std::vector<LiveNode>& nodes, const Cluster& cluster);
 
 /// What is in a job's way on a busy cluster.
 struct Occupancy {

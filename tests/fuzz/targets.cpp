@@ -14,6 +14,7 @@
 #include "parsers/jobs/constraint.hpp"
 #include "parsers/jobs/options.hpp"
 #include "parsers/jobs/script.hpp"
+#include "parsers/scontrol/assoc_mgr.hpp"
 #include "parsers/scontrol/job_listing.hpp"
 #include "parsers/scontrol/scontrol.hpp"
 #include "parsers/topology/draft_reader.hpp"
@@ -158,6 +159,7 @@ void fuzz_scontrol(std::string_view bytes) {
   unless_refused([bytes] { parse_live_topology_list(bytes); });
   unless_refused([bytes] { parse_live_reservations(bytes); });
   unless_refused([bytes] { parse_live_licenses(bytes); });
+  parse_limit_holders(bytes);
   const JobListing listing(release_for(bytes).version(), "~m");
   unless_refused(
       [&] { expect(listing.parse_queue(bytes).size() <= bytes.size(), "jobs take room"); });

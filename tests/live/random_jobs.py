@@ -50,6 +50,7 @@ class Site:
     load: list[str] = field(default_factory=list)
     drained: list[str] = field(default_factory=list)
     reservations: list[str] = field(default_factory=list)
+    islands: list[Island] = field(default_factory=list)
 
 
 def some(random: Random, table: list[tuple[float, list[str]]]) -> list[str]:
@@ -232,6 +233,7 @@ def random_site(seed: int, release: str, job_count: int, is_busy: bool = False) 
     if "CR_Socket" in settings:  # slurmctld refuses to start with both.
         files["slurm.conf"] = files["slurm.conf"].replace(" CoreSpecCount=1", "")
     site = Site(settings, files, [random_job(random, each, release, topology) for each in islands])
+    site.islands = islands
     for island in islands * is_busy:
         add_load(random, site, island)
     return site

@@ -56,6 +56,7 @@ class FakeClient final : public sys::Controller {
   std::vector<LiveJob> jobs(const LiveConfig& /*config*/) override { return reach().live.jobs; }
   std::vector<LiveReservation> reservations() override { return reach().live.reservations; }
   std::vector<LiveLicense> licenses() override { return reach().live.licenses; }
+  std::vector<LimitHolder> limits() override { return {}; }
   void check_slurm_conf() override { slurmctld_->on_check(); }
 
   Reconfigured reconfigure() override {

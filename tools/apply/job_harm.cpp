@@ -143,6 +143,7 @@ std::optional<std::string> JobHarm::to(const LiveJob& job) {
   harm = lost_names(job);
   if (harm || !job.is_pending()) return harm;
   JobRequest request = request_of(job, coming);
+  drop_guessed_nodes(request, running_.scheduler);
   // Its QOS may lift a limit of the partition, unless Slurm has said otherwise.
   if (!job.reason.starts_with("Partition")) request.qos = job.qos;
   harm = to_waiting(job, request);

@@ -10,6 +10,7 @@
 #include "model/base/secrets.hpp"
 #include "model/base/text.hpp"
 #include "model/releases/topology.hpp"
+#include "parsers/scontrol/assoc_mgr.hpp"
 #include "parsers/scontrol/job_listing.hpp"
 #include "parsers/scontrol/scontrol.hpp"
 #include "tools/system/descriptor.hpp"
@@ -139,6 +140,10 @@ class Scontrol final : public Controller {
 
   std::vector<LiveLicense> licenses() override {
     return parse_live_licenses(ask({"scontrol", "show", "licenses"}));
+  }
+
+  std::vector<LimitHolder> limits() override {
+    return parse_limit_holders(ask({"scontrol", "show", "assoc_mgr", "flags=assoc,qos"}));
   }
 
   void check_slurm_conf() override {

@@ -9,6 +9,7 @@
 
 #include "model/base/error.hpp"
 #include "model/cluster/cluster.hpp"
+#include "model/live/accounting.hpp"
 #include "model/live/live.hpp"
 #include "tools/system/process.hpp"
 
@@ -39,6 +40,8 @@ class Controller {
   virtual std::vector<LiveJob> jobs(const LiveConfig& config) = 0;
   virtual std::vector<LiveReservation> reservations() = 0;
   virtual std::vector<LiveLicense> licenses() = 0;
+  /// None without slurmdbd.
+  virtual std::vector<LimitHolder> limits() = 0;
 
   /// Throws if Slurm's own parser refuses the deployed slurm.conf.
   virtual void check_slurm_conf() = 0;
@@ -54,7 +57,8 @@ class Controller {
   virtual Reconfigured reconfigure() = 0;
 
   enum class Jobs : std::uint8_t { left_out, included };
-  /// All of the above that only reads. Reservations and licences come with the jobs.
+  /// All of the above that only reads, but the limits. Reservations and licences come with the
+  /// jobs.
   LiveState state(Jobs wanted = Jobs::left_out);
 };
 

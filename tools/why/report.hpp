@@ -23,7 +23,8 @@ struct Report {
   std::vector<std::uint64_t> blocking_jobs;
 };
 
-std::string report_text(const Report& report, const Palette& palette);
+/// `more` stands before the alternatives.
+std::string report_text(const Report& report, const Palette& palette, std::string_view more = {});
 Json report_json(const Report& report);
 
 }  // namespace slurmtopo::why

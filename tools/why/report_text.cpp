@@ -97,13 +97,14 @@ std::string partitions_text(const Report& report, const Palette& palette) {
 
 }  // namespace
 
-std::string report_text(const Report& report, const Palette& palette) {
+std::string report_text(const Report& report, const Palette& palette, std::string_view more) {
   const jobs::Answer& answer = report.explanation.answer;
   const Sources& sources = report.cluster->sources;
   std::string text = headline(report, palette);
   for (const Span span : {answer.root().span, answer.root().asked_at})
     text += marked_line(span, sources, palette);
   if (answer.obstacle) text += partitions_text(report, palette);
+  text += more;
   if (!report.alternatives.empty())
     text += "\n" + palette.paint(Tone::strong, "These start:") + "\n";
   for (const auto& [request, change] : report.alternatives) {

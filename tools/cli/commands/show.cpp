@@ -35,7 +35,7 @@ std::vector<Option> show_options() {
        .help = "capacity: as if these nodes were down",
        .completes = Completes::nodes,
        .is_repeatable = true},
-      {.name = "live", .help = "capacity: ask the controller which nodes are unavailable"},
+      {.name = "live", .help = "capacity: ask the controller which nodes are busy or unavailable"},
   };
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "model/base/error.hpp"
@@ -10,6 +11,7 @@
 #include "tools/cli/command.hpp"
 #include "tools/cli/invocation.hpp"
 #include "tools/cli/show/subject.hpp"
+#include "tools/cli/why/live.hpp"
 #include "tools/system/disk.hpp"
 #include "tools/why/report.hpp"
 
@@ -50,7 +52,7 @@ std::vector<Option> sbatch_options() {
   return options;
 }
 
-Exit run_why(Invocation& invocation) {
+jobs::Verdict why_from_files(const Invocation& invocation) {
   const auto cluster = invocation.read_whole_config();
   const jobs::JobRequest request = requested_job(invocation, cluster->release);
   Console& console = invocation.console();
@@ -59,7 +61,19 @@ Exit run_why(Invocation& invocation) {
   const why::Report report(request, scheduler);
   console.print(invocation.value("format") == "json" ? json_text(why::report_json(report))
                                                      : why::report_text(report, console.palette()));
-  const jobs::Verdict verdict = report.explanation.answer.verdict;
+  return report.explanation.answer.verdict;
+}
+
+jobs::Verdict answer_why(const Invocation& invocation) {
+  const std::vector<std::string>& words = invocation.operands();
+  if (!words.empty() && std::ranges::all_of(words, is_job_id)) return why_for_jobs(invocation);
+  if (!invocation.has("live")) return why_from_files(invocation);
+  return why_live(invocation,
+                  [&](const Release& release) { return requested_job(invocation, release); });
+}
+
+Exit run_why(Invocation& invocation) {
+  const jobs::Verdict verdict = answer_why(invocation);
   if (verdict == jobs::Verdict::unknown) return Exit::bad_input;
   return verdict == jobs::Verdict::starts ? Exit::done : Exit::found;
 }
@@ -70,7 +84,7 @@ Command why_command() {
   return {
       .name = "why",
       .summary = "say whether a job will run, why not, and what would",
-      .synopses = {"[OPTION...] -- [SBATCH_OPTION...] [SCRIPT]"},
+      .synopses = {"[OPTION...] -- [SBATCH_OPTION...] [SCRIPT]", "[OPTION...] JOBID..."},
       .description =
           {"Says what Slurm does with a job on the idle cluster, from the files alone: it starts, "
            "it is refused, or it is accepted and never starts. It takes sbatch's options after "
@@ -78,16 +92,24 @@ Command why_command() {
            "it answers for a job without options. SBATCH_* variables are not read.",
            "For a job that does not start, it gives the cause with its numbers and the line that "
            "sets it, the nodes that drop out at each step, and the nearest requests that do start.",
+           "With --live, or for the ids of jobs in the queue, it asks the controller what is free. "
+           "For "
+           "a job that waits, it gives where the room is, the fewest running jobs whose end makes "
+           "room, "
+           "and the jobs ahead of it, or the dependency or limit that holds it. Any user may run "
+           "it.",
            "It names what it did not check, such as QOS and account limits or a job_submit plugin. "
            "Where the verdict turns on such a thing, it is 'unknown'."},
       .operands = Completes::files,
       .passed_options = sbatch_options,
-      .options = {{.name = "format",
+      .options = {{.name = "live", .help = "ask the controller what is free now"},
+                  {.name = "format",
                    .value_name = "FORMAT",
                    .help = "how to print the answer",
                    .choices = {"text", "json"}}},
       .examples = {{"Ask about a job", "slurmtopo why -- -p gpu -N2 --gpus-per-node=8 --mem=500G"},
-                   {"Ask about a script", "slurmtopo why train.sbatch"}},
+                   {"Ask about a script", "slurmtopo why train.sbatch"},
+                   {"Ask why a job waits", "slurmtopo why 4711"}},
       .exits = {{Exit::done, "The job starts."},
                 {Exit::found, "It is refused, waits, or never starts."},
                 {Exit::bad_input, "The verdict is unknown; or bad usage or unreadable input."}},

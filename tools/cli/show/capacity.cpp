@@ -39,6 +39,10 @@ Exit answer_for_job(const Invocation& invocation, const Cluster& cluster,
   answers.reserve(partitions.size());
   for (const views::PartitionStatus& status : partitions) {
     answers.push_back({status, verdict_in(cluster, status, job)});
+    if (!status.busy) continue;
+    views::PartitionStatus now = status;
+    now.unavailable = status.unavailable | *status.busy;
+    answers.back().now = verdict_in(cluster, now, job);
   }
   Console& console = invocation.console();
   console.print(invocation.value("format") == "json"

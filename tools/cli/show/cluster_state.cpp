@@ -2,6 +2,7 @@
 
 #include "model/cluster/settings.hpp"
 #include "parsers/scontrol/live_cluster.hpp"
+#include "parsers/scontrol/live_jobs.hpp"
 #include "tools/cli/show/subject.hpp"
 #include "tools/system/controller.hpp"
 
@@ -49,6 +50,7 @@ void ClusterState::ask_controller(const Invocation& invocation) {
     if (known && is_available(node.condition())) available.add(*known);
   }
   unavailable_ = cluster_->all_nodes() - available.result();
+  busy_ = busy_nodes(nodes, *cluster_);
 }
 
 views::PartitionStatus ClusterState::status_of(const Partition& partition) const {
@@ -56,7 +58,9 @@ views::PartitionStatus ClusterState::status_of(const Partition& partition) const
 
   return {.partition = &partition,
           .unavailable = partition.nodes.defined & unavailable_,
-          .state = live == live_partition_states_.end() ? partition.state : live->second};
+          .state = live == live_partition_states_.end() ? partition.state : live->second,
+          .busy = busy_ ? std::optional((partition.nodes.defined & *busy_) - unavailable_)
+                        : std::nullopt};
 }
 
 }  // namespace slurmtopo::commands

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
@@ -23,6 +24,7 @@ class ClusterState {
 
   std::unique_ptr<Cluster> cluster_;
   NodeSet unavailable_;
+  std::optional<NodeSet> busy_;
   std::unordered_map<std::string, PartitionState> live_partition_states_;
 };
 

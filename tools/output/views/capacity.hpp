@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
@@ -14,11 +15,16 @@ struct PartitionStatus {
   /// Its own nodes that no job can get.
   NodeSet unavailable;
   PartitionState state = PartitionState::up;
+  /// Its available nodes that have a job or are reserved. Nothing where no controller was asked.
+  std::optional<NodeSet> busy;
 };
 
 struct Answer {
   PartitionStatus status;
+  /// Once the busy nodes are idle.
   Fit verdict;
+  /// Without them. Nothing where no controller was asked.
+  std::optional<Fit> now;
 };
 
 std::string capacity_text(const Cluster& cluster, std::span<const PartitionStatus> partitions,

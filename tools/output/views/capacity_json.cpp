@@ -34,6 +34,12 @@ Json partition_json(const Cluster& cluster, const PartitionStatus& status) {
   item["placed_by"] = to_string(placement.kind());
   item["available_nodes"] = placement.nodes().size();
   item["largest_job"] = largest ? Json(*largest) : Json();
+  if (status.busy) {
+    const Placement now(cluster, *status.partition, status.unavailable | *status.busy);
+    const auto largest_now = now.largest_job();
+    item["idle_nodes"] = now.nodes().size();
+    item["largest_job_now"] = largest_now ? Json(*largest_now) : Json();
+  }
   item["possible_sizes"] = ranges_json(sizes.possible);
   item["impossible_sizes"] = ranges_json(sizes.impossible);
   item["unknown_sizes"] = ranges_json(sizes.unknown);
@@ -58,9 +64,10 @@ std::string capacity_json(const Cluster& cluster, std::span<const PartitionStatu
 
 std::string answers_json(const Cluster& cluster, JobShape job, std::span<const Answer> answers) {
   Json list = Json::array();
-  for (const auto& [status, verdict] : answers) {
+  for (const auto& [status, verdict, now] : answers) {
     Json item = standing_json(cluster, status);
     item["fits"] = fits_json(verdict.outcome);
+    if (now) item["fits_now"] = fits_json(now->outcome);
     item["reason"] = verdict.reason;
     item["split"] = Json::array();
     for (const auto& [unit, nodes] : verdict.split) {

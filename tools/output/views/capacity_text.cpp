@@ -42,6 +42,18 @@ std::string unavailable_fact(const Cluster& cluster, const PartitionStatus& stat
   return nodes.empty() ? "" : fact("Unavailable", fold_briefly(nodes, cluster));
 }
 
+/// What follows these lines is about the idle cluster.
+std::string now_facts(const Cluster& cluster, const PartitionStatus& status) {
+  if (!status.busy) return {};
+  const Placement now(cluster, *status.partition, status.unavailable | *status.busy);
+  const auto largest = now.largest_job();
+  return fact("Idle now",
+              counted(now.nodes().size(), "node") +
+                  (largest ? fmt::format("; the largest job on them has {}", *largest) : "")) +
+         fact("Busy or reserved", counted(status.busy->size(), "node")) +
+         "\n  Once all are idle:\n";
+}
+
 std::string size_facts(const Placement& placement, bool is_whole) {
   std::string text;
   const auto [least, most] = placement.limits();
@@ -104,6 +116,7 @@ std::string capacity_text(const Cluster& cluster, std::span<const PartitionStatu
     text += fact("Topology", topology_phrase(cluster, partition, placement));
     text += fact("Available", counted(placement.nodes().size(), "node"));
     text += unavailable_fact(cluster, status);
+    text += now_facts(cluster, status);
     text += size_facts(placement, status.unavailable.empty());
     text += segment_table(cluster, partition, placement, palette) + "\n";
   }
@@ -123,15 +136,27 @@ std::string answers_text(const Cluster& cluster, JobShape job, std::span<const A
   std::string options = fmt::format("-N {}", job.nodes);
   if (job.segment > 0) options += fmt::format(" --segment={}", job.segment);
   std::string text;
-  for (const auto& [status, verdict] : answers) {
+  for (const auto& [status, verdict, now] : answers) {
     std::string outcome = palette.paint(Tone::caution, "may or may not fit");
     if (verdict.outcome == Outcome::starts) outcome = palette.paint(Tone::good, "fits");
     if (verdict.outcome == Outcome::cannot_start)
       outcome = palette.paint(Tone::bad, "does not fit");
-    text += fmt::format("{} {} in partition {}\n", options, outcome,
-                        quote(status.partition->name.value));
-    text += fact("Because", verdict.reason) + unavailable_fact(cluster, status);
-    if (!verdict.split.empty()) text += "\n" + split_table(cluster, verdict.split);
+    const bool must_wait =
+        now && verdict.outcome == Outcome::starts && now->outcome != Outcome::starts;
+    if (must_wait)
+      outcome = palette.paint(
+          Tone::caution, now->outcome == Outcome::unknown ? "may not fit now" : "does not fit now");
+    if (now && now->outcome == Outcome::starts) outcome = palette.paint(Tone::good, "fits now");
+    text +=
+        fmt::format("{} {} in partition {}{}\n", options, outcome,
+                    quote(status.partition->name.value), must_wait ? ", but fits once idle" : "");
+    if (must_wait)
+      text += fact("Now", now->reason) +
+              fact("Busy or reserved", fold_briefly(status.busy.value_or(NodeSet()), cluster));
+    const Fit& shown = now && now->outcome == Outcome::starts ? *now : verdict;
+    text +=
+        fact(must_wait ? "Once idle" : "Because", shown.reason) + unavailable_fact(cluster, status);
+    if (!shown.split.empty()) text += "\n" + split_table(cluster, shown.split);
     text += '\n';
   }
   return text + release_line(cluster, palette);
