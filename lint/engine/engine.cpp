@@ -80,6 +80,7 @@ std::vector<Finding> run_rules(const Cluster& cluster, const Options& options) {
   }
   merge_consequences(cluster, findings);
   for (Finding& finding : findings) fit_to_file_use(cluster, finding);
+  check_required_jobs(cluster, options, findings);
   apply_suppressions(cluster, options, findings);
   apply_levels(options, findings);
   let_templates_stand_alone(findings);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lint/engine/rule.hpp"
+#include "model/jobs/request.hpp"
 
 namespace slurmtopo::lint {
 
@@ -18,11 +19,18 @@ struct Ignored {
   bool must_be_used = false;
 };
 
+/// A job that the settings say must start.
+struct RequiredJob {
+  std::string name;
+  jobs::JobRequest request;
+};
+
 /// Nothing here lowers or hides a fatal finding.
 struct Options {
   /// Levels from the settings; none turns a rule off.
   std::map<const Rule*, std::optional<Level>> levels;
   std::vector<Ignored> ignored;
+  std::vector<RequiredJob> required_jobs;
   /// Findings below it are of no interest, and the rules that have no others are not run.
   Level least = Level::note;
 };

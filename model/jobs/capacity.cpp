@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <ranges>
+#include <set>
 
 #include "model/releases/scheduling.hpp"
 #include "model/topology/block_sizes.hpp"
@@ -10,15 +11,28 @@
 namespace slurmtopo {
 namespace {
 
-void recommend_one(std::vector<SegmentUse>& uses) {
-  SegmentUse* best = nullptr;
-  std::uint32_t largest = 0;
+void recommend_one(std::vector<SegmentUse>& uses, std::uint32_t rack_size) {
+  constexpr std::uint32_t large_rack = 10;
+  const std::uint32_t spare = rack_size >= large_rack ? 2 : 1;
   for (SegmentUse& use : std::views::reverse(uses)) {
-    if (use.usable == 0) continue;
-    largest = std::max(largest, use.segment);
-    if (2 * use.segment >= largest && (best == nullptr || use.usable > best->usable)) best = &use;
+    const bool survives = use.segment + spare <= rack_size || use.segment == 1;
+    if (!std::has_single_bit(use.segment) || !survives || use.usable <= use.stranded) continue;
+    use.is_recommended = true;
+    return;
   }
-  if (best != nullptr) best->is_recommended = true;
+}
+
+/// Those of the aggregates, and a few that jobs of a power of two or of whole racks would choose.
+std::set<std::uint32_t> sizes_above_base(const ResolvedTopology& layout, std::uint32_t largest) {
+  const std::uint64_t base = layout.base_size;
+  std::vector<std::uint64_t> wanted{2 * base, 4 * base, 2 * std::bit_floor(base),
+                                    4 * std::bit_floor(base)};
+  for (const std::uint32_t level : layout.levels) wanted.push_back(level * base);
+  std::set<std::uint32_t> sizes;
+  for (const std::uint64_t size : wanted) {
+    if (size > base && size <= largest) sizes.insert(static_cast<std::uint32_t>(size));
+  }
+  return sizes;
 }
 
 }  // namespace
@@ -42,11 +56,9 @@ std::vector<SegmentUse> segment_uses(const Cluster& cluster, const Partition& pa
   for (std::uint32_t segment = 1; segment <= std::min(base, largest); ++segment) {
     if (base <= most_listed || base % segment == 0 || std::has_single_bit(segment)) add(segment);
   }
-  recommend_one(uses);
+  recommend_one(uses, usual_size_of(layout.racks.divide(listed_nodes(cluster, partition.nodes))));
   if (!cluster.release.has(behaviour::segment_may_exceed_block)) return uses;
-  for (const std::uint32_t level : layout.levels) {
-    if (level > 1 && base <= largest / level) add(level * base);
-  }
+  for (const std::uint32_t segment : sizes_above_base(layout, largest)) add(segment);
   return uses;
 }
 

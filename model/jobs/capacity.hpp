@@ -14,13 +14,13 @@ struct SegmentUse {
   std::uint32_t usable = 0;
   /// The available nodes that such jobs leave idle.
   std::uint32_t stranded = 0;
-  /// It is the size within a block that uses the most nodes, leaving out those below half of the
-  /// largest: a segment of 1 strands nothing, and keeps nothing together.
+  /// It is the largest power of two, as jobs' sizes are, that still fits a rack with two nodes
+  /// down (one, in a small rack), and that now uses more than half of the available nodes.
   bool is_recommended = false;
 };
 
 /// Under blocks: each size that the release and `MaxNodes` allow, up to the base size, and
-/// then the sizes of the aggregates. Of large blocks, only their divisors and powers of two.
+/// then some above it. Of large blocks, only their divisors and powers of two.
 std::vector<SegmentUse> segment_uses(const Cluster& cluster, const Partition& partition,
                                      const Placement& placement);
 

@@ -159,6 +159,7 @@ class Cluster:
         """The usual config, and shapes that are unkind in one way each."""
         usual = self.config()
         conf = usual["slurm.conf"]
+        smaller = conf.replace("RealMemory=900000", "RealMemory=800000")
         words = ["".join(self.dice.choices("abcdefghijkl", k=12)) for _ in self.machines]
         yaml = "- topology: racks\n  cluster_default: true\n  block:\n    blocks:\n" + "".join(
             f"      - block: block{r:04}\n        nodes: {self.rack_nodes(r)}\n" for r in self.racks
@@ -190,6 +191,8 @@ class Cluster:
                 ),
             },
             "partitions": {**usual, "slurm.conf": conf + partitions},
+            "smaller": {**usual, "slurm.conf": smaller},
+            "smaller-partitions": {**usual, "slurm.conf": smaller + partitions},
             "includes": {**usual, **rack_files, "slurm.conf": split},
             "gres": {**usual, "gres.conf": gres},
         }

@@ -59,6 +59,8 @@ WORK = {
     "lint --fix --dry-run, every line": "lint fixable --fix --unsafe --dry-run",
     "diff, a topology file": "diff -C usual changed/topology.conf",
     "diff, two directories": "diff usual changed",
+    "diff, every node shrinks": "diff usual smaller",
+    "the same, a partition for each rack": "diff partitions smaller-partitions",
     "diff, every line, as a patch": "diff usual weights --format patch",
     "apply --dry-run": "apply --dry-run --no-reconfigure -C usual changed/topology.conf",
     "show topology": "show topology -C usual",
@@ -150,12 +152,33 @@ def compare_with_slurm(directory: Path) -> None:
         compare("fold", slurm.check, "expand --fold - < names.txt", scontrol, sort)
 
 
+def compare_with_test_only(size: int = SIZES[1], count: int = 100_000) -> None:
+    """Each job differs. The time of sbatch is that of a sample, scaled to all of them."""
+    files = Cluster(size).config()
+    jobs = [
+        f"-N{1 + n % 16} -c{1 + n % 61} --gres=gpu:{1 + n % 4} --mem={1000 + n} -t{1 + n % 1440}"
+        for n in range(count)
+    ]
+    shorter = files["slurm.conf"].replace("Default=YES", "Default=YES MaxTime=20:00:00")
+    sample = jobs[:: count // 100]
+    with Slurm(installs()[-1], files) as slurm:
+        write_files(slurm.work / "after", {**files, "slurm.conf": shorter})
+        tests = "".join(f"sbatch --test-only --wrap=true {job} || exit 2\n" for job in sample)
+        write_files(slurm.work, {"jobs.txt": "\n".join(jobs), "tests.sh": tests})
+        own = milliseconds(slurm.check, "slurmtopo diff /etc/slurm after --jobs jobs.txt")
+        slurm.start(idle=True)
+        other = milliseconds(slurm.check, "bash tests.sh") * count / len(sample)
+    work = f"replay of {count:,} jobs, {size:,} nodes"
+    row(work, own, "sbatch --test-only", other, f"{other / own:.1f}x")
+
+
 def compare_with_peers(directories: dict[int, Path]) -> None:
     table("Work", "slurmtopo, ms", "Peer", "Peer, ms", "Ratio")
     if HOW_TO.exists():
         compare_with_how_to(directories)
     if not why_unavailable():
         compare_with_slurm(directories[PEER_SIZE])
+        compare_with_test_only()
     if shutil.which("nodeset"):
         shell = shell_in(directories[PEER_SIZE])
         ours, peer = "expand --fold - < names.txt", "nodeset -f < names.txt"

@@ -59,12 +59,25 @@ def test_sizes_are_not_monotonic(tmp_path):
 
 def test_segments_and_the_recommendation(tmp_path):
     blocks(tmp_path, [18] * 4, "18,36")
-    assert summary(tmp_path)["recommended_segment"] == 18
+    assert summary(tmp_path)["recommended_segment"] == 16
     partition = summary(tmp_path, "--down", "r[0-3]n1")
     uses = {use["segment"]: (use["usable"], use["stranded"]) for use in partition["segments"]}
     assert [uses[size] for size in (16, 17, 18, 36)] == [(64, 4), (68, 0), (0, 68), (0, 68)]
-    assert partition["recommended_segment"] == 17
+    assert partition["recommended_segment"] == 16
+    assert summary(tmp_path, "--down", "r[0-2]n[1-3]")["recommended_segment"] == 8
     assert summary(tmp_path, "--slurm-version=25.05")["segments"][-1]["segment"] == 18
+
+
+@pytest.mark.parametrize(("rack", "segment"), [(1, 1), (4, 2), (9, 8), (16, 8), (36, 32)])
+def test_the_recommended_segment_survives_nodes_that_fail(tmp_path, rack, segment):
+    assert summary(blocks(tmp_path, [rack] * 2, str(rack)))["recommended_segment"] == segment
+
+
+def test_segments_above_the_base_size_are_listed_without_aggregates(tmp_path):
+    uses = summary(blocks(tmp_path, [18] * 4, "18"))["segments"][18:]
+    assert [(use["segment"], use["usable"]) for use in uses] == [
+        (32, 64), (36, 72), (64, 64), (72, 72)
+    ]
 
 
 def test_one_job_is_split_over_racks():

@@ -38,6 +38,11 @@ def seeds():
         "hostlist": [case["expression"] for case in recorded("hostlists.json")],
         "constraint": ["a|z&c", "a,(b|z)", "[a|z]&b", "[(a&z)*2&b*1]", "a*2"],
         "sbatch": jobs,
+        "history": [
+            "\n".join(jobs),
+            "JobID|Constraints|ReqTRES|ReqMem|Timelimit|SubmitLine\n"
+            "1|a|b|cpu=4,gres/gpu:t=2,node=2|1.50G|1-00:00:00|sbatch --wrap=a | b\nc\n1.0|||||\n",
+        ],
         "script": [f"#!/bin/sh\n#SBATCH {job} # why\n#SBATCH -J 'a b'\ntrue\n" for job in jobs],
         "conf": [text for text in configs if "topology.yaml" not in text]
         + [marks, "# slurmtopo: ignore syntax why\nStoragePass=a:b@c \\\n x # y\n"],

@@ -12,6 +12,7 @@
 #include "parsers/hostlist/hostlist.hpp"
 #include "parsers/inventory/reader.hpp"
 #include "parsers/jobs/constraint.hpp"
+#include "parsers/jobs/history.hpp"
 #include "parsers/jobs/options.hpp"
 #include "parsers/jobs/script.hpp"
 #include "parsers/scontrol/assoc_mgr.hpp"
@@ -148,6 +149,12 @@ void fuzz_sbatch(std::string_view bytes) {
   fuzz_job(parse_sbatch_options(bytes, release_for(bytes)), release_for(bytes));
 }
 
+void fuzz_history(std::string_view bytes) {
+  read_history(bytes, "history", release_for(bytes), [](const PastJob& job) {
+    expect(job.readings.empty() != job.fault.empty(), "a job is read, or it says why not");
+  });
+}
+
 void fuzz_script(std::string_view bytes) {
   fuzz_job(read_batch_script(bytes, release_for(bytes)).request, release_for(bytes));
 }
@@ -187,6 +194,7 @@ void fuzz(std::string_view target, std::string_view bytes) {
       {"scontrol", fuzz_scontrol},
       {"sbatch", fuzz_sbatch},
       {"script", fuzz_script},
+      {"history", fuzz_history},
   };
   unless_refused([&] { targets.at(target)(bytes); });
 }

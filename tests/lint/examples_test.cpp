@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "lint/engine/engine.hpp"
@@ -6,6 +7,8 @@
 #include "lint/engine/fixes.hpp"
 #include "parsers/conf/cluster_reader.hpp"
 #include "parsers/hardware/hardware.hpp"
+#include "parsers/jobs/options.hpp"
+#include "parsers/settings/settings.hpp"
 #include "tests/support/catch.hpp"
 
 namespace slurmtopo::lint {
@@ -40,6 +43,12 @@ ReadFromFiles example_reader(const Rule& rule, const Example& example) {
 Options example_options(const Rule& rule) {
   Options options;
   if (rule.is_opt_in) options.levels[&rule] = rule.level;
+  if (rule.bad.other_name != "slurmtopo.toml") return options;
+  const std::array specs{SettingSpec{"lint.required_jobs", SettingSpec::Type::table}};
+  for (const auto& [name, line] : Settings({}, rule.bad.other, specs).table(specs.front().key)) {
+    options.required_jobs.push_back(
+        {name, parse_sbatch_options(line, Release(rule.example_release))});
+  }
   return options;
 }
 

@@ -70,6 +70,9 @@ def ask_slurm(slurm: Slurm, site: Site) -> Trial:
     (slurm.work / "client.conf").write_text(site.settings)
     client = "export SLURM_CONF=/mnt/client.conf\n"
     slurm.check(client + "scontrol update nodename=spare[0-3] state=drain reason=-")
+    # Making the nodes idle has undone what slurm.conf drains.
+    for nodes in re.findall(r"^NodeName=(\S+) .*State=DRAIN", site.files["slurm.conf"], re.M):
+        slurm.check(f"{client}scontrol update nodename={nodes} state=drain reason=-")
     trial: Trial = {"files": site.files}
     if site.load:
         trial["state"] = make_busy(slurm, site, client)

@@ -67,6 +67,11 @@ bool may_change_job_sizes(const Diff& diff) {
 
 }  // namespace
 
+bool can_judge_jobs(const Config& config) {
+  const Cluster& cluster = *config.cluster;
+  return cluster.slurm_conf && cluster.knows_all_nodes && !has_fatal(config.findings);
+}
+
 void find_consequences(const Config& before, const Config& after, Diff& diff) {
   if (!diff.nodes.empty() || !diff.nodes_removed.empty() || !diff.settings.empty()) {
     const auto& features = after.cluster->derived<FeatureIndex>();
@@ -75,6 +80,11 @@ void find_consequences(const Config& before, const Config& after, Diff& diff) {
     }
     std::ranges::set_difference(offered_gres(*before.cluster), offered_gres(*after.cluster),
                                 std::back_inserter(diff.gres_gone));
+  }
+  if (can_judge_jobs(before) && can_judge_jobs(after)) {
+    diff.jobs = find_job_changes(*before.cluster, *after.cluster, diff);
+  } else if (before.cluster->slurm_conf && after.cluster->slurm_conf && !diff.empty()) {
+    diff.jobs.not_checked.emplace("any job, as a config is incomplete or has a fatal finding");
   }
   if (!may_change_job_sizes(diff)) return;
   LargestJobs old = largest_jobs_of(before);

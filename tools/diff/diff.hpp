@@ -9,6 +9,8 @@
 #include "model/cluster/cluster.hpp"
 #include "model/live/live.hpp"
 #include "parsers/conf/files.hpp"
+#include "tools/diff/jobs/job_changes.hpp"
+#include "tools/diff/jobs/replay.hpp"
 #include "tools/output/reports/linted.hpp"
 
 namespace slurmtopo::plan {
@@ -124,6 +126,9 @@ struct Diff {
   std::vector<LargestJob> largest_jobs;
   /// The keys whose change a reconfigure cannot take. `NodeName` stands for the set of nodes.
   std::vector<std::string> needs_restart;
+  JobChanges jobs;
+  /// Only where a history is given.
+  std::optional<Replay> replay;
   FindingChanges findings_added;
   FindingChanges findings_cleared;
 
@@ -152,6 +157,8 @@ Diff compare_with_controller(const LiveState& before, const Cluster& after);
 
 /// The host of the first `SlurmctldHost`, without its address.
 std::string primary_controller(const Cluster& cluster);
+/// Whether it has all of slurm.conf, and the controller starts with it.
+bool can_judge_jobs(const Config& config);
 
 bool has_fatal(std::span<const lint::Finding> findings);
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/jobs/reason.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/output/reports/formats.hpp"
 
@@ -29,6 +30,10 @@ class DiffJson {
             {"features_gone", diff_->features_gone},
             {"gres_gone", diff_->gres_gone},
             {"largest_jobs", of(diff_->largest_jobs)},
+            {"jobs_lost", of(diff_->jobs.lost)},
+            {"jobs_gained", of(diff_->jobs.gained)},
+            {"jobs_not_checked", diff_->jobs.not_checked},
+            {"replay", diff_->replay ? of(*diff_->replay) : Json()},
             {"findings_added", of(diff_->findings_added)},
             {"findings_cleared", of(diff_->findings_cleared)}};
   }
@@ -98,6 +103,29 @@ class DiffJson {
     return {{"partition", name_or_null(job.partition)},
             {"before", of(job.before)},
             {"after", of(job.after)}};
+  }
+
+  static Json of(const JobExample& job) {
+    return {{"partition", name_or_null(job.partition)},
+            {"options", job.options},
+            {"verdict", jobs::to_string(job.verdict)},
+            {"reason", job.reason}};
+  }
+
+  static Json of(const ReplayGroup& group) {
+    return {{"cause", group.cause},     {"jobs", group.jobs},
+            {"line", group.line},       {"id", name_or_null(group.id)},
+            {"options", group.options}, {"reason", name_or_null(group.reason)}};
+  }
+
+  [[nodiscard]] Json of(const Replay& replay) const {
+    return {{"jobs", replay.jobs},
+            {"starting", replay.starting},
+            {"lost", jobs_in(replay.lost)},
+            {"lost_by_cause", of(replay.lost)},
+            {"starting_with_neither", of(replay.starting_with_neither)},
+            {"not_judged", of(replay.not_judged)},
+            {"not_checked", replay.not_checked}};
   }
 
   static Json of(const FindingChanges& changes) {

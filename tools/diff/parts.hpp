@@ -13,7 +13,7 @@ void compare_gres_conf(const Cluster& before, const Cluster& after, Diff& diff);
 void compare_findings(const Config& before, const ComparedCluster& side_before, const Config& after,
                       const ComparedCluster& side_after, Diff& diff);
 void find_restarts(const Cluster& before, const Cluster& after, Diff& diff);
-/// Features and GRES that go, and the largest jobs.
+/// Features and GRES that go, the largest jobs, and the jobs that are lost and gained.
 void find_consequences(const Config& before, const Config& after, Diff& diff);
 
 }  // namespace slurmtopo::plan

@@ -1,4 +1,5 @@
 #include "tools/diff/formats.hpp"
+#include "tools/diff/jobs/job_sections.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -56,6 +57,10 @@ class DiffWriter {
     for (const std::string& name : diff_->gres_gone)
       line(Change::removed, "GRES " + printable(name));
     write_largest_jobs();
+    for (const JobSection& section : job_sections(*diff_)) {
+      heading_ = section.heading;
+      for (const auto& [change, text] : section.lines) line(change, text);
+    }
     write_findings();
     return std::move(out_);
   }

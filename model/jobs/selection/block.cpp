@@ -143,24 +143,32 @@ class BlockSelector final : public Selector {
     return std::min(count, most);
   }
 
+  [[nodiscard]] std::string segments_like(JobShape job) const {
+    return counted(most_segments(job.segment, pool_.nodes.size() / job.segment), "segment");
+  }
+
   [[nodiscard]] std::string explain(JobShape job, const BlockSearch::Result& found) const {
     if (found.outcome == Outcome::unknown) {
       return "Slurm's first search fails, and its retries are too many to follow";
     }
     const bool has_segments = job.segment > 0;
     const Reach reach(*pool_.topology, has_segments ? job.segment : job.nodes);
+    if (found.outcome == Outcome::starts) {
+      if (!has_segments) {
+        return fmt::format("there is room for {} in {}", counted(room(reach).most, "node"),
+                           to_string(reach));
+      }
+      return fmt::format("there is room for {}, each in {}", segments_like(job), to_string(reach));
+    }
     const std::string rule =
         fmt::format("{} must lie in {}", has_segments ? "each segment" : "it", to_string(reach));
-    if (found.outcome == Outcome::cannot_start && found.failure != Failure::no_room) {
+    if (found.failure != Failure::no_room) {
       return fmt::format("{}, and {}", rule, cause_of(found.failure));
     }
     if (has_segments) {
-      return fmt::format(
-          "{}, and there is room for {}", rule,
-          counted(most_segments(job.segment, pool_.nodes.size() / job.segment), "segment"));
+      return fmt::format("{}, and there is room for {}", rule, segments_like(job));
     }
-    const bool drops_last =
-        found.outcome == Outcome::cannot_start && !reach.counts(racks_.back().unit);
+    const bool drops_last = !reach.counts(racks_.back().unit);
     return fmt::format("{}, where there is room for {} at most{}", rule,
                        counted(room(reach).most, "node"),
                        drops_last ? ": the last aggregate is incomplete and does not count" : "");

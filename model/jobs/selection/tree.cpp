@@ -134,8 +134,8 @@ class TreeSelector final : public Selector {
     }
     if (job.nodes <= fabric_size_) {
       return {.outcome = Outcome::starts,
-              .reason = fmt::format("it must lie below one switch, and {} has {}",
-                                    quote(fabric_name_), counted(fabric_size_, "available node")),
+              .reason = fmt::format("switch {} has {} below it", quote(fabric_name_),
+                                    counted(fabric_size_, "available node")),
               .split = TreeSearch(pool_, job.nodes).run()};
     }
     if (job.nodes <= largest_size()) {

@@ -5,7 +5,7 @@
 
 #include "tests/support/catch.hpp"
 #include "tests/support/clusters.hpp"
-#include "tools/diff/diff.hpp"
+#include "tools/diff/parts.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -29,8 +29,12 @@ std::unique_ptr<Cluster> cluster_of_trial(const std::string& trial, std::string_
 }
 
 bool mean_the_same(const Cluster& a, const Cluster& b) {
-  const Overlay none;
-  const plan::Diff diff = plan::compare_configs({&a, &none}, {&b, &none});
+  plan::Diff diff{.release = b.release};
+  const plan::ComparedCluster one(a, diff.names);
+  const plan::ComparedCluster other(b, diff.names);
+  plan::compare_settings(a, b, diff);
+  plan::compare_nodes(one, other, diff);
+  plan::compare_partitions(one, other, diff);
   return diff.settings.empty() && diff.cgroup_settings.empty() && diff.nodes.empty() &&
          diff.partitions.empty();
 }

@@ -70,8 +70,22 @@ Exit print_diff(const Invocation& invocation, const plan::Diff& diff) {
   return diff.empty() ? Exit::done : Exit::found;
 }
 
+plan::Replay replay_of(const fs::path& path, const DiffSide& before, const DiffSide& after) {
+  for (const DiffSide* side : {&before, &after}) {
+    if (plan::can_judge_jobs(side->config())) continue;
+    throw Error(
+        fmt::format(
+            "--jobs needs a whole slurm.conf that Slurm starts with, and the {} side has none",
+            side == &before ? "old" : "new"),
+        "compare config directories; 'slurmtopo lint' shows what is fatal");
+  }
+  return plan::replay_history(sys::read_input(path), sys::input_name(path), *before.cluster,
+                              *after.cluster);
+}
+
 Exit compare_sides(const Invocation& invocation, const DiffSide& before, const DiffSide& after) {
-  const plan::Diff diff = plan::compare_configs(before.config(), after.config());
+  plan::Diff diff = plan::compare_configs(before.config(), after.config());
+  if (const auto path = invocation.value("jobs")) diff.replay = replay_of(*path, before, after);
   if (invocation.value("format") == "patch" && !diff.empty()) {
     print_patch(changed_files(before, after), invocation.console());
   }
@@ -159,6 +173,15 @@ Exit run_diff(Invocation& invocation) {
     throw Error(paths.empty() ? "diff needs something to compare" : "diff got too many paths",
                 "give NEW, or OLD and NEW, or --live; '-' is standard input");
   }
+  if (const auto history = invocation.value("jobs")) {
+    if (is_live || invocation.value("format") == "patch") {
+      throw Error("--jobs goes with neither --live nor --format patch",
+                  "compare files, as text or JSON");
+    }
+    if (*history == "-" && std::ranges::count(paths, "-") > 0) {
+      throw Error("only one input can be '-'", "put the jobs in a file");
+    }
+  }
   if (is_live) return diff_with_controller(invocation);
   if (paths.size() == 1) return diff_with_deployed(invocation, paths.front());
   return diff_two(invocation, paths.front(), paths.back());
@@ -181,11 +204,19 @@ Command diff_command() {
            "aggregates that are regrouped, keys, nodes, partitions and GRES that change, the "
            "largest job before and after, and the lint findings that the change adds or clears. "
            "Passwords and tokens are never shown.",
+           "For each partition, it names the smallest sbatch request that no longer starts, for "
+           "each thing that shrinks, and likewise what is gained. --jobs replays a history, as "
+           "'sacct -P' prints it or as a line of sbatch options for each job, and gives the share "
+           "that would no longer start, by cause.",
            "With --live, the old side is the running controller, and the new side is the deployed "
            "files or NEW. Only topologies are compared. Nodes that place themselves with "
            "Topology= are not drift."},
       .operands = Completes::files,
       .options = {{.name = "live", .help = "compare with the running controller"},
+                  {.name = "jobs",
+                   .value_name = "FILE",
+                   .help = "replay these past jobs on both sides",
+                   .completes = Completes::files},
                   {.name = "format",
                    .value_name = "FORMAT",
                    .help = "how to print the difference",
@@ -193,6 +224,8 @@ Command diff_command() {
       .examples = {{"See what a new inventory changes",
                     "slurmtopo gen slurm.json | slurmtopo diff -"},
                    {"Review a pull request", "slurmtopo diff main/cluster branch/cluster"},
+                   {"Count the past jobs that a change would break",
+                    "slurmtopo diff staged --jobs history.txt"},
                    {"Catch drift", "slurmtopo diff --live"}},
       .exits = {{Exit::done, "No difference."},
                 {Exit::found, "A difference."},

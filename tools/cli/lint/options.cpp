@@ -7,6 +7,7 @@
 #include "lint/engine/rule.hpp"
 #include "parsers/conf/config_files.hpp"
 #include "parsers/hostlist/hostlist.hpp"
+#include "parsers/jobs/options.hpp"
 
 namespace slurmtopo::commands {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 constexpr std::string_view levels_table = "lint.levels";
 constexpr std::string_view ignore_table = "lint.ignore";
 constexpr std::string_view ignore_nodes_table = "lint.ignore_nodes";
+constexpr std::string_view required_jobs_table = "lint.required_jobs";
 
 struct RuleSetting {
   const lint::Rule* rule = nullptr;
@@ -72,6 +74,16 @@ lint::Options lint_options(const Site& site) {
     if (summary.fault) throw settings.error(key, summary.fault->message, summary.fault->help);
     if (nodes.empty()) throw settings.error(key, "the list names no node", "give a hostlist");
   }
+  for (const auto& [name, line] : settings.table(required_jobs_table)) {
+    options.required_jobs.push_back({name, parse_sbatch_options(line, site.release)});
+    const std::string& fault = options.required_jobs.back().request.fault;
+    // A release may refuse options that the newest takes: that is a finding, and no typo.
+    if (!fault.empty() &&
+        fault == parse_sbatch_options(line, Release(known_releases.back())).fault) {
+      throw settings.error(fmt::format("{}.{}", required_jobs_table, name), fault,
+                           "give options of sbatch, such as \"-p gpu -N4\"");
+    }
+  }
   return options;
 }
 
@@ -85,7 +97,11 @@ std::vector<SettingSpec> lint_option_settings() {
            R"({ short-block = "rack 7 waits for a tray" })"},
           {ignore_nodes_table, table,
            "For each rule named, a hostlist: a finding about these nodes alone is accepted.",
-           R"({ uncovered-node = "login[1-2]" })"}};
+           R"({ uncovered-node = "login[1-2]" })"},
+          {required_jobs_table, table,
+           "Jobs that must start on the idle cluster, each a name and its sbatch options. One that "
+           "cannot is an error.",
+           R"({ training = "-p gpu -N16 --gpus-per-node=4" })"}};
 }
 
 }  // namespace slurmtopo::commands

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tools/diff/diff.hpp"
+
+namespace slurmtopo::plan {
+
+/// Printable text for a report, before it is wrapped.
+struct JobSection {
+  struct Line {
+    /// None for a line that explains the one before it.
+    std::optional<Change> change;
+    std::string text;
+  };
+
+  std::string heading;
+  std::vector<Line> lines;
+};
+
+/// The jobs that are lost and gained, and any replay. A section may have no lines.
+std::vector<JobSection> job_sections(const Diff& diff);
+
+}  // namespace slurmtopo::plan
