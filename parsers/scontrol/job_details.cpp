@@ -87,7 +87,12 @@ void add_size(LiveJob& job, const JobFields& fields) {
   const std::uint32_t tasks_per_node = fields.count("NtasksPerN:B:S:C");
   const bool needs_tasks = range.find('-') == std::string_view::npos && least > 1;
   // Without --ntasks, it prints the least number of nodes.
-  add_count_option(job, "ntasks", fields.count("NumTasks"), needs_tasks ? 0 : least);
+  const std::uint32_t tasks = fields.count("NumTasks");
+  const bool lacks_cpus = job.is_pending() && fields.count("NumCPUs") < tasks;
+  if (!lacks_cpus || tasks > job.min_nodes) {
+    add_count_option(job, "ntasks", tasks, needs_tasks ? 0 : least);
+    if (lacks_cpus) job.options.emplace_back("--overcommit");
+  }
   add_count_option(job, "cpus-per-task", cpus_per_task, 1);
   add_count_option(job, "ntasks-per-node", tasks_per_node);
   add_count_option(job, "ntasks-per-socket", fields.count("NtasksPerN:B:S:C", 2));
@@ -142,10 +147,6 @@ void add_flags(LiveJob& job, const JobFields& fields) {
     if (fields[key] == value) job.options.emplace_back(option);
   }
   add_option(job, "switches", fields["Switches"]);
-  // Only --overcommit gives a job fewer CPUs than tasks.
-  if (job.is_pending() && fields.count("NumCPUs") < fields.count("NumTasks")) {
-    job.options.emplace_back("--overcommit");
-  }
 }
 
 }  // namespace

@@ -236,7 +236,7 @@ def test_a_size_that_no_longer_fits_is_harm_unless_it_never_did(install):
         job = slurm.submit("-N12")
         stranding = blocks(3, "4,8")
         result = slurm.apply(stranding, "--allow new-errors")
-        assert_refused(result, "jobs", f"pending job {job}: it needs 12 nodes")
+        assert_refused(result, "jobs", f"pending job {job}: ", "2 aggregates")
         assert_done(slurm.apply(stranding, "--allow new-errors --allow jobs"))
         assert_done(slurm.apply(stranding.replace("b1", "first")))
 

@@ -41,6 +41,7 @@ TEST_CASE("scontrol: a job's request and what it holds, whatever another job is 
   CHECK(jobs[1].sharing == LiveJob::Sharing::nobody);
   CHECK(has_options(jobs[1], {"--nodes=2-3", "--mem-per-cpu=200", "--gres=gpu:1", "--exclude=n4",
                               "--constraint=a|a", "--prefer=a", "--time=1-00:00:00"}));
+  CHECK(std::ranges::count(jobs[1].options, "--overcommit") == 0);
   CHECK(jobs[2].dependency == "afterok:1(unfulfilled)");
   CHECK(has_options(jobs[2], {"--ntasks=12", "--gpus-per-task=h100:1", "--mem-per-gpu=1024",
                               "--gres-flags=enforce-binding"}));
