@@ -7,8 +7,10 @@
 
 #include "model/base/error.hpp"
 #include "model/base/limits.hpp"
+#include "model/cluster/named_paths.hpp"
 #include "model/releases/syntax.hpp"
 #include "parsers/conf/characters.hpp"
+#include "parsers/conf/config_files.hpp"
 #include "parsers/conf/lines.hpp"
 #include "parsers/conf/syntax.hpp"
 
@@ -107,19 +109,25 @@ class Splicer {
                         : cluster_->directory) /
              written;
     }
-    for (const fs::path& root : {roots_->installed_at, fs::path(standard_config_directory)}) {
-      const fs::path below = written.lexically_normal().lexically_relative(root);
-      if (!below.empty() && *below.begin() != "..") return cluster_->directory / below;
-    }
-    return std::nullopt;
+    const auto name = name_in_config(roots_->installed_at, roots_->files->normal_path(written));
+    return name ? std::optional(cluster_->directory / *name) : std::nullopt;
+  }
+
+  /// A file has one name, even if ".." leaves a symlinked directory and the path then returns.
+  [[nodiscard]] fs::path normal_path(const fs::path& path) const {
+    const Files& files = *roots_->files;
+    const fs::path normal = files.normal_path(path);
+    if (normal == path.lexically_normal()) return normal;
+    const auto name = name_below(files.real_path(cluster_->directory), normal);
+    return name ? (cluster_->directory / *name).lexically_normal() : normal;
   }
 
   FileId open(Text written) {
     const auto inside = inside_directory(written.value);
     const fs::path path = inside.value_or(written.value);
-    const std::string normal = path.lexically_normal().native();
+    const std::string normal = normal_path(path).native();
     if (const auto known = known_.find(normal); known != known_.end()) return known->second;
-    FileContent content = roots_->files->read(path);
+    FileContent content = roots_->files->read(normal);
     if (content.status == FileContent::Status::read) {
       return known_[normal] = cluster_->sources.add(normal, std::move(content.bytes));
     }

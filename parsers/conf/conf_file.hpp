@@ -3,11 +3,10 @@
 #include <filesystem>
 
 #include "model/cluster/cluster.hpp"
+#include "model/cluster/named_paths.hpp"
 #include "parsers/conf/files.hpp"
 
 namespace slurmtopo {
-
-inline constexpr std::string_view standard_config_directory = "/etc/slurm";
 
 /// Where the Includes of a config directory are found.
 struct IncludeRoots {

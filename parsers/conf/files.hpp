@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace slurmtopo {
 
@@ -34,6 +35,19 @@ class Files {
   virtual ~Files() = default;
 
   [[nodiscard]] virtual FileContent read(const std::filesystem::path& path) const = 0;
+  /// The names in a directory, in no order.
+  [[nodiscard]] virtual std::vector<std::string> list(
+      const std::filesystem::path& /*directory*/) const {
+    return {};
+  }
+  /// With every symlink resolved, also in its directories and to a file that does not exist yet.
+  [[nodiscard]] virtual std::filesystem::path real_path(const std::filesystem::path& path) const {
+    return absolute(path).lexically_normal();
+  }
+
+  /// Without "." and "..", as the kernel follows them: ".." after a symlink leads to the parent of
+  /// its target. Other symlinks keep their names.
+  [[nodiscard]] std::filesystem::path normal_path(const std::filesystem::path& path) const;
 };
 
 /// Files as they would be after some changes. With nothing beneath, files in memory.
@@ -46,6 +60,9 @@ class Overlay final : public Files {
   void remove(const std::filesystem::path& path);
 
   [[nodiscard]] FileContent read(const std::filesystem::path& path) const override;
+  [[nodiscard]] std::vector<std::string> list(
+      const std::filesystem::path& directory) const override;
+  [[nodiscard]] std::filesystem::path real_path(const std::filesystem::path& path) const override;
   /// By normal path; no content means removed.
   [[nodiscard]] const auto& changes() const { return changes_; }
 

@@ -8,6 +8,7 @@
 #include "parsers/conf/cluster_reader.hpp"
 #include "parsers/conf/config_files.hpp"
 #include "parsers/conf/lines.hpp"
+#include "parsers/conf/named_files.hpp"
 
 namespace slurmtopo::plan {
 namespace {
@@ -79,16 +80,31 @@ void propose_read_files(Proposal& proposal, const Cluster& deployed, const Clust
   // slurm.conf was read first, and a file before its Includes.
   for (FileId file = staged.sources.size(); file-- > 0;) {
     const SourceFile& source = staged.sources[file];
-    const fs::path name = path_from(staged.directory, source.path);
-    const bool is_outside = *name.begin() == "..";
+    const auto inner = name_below(staged.directory, source.path);
+    const bool is_outside = !inner;
+    const fs::path name =
+        inner ? *inner
+              : path_from(proposal.files.real_path(staged.directory),
+                          proposal.files.real_path(source.path.parent_path() / ".") /
+                              source.path.filename());
     if (is_outside && is_absolute[file]) continue;
     const std::size_t changes = proposal.changes.size();
-    propose_file(proposal, deployed.directory / name, source.content);
+    propose_file(proposal, proposal.files.normal_path(deployed.directory / name), source.content);
     if (is_outside && proposal.changes.size() > changes) {
       proposal.obstacle = Error(
           fmt::format("{} differs, and lies outside the config directory", quote(name.native())),
           "move the file into the directory, or deploy it first");
     }
+  }
+}
+
+/// One that is not staged stays as it is.
+void propose_named_files(Proposal& proposal, const Files& files, const Cluster& deployed,
+                         const Cluster& staged) {
+  for (const fs::path& name : named_files(files, staged)) {
+    if (files.read(staged.directory / name).status == FileContent::Status::special) continue;
+    if (auto content = read_if_present(files, staged.directory / name))
+      propose_file(proposal, deployed.directory / name, std::move(content));
   }
 }
 
@@ -157,6 +173,7 @@ Proposal propose_topology(const Files& files, const Cluster& deployed, ProposedT
 Proposal propose_directory(const Files& files, const Cluster& deployed, const Cluster& staged) {
   if (!staged.slurm_conf) return propose_staged_topology(files, deployed, staged);
   Proposal proposal{.files = Overlay(&files)};
+  propose_named_files(proposal, files, deployed, staged);
   for (const std::string_view name : companion_files) {
     if (auto content = read_if_present(files, staged.directory / name)) {
       propose_file(proposal, deployed.directory / name, std::move(content));

@@ -52,8 +52,8 @@ void propose_file(Proposal& proposal, const std::filesystem::path& path,
 /// `deployed` was read from `files`, which must outlive the proposal; it may be empty.
 Proposal propose_topology(const Files& files, const Cluster& deployed, ProposedTopology topology);
 
-/// Takes over every file of Slurm's that `staged` has, and drops the topology, gres and cgroup
-/// files that it lacks. A directory without slurm.conf stands for its topology file.
+/// Takes over every file of Slurm's that `staged` has or names, and drops the topology, gres and
+/// cgroup files that it lacks. A directory without slurm.conf stands for its topology file.
 Proposal propose_directory(const Files& files, const Cluster& deployed, const Cluster& staged);
 
 }  // namespace slurmtopo::plan

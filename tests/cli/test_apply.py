@@ -130,6 +130,33 @@ def test_a_staged_directory_touches_only_slurms_config(etc, tmp_path):
     assert (etc / "gres.conf").is_symlink()
 
 
+def test_the_history_names_what_a_rollback_can_return_to(etc):
+    for text in (swapped(blocks()), blocks().replace("=b1 ", "=first ")):
+        assert apply(etc, "-", stdin=text).code == 0
+    history = slurmtopo("apply", "-C", etc, "--history").out
+    assert [line[0] for line in history.splitlines() if line[0] != " "] == ["1", "2"]
+    assert "changed topology.conf" in history and "first" in history
+    assert apply(etc, "--rollback", "1").code == 0
+    assert (etc / "topology.conf").read_text() == swapped(blocks())
+    assert apply(etc, "--rollback", "one").code == 2
+
+
+def test_an_include_above_a_symlinked_directory_is_the_one_that_slurm_reads(tmp_path):
+    files = {
+        "site/slurm/slurm.conf": slurm_conf(plugin="", more="Include ../x.conf\n"),
+        "site/x.conf": "TopologyPlugin=topology/none\n",
+        "x.conf": "Unrelated=1\n",
+    }
+    write_files(tmp_path, files)
+    (tmp_path / "etc").symlink_to("site/slurm")
+    assert "Unrelated" not in slurmtopo("lint", "-C", tmp_path / "etc").out
+    assert apply(tmp_path / "etc", "-", stdin=blocks()).code == 0
+    assert (tmp_path / "site/x.conf").read_text() == "TopologyPlugin=topology/block\n"
+    assert (tmp_path / "x.conf").read_text() == files["x.conf"]
+    assert apply(tmp_path / "etc", "--rollback").code == 0
+    assert (tmp_path / "site/x.conf").read_text() == files["site/x.conf"]
+
+
 def test_only_the_newest_backups_are_kept(etc):
     write_files(etc, {"slurmtopo.toml": "[apply]\nbackups = 1\n"})
     for topology in (swapped(blocks()), blocks()):

@@ -5,6 +5,8 @@ import json
 import os
 import shutil
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
@@ -55,6 +57,20 @@ def test_a_hanging_command_is_ended(etc):
     result = apply(etc)
     assert result.code == 3 and "within 1 second" in result.err
     assert config_files(etc) == OLD
+
+
+def test_a_killed_run_leaves_no_command_running(etc):
+    # timeout moves to a process group of its own.
+    inner = "echo $$ > $SLURMTOPO_CONFIG_DIR/../pid; kill -9 $0; exec sleep 100"
+    distribute_with(etc, f"timeout 100 sh -c '{inner}' $PPID; true")
+    command = [PROGRAM, "apply", "-C", etc, *OPTIONS, "-"]
+    assert subprocess.run(command, input=blocks(), text=True, capture_output=True).returncode == -9
+    status = Path("/proc", (etc.parent / "pid").read_text().strip(), "status")
+    for _ in range(200):
+        if subprocess.run(["grep", "-qs", "^State:.[^Z]", status]).returncode != 0:
+            return
+        time.sleep(0.05)
+    pytest.fail("the command still runs")
 
 
 @pytest.mark.parametrize("signal", ["INT", "TERM", "HUP"])

@@ -36,8 +36,14 @@ FakeDisk::Path FakeDisk::read_link(const Path& path) const {
 }
 
 FakeDisk::Path FakeDisk::real_path(const Path& path) const {
-  const Path target = read_link(path);
-  return target.empty() ? path.lexically_normal() : real_path(path.parent_path() / target);
+  Path real;
+  for (const Path& part : path) {
+    if (part.empty() || part == ".") continue;
+    real = part == ".." ? real.parent_path() : real / part;
+    if (const Path target = read_link(real); !target.empty())
+      real = real_path(real.parent_path() / target);
+  }
+  return real;
 }
 
 std::vector<std::string> FakeDisk::list(const Path& directory) const {
@@ -48,11 +54,13 @@ std::vector<std::string> FakeDisk::list(const Path& directory) const {
   return names;
 }
 
-void FakeDisk::write(const Path& path, std::string_view content, const Path& like) {
+void FakeDisk::write(const Path& path, std::string_view content, const Path& like,
+                     std::optional<mode_t> mode) {
   const Path target = real_path(path);
   begin_change(target);
   const auto model = status(exists(target) ? target : like);
   entries[target] = {std::string(content), model ? model->st_mode : Entry().mode};
+  if (mode) entries[target].mode = S_IFREG | *mode;
 }
 
 void FakeDisk::append(const Path& path, std::string_view text) {

@@ -10,7 +10,7 @@ namespace slurmtopo::testing {
 /// Thrown by a test in place of SIGKILL. It is no std::exception, so the product cannot catch it.
 struct Killed {};
 
-/// Files in memory, by absolute path, all owned by root. Only a path's last part may be a symlink.
+/// Files in memory, by absolute path, all owned by root.
 class FakeDisk final : public sys::Disk {
  public:
   struct Entry {
@@ -30,7 +30,8 @@ class FakeDisk final : public sys::Disk {
   [[nodiscard]] Path read_link(const Path& path) const override;
   [[nodiscard]] Path real_path(const Path& path) const override;
   [[nodiscard]] std::vector<std::string> list(const Path& directory) const override;
-  void write(const Path& path, std::string_view content, const Path& like) override;
+  void write(const Path& path, std::string_view content, const Path& like,
+             std::optional<mode_t> mode) override;
   void remove_drafts(const Path& /*path*/) override {}
   void append(const Path& path, std::string_view text) override;
   void remove(const Path& path) override;

@@ -56,6 +56,7 @@ class FakeHost final : public sys::Host {
   std::optional<Version> installed;
   bool has_signal = false;
   std::chrono::milliseconds waited{};
+  std::function<void()> on_sleep = [] {};
   /// Stands for every command, and gives its exit status.
   std::function<int(const sys::Process&)> on_run = [](const sys::Process&) { return 0; };
   /// Stands for a second controller.
@@ -63,6 +64,10 @@ class FakeHost final : public sys::Host {
       [](const sys::Trial&) -> sys::TrialResult { throw Error("bubblewrap is not installed"); };
 
   [[nodiscard]] std::string name() const override { return "head"; }
+  [[nodiscard]] std::string user() const override { return "admin"; }
+  [[nodiscard]] bool is_loopback(const std::string& name) const override {
+    return name.starts_with("lo");
+  }
   [[nodiscard]] std::optional<Version> installed_slurm() const override { return installed; }
   sys::ProcessResult run(const sys::Process& process) override {
     return {.end = sys::ProcessResult::End::exited, .code = on_run(process)};
@@ -75,7 +80,10 @@ class FakeHost final : public sys::Host {
   [[nodiscard]] std::chrono::steady_clock::time_point now() const override {
     return std::chrono::steady_clock::time_point(waited);
   }
-  void sleep(std::chrono::milliseconds time) override { waited += time; }
+  void sleep(std::chrono::milliseconds time) override {
+    waited += time;
+    on_sleep();
+  }
   void hold_signals() override {}
   [[nodiscard]] bool is_asked_to_stop() const override { return has_signal; }
 

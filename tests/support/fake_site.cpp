@@ -26,6 +26,7 @@ ConfigFiles replaced(ConfigFiles files, const std::string& name, std::string_vie
 
 FakeSite::FakeSite(const ConfigFiles& files) : settings(apply::read_apply_settings(disk, {}, {})) {
   settings.policy.lint.least = lint::Level::warning;
+  disk.make_directories("/var/spool", sys::Disk::Access::as_parent);
   edit(files);
   slurmctld.load();
 }

@@ -30,9 +30,10 @@ struct FakeSite {
   std::string said;
 
   /// Each gives the exit code.
+  int run(apply::Input input);
   int apply_topology(std::string text);
   int apply_directory(const ConfigFiles& files);
-  int roll_back() { return run({}); }
+  int roll_back(std::optional<std::uint32_t> to = {}) { return run({.returns_to = to}); }
 
   /// Writes files by hand.
   void edit(const ConfigFiles& files);
@@ -40,9 +41,6 @@ struct FakeSite {
   [[nodiscard]] ConfigFiles deployed() const;
   /// A file in .slurmtopo.
   [[nodiscard]] std::string stored(const std::string& name) const;
-
- private:
-  int run(apply::Input input);
 };
 
 }  // namespace slurmtopo::testing

@@ -40,6 +40,8 @@ struct Circumstances {
   std::optional<Version> installed;
   /// Whether reconfiguring alone has been tried in vain on these files and this controller.
   bool is_stuck = false;
+  /// How an earlier failure speaks against this change.
+  std::optional<Error> earlier_failure;
   /// Names in the topology that were no nodes at the last reconfigure.
   std::vector<std::string> awaited_nodes;
   /// The files that may differ from what the controller has loaded, in ways that are not known.
@@ -47,6 +49,13 @@ struct Circumstances {
   bool knows_slurm_conf = true;
   /// For a rollback, the files that are no longer as that change left them.
   std::vector<std::filesystem::path> edited_since;
+  /// The nodes whose slurmd has registered from another host, and whether one has from this host.
+  std::vector<std::string> remote_nodes;
+  bool has_local_slurmd = false;
+  /// Of the paths that the change brings into use, a line for each that will not work, and a
+  /// note for each that could not be checked.
+  std::vector<std::string> unusable_paths;
+  std::vector<std::string> unchecked_paths;
 
   [[nodiscard]] bool is_this_host(std::string_view name) const;
 };

@@ -6,12 +6,15 @@ namespace slurmtopo::apply {
 
 std::span<const Guard* const> all_guards() {
   using namespace guards;
-  static constexpr std::array list{
-      &fatal_result,    &unreadable_include, &self_placed_nodes, &needs_restart,
-      &kept_partitions, &new_errors,         &many_nodes,        &jobs,
-      &live_edits,      &pending_edits,      &plugin_change,     &state_loss,
-      &managed_file,    &distribution,       &upgrade,           &repeat,
-      &later_edits};
+  static constexpr std::array list{&fatal_result,      &unreadable_include,
+                                   &self_placed_nodes, &needs_restart,
+                                   &kept_partitions,   &new_errors,
+                                   &many_nodes,        &jobs,
+                                   &live_edits,        &pending_edits,
+                                   &plugin_change,     &state_loss,
+                                   &managed_file,      &distribution,
+                                   &upgrade,           &repeat,
+                                   &later_edits,       &paths};
   return list;
 }
 

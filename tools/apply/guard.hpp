@@ -47,6 +47,7 @@ extern const Guard plugin_change;
 extern const Guard state_loss;
 extern const Guard managed_file;
 extern const Guard distribution;
+extern const Guard paths;
 extern const Guard upgrade;
 extern const Guard repeat;
 extern const Guard later_edits;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "tools/apply/history.hpp"
 #include "tools/apply/session.hpp"
 
 namespace slurmtopo::apply {
@@ -18,7 +19,9 @@ struct Input {
   std::filesystem::path staged;
   plan::ProposedTopology topology;
   /// For a rollback. With none, the proposal is the deployed config as it is.
-  std::optional<StateDirectory::Backup> backup;
+  std::optional<Rollback> backup;
+  /// The N of `--rollback N`.
+  std::optional<std::uint32_t> returns_to;
 
   [[nodiscard]] plan::Proposal propose(const Session& session, const Files& files,
                                        const Cluster& deployed) const;
@@ -29,10 +32,5 @@ struct Input {
   [[nodiscard]] ChangeRecord record(const Session& session,
                                     std::span<const plan::FileChange> writes) const;
 };
-
-/// Throws if SlurmUser could not read a file of `after` that `record` creates, or its topology
-/// file. That would end the controller.
-void check_controller_may_read(const Session& session, const ChangeRecord& record,
-                               const Cluster& after, const LiveConfig& config);
 
 }  // namespace slurmtopo::apply

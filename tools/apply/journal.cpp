@@ -19,16 +19,18 @@ Json store_state(sys::Disk& disk, const fs::path& directory, const fs::path& cop
                  FileState& state) {
   Json stored = Json::object();
   if (state.content) {
-    disk.write(directory / copy, *state.content, state.like);
+    disk.write(directory / copy, *state.content, state.like, state.mode);
     state.like = directory / copy;
     stored["copy"] = copy.native();
   }
   if (!state.link.empty()) stored["link"] = state.link.native();
+  if (state.mode) stored["mode"] = *state.mode;
   return stored;
 }
 
 FileState load_state(const sys::Disk& disk, const fs::path& directory, const Json& stored) {
   FileState state{.link = stored.value("link", "")};
+  if (stored.contains("mode")) state.mode = stored.at("mode").get<mode_t>();
   if (stored.contains("copy")) {
     state.like = directory / stored.at("copy").get<std::string>();
     FileContent copy = disk.read(state.like);
@@ -70,6 +72,9 @@ void write_record(sys::Disk& disk, const fs::path& directory, ChangeRecord& reco
   disk.make_directories(directory / "after");
   Json manifest{{"time", record.time}, {"files", Json::array()}};
   if (record.undoes) manifest["undoes"] = *record.undoes;
+  if (record.returns_to) manifest["returns_to"] = *record.returns_to;
+  manifest.update(
+      {{"user", record.user}, {"input", record.input}, {"difference", record.difference}});
   for (FileStep& step : record.steps) {
     const std::string copy =
         fmt::format("{}-{}", manifest["files"].size() + 1, step.name.filename().native());
@@ -84,7 +89,12 @@ void write_record(sys::Disk& disk, const fs::path& directory, ChangeRecord& reco
 std::optional<ChangeRecord> read_record(const sys::Disk& disk, const fs::path& directory) {
   std::optional<ChangeRecord> record;
   read_stored_json(disk, directory / manifest_name, [&](const Json& manifest) {
-    record = {.time = manifest.at("time").get<std::string>()};
+    record = {.time = manifest.at("time").get<std::string>(),
+              .user = manifest.value("user", ""),
+              .input = manifest.value("input", ""),
+              .difference = manifest.value("difference", "")};
+    if (manifest.contains("returns_to"))
+      record->returns_to = manifest.at("returns_to").get<std::uint32_t>();
     if (manifest.contains("undoes")) record->undoes = manifest.at("undoes").get<std::uint32_t>();
     for (const Json& file : manifest.at("files")) {
       record->steps.push_back({file.at("path").get<std::string>(),
@@ -109,7 +119,7 @@ void install(sys::Disk& disk, const fs::path& path, const FileState& state) {
     disk.remove(state.link.empty() ? path : disk.real_path(path));
   } else if (present.status != FileContent::Status::read || present.bytes != *state.content) {
     disk.make_directories(path.parent_path());
-    disk.write(path, *state.content, state.like);
+    disk.write(path, *state.content, state.like, state.mode);
   }
 }
 

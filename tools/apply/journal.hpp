@@ -21,6 +21,8 @@ struct FileState {
   std::filesystem::path like;
   /// What the path points to, if it is a symlink.
   std::filesystem::path link;
+  /// Where the change sets the mode, in place of that of `like` or of the file that is there.
+  std::optional<mode_t> mode;
 };
 
 struct FileStep {
@@ -37,6 +39,12 @@ struct ChangeRecord {
   std::optional<std::uint32_t> undoes;
   /// In the order of writing.
   std::vector<FileStep> steps;
+  /// For `--rollback N`, the last change that it left in place.
+  std::optional<std::uint32_t> returns_to;
+  /// For the history: who ran it, on what, and the difference as it was shown. Each may be empty.
+  std::string user;
+  std::string input;
+  std::string difference;
 };
 
 /// Each JSON file in .slurmtopo carries the version of its format.

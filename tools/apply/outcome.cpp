@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "lint/engine/engine.hpp"
@@ -13,32 +12,11 @@
 #include "tools/diff/diff.hpp"
 
 namespace slurmtopo::apply {
-namespace {}  // namespace
 
 std::string shortfall(const LiveState& live, const Cluster& files) {
   if (!plan::compare_with_controller(live, files).empty())
     return "does not show the intended topology";
   return live.config.runs_deployed_slurm_conf ? "" : "has not loaded this slurm.conf";
-}
-
-std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveState& now,
-                                           const Cluster& deployed, const Cluster& files) {
-  std::unordered_map<std::string_view, bool> was_drained;
-  for (const LiveNode& node : earlier.nodes)
-    was_drained.emplace(node.name, node.condition() == NodeState::drained);
-  const NodeSet meant = unavailable_nodes(files);
-  std::vector<const LiveNode*> drained;
-  for (const LiveNode& node : now.nodes) {
-    if (node.condition() != NodeState::drained ||
-        meant.contains(files.find_node(node.name).value_or(files.node_count())))
-      continue;
-    const auto known = was_drained.find(node.name);
-    const bool is_our_doing = known != was_drained.end()
-                                  ? !known->second
-                                  : !node.is_dynamic() && !deployed.find_node(node.name);
-    if (is_our_doing) drained.push_back(&node);
-  }
-  return drained;
 }
 
 std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& live) {

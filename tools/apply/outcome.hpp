@@ -14,11 +14,6 @@ namespace slurmtopo::apply {
 /// does not.
 std::string shortfall(const LiveState& live, const Cluster& files);
 
-/// The nodes that were drained between the two, unless `files` asks for it. `deployed` tells the
-/// nodes that a change has brought from those that were waiting in slurm.conf.
-std::vector<const LiveNode*> newly_drained(const LiveState& earlier, const LiveState& now,
-                                           const Cluster& deployed, const Cluster& files);
-
 /// The ids of the jobs that loading `files` would end, because it lacks their nodes or partition.
 std::vector<std::string> jobs_ended_by(const Cluster& files, const LiveState& live);
 

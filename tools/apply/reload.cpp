@@ -39,7 +39,8 @@ void await_files(Session& session, Reload& reload, const Cluster& files, const L
     reload.live = session.try_live_state();
     reload.failure = judge_reload(reload, files, earlier);
     const auto now = session.host.now();
-    if (!reload.live && now - asked > 1s) prompt_since = now;
+    reload.is_stalled = !reload.live && now - asked >= 1s;
+    if (reload.is_stalled) prompt_since = now;
     if (reload.failure.empty() || now - prompt_since > patience ||
         now - start > session.settings.time_limit) {
       return;
@@ -50,24 +51,39 @@ void await_files(Session& session, Reload& reload, const Cluster& files, const L
   }
 }
 
-/// Each slurmd registers anew, and is drained if it no longer fits the config.
-void await_nodes(Session& session, Reload& reload, const Cluster& files, const LiveState& earlier) {
-  const auto time = session.settings.settle_time;
-  if (time == 0s || std::ranges::none_of(earlier.nodes, &LiveNode::has_registered)) return;
-  if (time > 1s) session.console.say("waiting for the nodes to register");
-  session.host.sleep(time);
-  await_files(session, reload, files, earlier);
-}
-
 }  // namespace
+
+void await_nodes(Session& session, Reload& reload, const NodeWatch& watch) {
+  if (std::ranges::none_of(watch.earlier.nodes, &LiveNode::has_registered)) return;
+  // An older controller does not forget that a node has registered, so only time tells.
+  const bool shows_registration = watch.after.release.has(behaviour::reconfigure_starts_afresh);
+  const auto least = session.settings.settle_time.value_or(shows_registration ? 0s : 3s);
+  const auto most = std::max(least, session.settings.time_limit);
+  const auto start = session.host.now();
+  std::chrono::milliseconds pause = 50ms;
+  for (bool has_told = false; reload.live && reload.failure.empty();) {
+    const NodeOutcome nodes = judge_nodes(watch, reload.live->nodes);
+    const auto waited = session.host.now() - start;
+    // A slurmd that was not reached at once may have been busy starting anew.
+    const bool are_all_back = nodes.silent.empty() && (nodes.unchecked.empty() || waited >= 3s);
+    if ((are_all_back && waited >= least) || waited >= most) return;
+    if (waited > 1s && !std::exchange(has_told, true))
+      session.console.say("waiting for the nodes to register");
+    session.host.sleep(pause);
+    pause = std::min<std::chrono::milliseconds>(2 * pause, 1s);
+    try {
+      reload.live->nodes = session.controller().nodes();
+    } catch (const Error&) {
+      await_files(session, reload, watch.after, watch.earlier);
+    }
+  }
+}
 
 Reload reload(Session& session, const Cluster& files, const LiveState& earlier) {
   session.log("reconfiguring");
   const auto [reply, complaint] = session.controller().reconfigure();
   Reload result{.reply = reply};
   await_files(session, result, files, earlier);
-  if (result.failure.empty() && reply != Reply::refused)
-    await_nodes(session, result, files, earlier);
   if (reply == Reply::refused || (reply == Reply::none && !result.failure.empty())) {
     result.failure = complaint + (result.live ? "" : ", and the controller does not answer");
   }

@@ -51,6 +51,16 @@ void show_objections(Session& session, const Plan& plan, const Cluster& after) {
   for (const auto& refusal : plan.refusals) show_refusal(session, refusal, after);
 }
 
+std::string summary_of(const Plan& plan) {
+  constexpr std::size_t most_lines = 12;
+  if (plan.diff.empty()) return {};
+  const std::string text = plan::diff_text(plan.diff, {});
+  const auto lines = split(text, "\n");
+  if (lines.size() <= most_lines + 1) return text;
+  return fmt::format("{}\nand {} more lines\n", fmt::join(std::span(lines).first(most_lines), "\n"),
+                     lines.size() - most_lines);
+}
+
 std::string describe_steps(const Plan& plan) {
   std::vector<std::string> steps;
   steps.reserve(plan.writes.size() + 1);

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include "parsers/conf/config_files.hpp"
+#include "tools/apply/failures.hpp"
+#include "tools/apply/file_modes.hpp"
 #include "tools/apply/loaded_config.hpp"
 #include "tools/apply/outcome.hpp"
+#include "tools/apply/path_checks.hpp"
 #include "tools/apply/rehearsal/rehearsal.hpp"
 #include "tools/apply/report.hpp"
 #include "tools/apply/snapshot.hpp"
@@ -24,7 +27,8 @@ class ApplyRun {
       session_.console.warn(
           "a change is under way or was interrupted; a real run deals with that first");
     if (const auto exit = is_dry_ ? std::nullopt : lock_and_recover()) return *exit;
-    if (input_.source == Source::backup && recovery_ != Recovery::undone) choose_backup();
+    if (input_.source == Source::backup && (recovery_ != Recovery::undone || input_.returns_to))
+      choose_backup();
     if (const auto exit = ask_controller()) return *exit;
     if (!before_) before_ = session_.read(files_);
     const auto edited = read_loaded();
@@ -34,7 +38,7 @@ class ApplyRun {
         is_in_place ? edits_in_place() : input_.propose(session_, files_, *before_);
     const auto changed =
         proposal.changes.empty() || is_in_place ? nullptr : session_.read(proposal.files);
-    const Request request{
+    Request request{
         .source = input_.source,
         .deployed_files = is_in_place ? static_cast<const Files&>(loaded_.files) : files_,
         .proposal = proposal,
@@ -46,6 +50,11 @@ class ApplyRun {
         .live = live_ ? &*live_ : nullptr,
         .policy = session_.settings.policy,
         .circumstances = circumstances(proposal)};
+    check_paths(session_, input_.record(session_, proposal.changes), request);
+    if (live_ && (!is_dry_ || session_.state.is_readable())) {
+      request.circumstances.earlier_failure =
+          earlier_failure(session_, request.before, proposal.changes, *live_);
+    }
     return follow(request, make_rehearsed_plan(session_, request));
   }
 
@@ -56,13 +65,18 @@ class ApplyRun {
                            "nothing was changed; try again when it has ended");
     }
     session_.log("started: apply " + input_.name);
-    recovery_ = recover_interrupted(session_);
+    recovery_ = recover_interrupted(session_, input_.source);
     return recovery_ == Recovery::needs_a_person ? std::optional(Exit::needs_a_person)
                                                  : std::nullopt;
   }
 
   void choose_backup() {
-    input_.backup = session_.state.last_backup();
+    if (input_.returns_to) {
+      input_.backup = changes_after(session_.state, *input_.returns_to);
+      session_.say(fmt::format("undoing every change after change {}", *input_.returns_to));
+      return;
+    }
+    input_.backup = last_change(session_.state);
     if (!input_.backup) {
       throw Error("there is no backup to return to in " + quote(session_.target.directory.native()),
                   "each change that apply has made can be rolled back once");
@@ -152,6 +166,7 @@ class ApplyRun {
     known.unknown_files = loaded_.unknown;
     known.knows_slurm_conf = loaded_.knows_slurm_conf;
     known.host_name = session_.host.name();
+    locate_slurmds(session_, *live_, known);
     known.installed = session_.host.installed_slurm();
     // A dry run is open to users who may not read the state.
     if (is_dry_ && !session_.state.is_readable()) return known;
@@ -167,6 +182,7 @@ class ApplyRun {
     show_objections(session_, plan, request.after);
     if (!plan.refusals.empty()) return Exit::found;
     ChangeRecord record = input_.record(session_, plan.writes);
+    record.difference = summary_of(plan);
     if (plan.writes.empty() && record.undoes && !is_dry_) {
       // Somebody has undone it by hand; the next rollback must get past it.
       session_.state.begin(record);
@@ -179,7 +195,8 @@ class ApplyRun {
                                 : "nothing to do: the files are as given");
       return Exit::done;
     }
-    if (live_) check_controller_may_read(session_, record, request.after, live_->config);
+    check_readers(session_, record, request.after, request.live);
+    for (const auto& note : request.circumstances.unchecked_paths) session_.console.note(note);
     if (is_dry_) {
       session_.console.say("dry run: would " + describe_steps(plan));
       return Exit::done;

@@ -4,6 +4,11 @@
 
 namespace slurmtopo::apply {
 
+std::filesystem::path Session::name_of(const std::filesystem::path& path) const {
+  const auto inner = path.lexically_relative(target.directory.lexically_normal());
+  return !inner.empty() && *inner.begin() != ".." ? inner : std::filesystem::absolute(path);
+}
+
 bool Session::lock() {
   const bool is_locked = state.try_lock();
   keeps_log_ = true;
@@ -60,7 +65,8 @@ void Session::distribute(std::span<const FileStep> steps, Stoppable stoppable) {
        .environment = {{"SLURMTOPO_CONFIG_DIR", target.installed_at}, {"SLURMTOPO_FILES", names}},
        .time_limit = settings.distribute_time_limit,
        .on_slow = [&] { console.say("waiting for " + program); },
-       .should_stop = should_stop});
+       .should_stop = should_stop,
+       .is_watched = true});
   if (should_stop()) throw Error("stopped by a signal");
   if (!result.succeeded()) {
     throw Error(fmt::format("distributing the files failed: {} {}", program,

@@ -45,6 +45,9 @@ class Session {
     return (target.directory / step.name).lexically_normal();
   }
 
+  /// The reverse of `path_of`.
+  [[nodiscard]] std::filesystem::path name_of(const std::filesystem::path& path) const;
+
   /// Makes this the only run, and starts its log. False if there is another.
   [[nodiscard]] bool lock();
   /// Does nothing without the lock, as in a dry run.

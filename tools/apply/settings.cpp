@@ -68,12 +68,13 @@ std::vector<SettingSpec> apply_setting_specs() {
       {"apply.shared_directory", boolean, "Whether every node mounts the config directory.",
        "true"},
       {"apply.timeout", number,
-       "Seconds that each of Slurm's commands may take, and the controller to come back. The "
+       "Seconds that each of Slurm's commands may take, and the controller and the nodes to come "
+       "back. The "
        "default is 30.",
        "120"},
       {"apply.settle", number,
-       "Seconds that nodes get to register again before apply looks for drained ones. The default "
-       "is 3.",
+       "Seconds for which apply watches the nodes after a reconfigure, even if all have registered "
+       "again. The default is 0, or 3 before Slurm 23.11.",
        "20"},
       {"apply.backups", number, "How many backups are kept. The default is 20.", "100"},
   };
@@ -86,8 +87,9 @@ ApplySettings read_apply_settings(const sys::Disk& disk, const Settings& setting
       .distribute = trusted_command(disk, settings, "apply.distribute", staged),
       .distribute_time_limit = seconds(whole_setting(settings, "apply.distribute_timeout", 300, 1)),
       .time_limit = seconds(whole_setting(settings, "apply.timeout", 30, 1)),
-      .settle_time = seconds(whole_setting(settings, "apply.settle", 3, 0)),
       .backups = whole_setting(settings, "apply.backups", 20, 1)};
+  if (settings.has("apply.settle"))
+    result.settle_time = seconds(whole_setting(settings, "apply.settle", 0, 0));
   Policy& policy = result.policy;
   policy.max_share = share_setting(settings, "apply.max_share", policy.max_share);
   policy.max_nodes = whole_setting(settings, "apply.max_nodes", policy.max_nodes, 0);

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,8 @@ struct ApplySettings {
   std::chrono::seconds distribute_time_limit{};
   /// For each of Slurm's commands, and for the controller to come back.
   std::chrono::seconds time_limit{};
-  /// How long nodes get to register again before the result is judged.
-  std::chrono::seconds settle_time{};
+  /// How long the nodes are watched at least, even if all have registered again.
+  std::optional<std::chrono::seconds> settle_time;
   std::size_t backups = 0;
   bool is_dry_run = false;
   bool rehearses = true;

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
-#include <set>
 #include <utility>
 
 #include "model/base/limits.hpp"
@@ -67,6 +66,8 @@ void StateDirectory::enter(Stage stage) const {
   disk_.write(journal_path() / stage_name(stage), "", path_ / "lock");
 }
 
+void StateDirectory::leave(Stage stage) const { disk_.remove(journal_path() / stage_name(stage)); }
+
 bool StateDirectory::has_entered(Stage stage) const {
   return read_if_present(disk_, journal_path() / stage_name(stage)).has_value();
 }
@@ -95,15 +96,37 @@ void StateDirectory::rotate_backups(std::size_t kept) {
   }
 }
 
-std::optional<StateDirectory::Backup> StateDirectory::last_backup() const {
-  std::set<std::uint32_t> undone;
-  for (const std::uint32_t number : backup_numbers()) {
-    auto record = undone.contains(number) ? std::nullopt : read_record(disk_, backup_path(number));
-    if (!record) continue;
-    if (!record->undoes) return Backup{number, std::move(*record)};
-    undone.insert(*record->undoes);
+std::optional<ChangeRecord> StateDirectory::backup(std::uint32_t number) const {
+  return read_record(disk_, backup_path(number));
+}
+
+std::vector<FailedChange> StateDirectory::failures() const {
+  std::vector<FailedChange> failures;
+  read_stored_json(disk_, path_ / "failures.json", [&failures](const Json& stored) {
+    for (const Json& each : stored.at("failures")) {
+      FailedChange& failure = failures.emplace_back();
+      each.at("time").get_to(failure.time);
+      each.at("reason").get_to(failure.reason);
+      each.at("digest").get_to(failure.digest);
+      each.at("files").get_to(failure.files);
+      each.at("invalid_nodes").get_to(failure.invalid_nodes);
+      each.at("lost_nodes").get_to(failure.lost_nodes);
+    }
+  });
+  return failures;
+}
+
+void StateDirectory::remember(const std::vector<FailedChange>& failures) {
+  Json stored = Json::array();
+  for (const FailedChange& each : failures) {
+    stored.push_back({{"time", each.time},
+                      {"reason", each.reason},
+                      {"digest", each.digest},
+                      {"files", each.files},
+                      {"invalid_nodes", each.invalid_nodes},
+                      {"lost_nodes", each.lost_nodes}});
   }
-  return std::nullopt;
+  write_stored_json(disk_, path_ / "failures.json", {{"failures", stored}});
 }
 
 ControllerMemory StateDirectory::memory() const {

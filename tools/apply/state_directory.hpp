@@ -22,6 +22,20 @@ struct ControllerMemory {
   bool operator==(const ControllerMemory&) const = default;
 };
 
+/// A change that the controller or the nodes did not take.
+struct FailedChange {
+  std::string time;
+  std::string reason;
+  /// Of the config before it, and of what it wrote.
+  std::string digest;
+  /// Those that it wrote, as the journal names them.
+  std::vector<std::string> files;
+  /// The nodes whose registration the controller refused.
+  std::vector<std::string> invalid_nodes;
+  /// Those that it took out of service otherwise. While they stay so, they cannot fail again.
+  std::vector<std::string> lost_nodes;
+};
+
 /// .slurmtopo in a config directory. Only the holder of its lock may change anything.
 class StateDirectory {
  public:
@@ -46,6 +60,7 @@ class StateDirectory {
   [[nodiscard]] std::optional<ChangeRecord> interrupted() const;
   void begin(ChangeRecord& record);
   void enter(Stage stage) const;
+  void leave(Stage stage) const;
   [[nodiscard]] bool has_entered(Stage stage) const;
   /// Turns the journal into the newest backup, in one step that needs no space.
   std::filesystem::path commit();
@@ -55,20 +70,20 @@ class StateDirectory {
   void keep_found(const std::filesystem::path& file, std::string_view content) const;
   void rotate_backups(std::size_t kept);
 
-  struct Backup {
-    std::uint32_t number = 0;
-    ChangeRecord record;
-  };
-  /// The newest change that is no rollback and was not rolled back.
-  [[nodiscard]] std::optional<Backup> last_backup() const;
+  /// Newest first.
+  [[nodiscard]] std::vector<std::uint32_t> backup_numbers() const;
+  /// Nothing if it is not kept.
+  [[nodiscard]] std::optional<ChangeRecord> backup(std::uint32_t number) const;
+
+  /// Oldest first.
+  [[nodiscard]] std::vector<FailedChange> failures() const;
+  void remember(const std::vector<FailedChange>& failures);
 
   [[nodiscard]] ControllerMemory memory() const;
   void remember(const ControllerMemory& memory);
 
  private:
   [[nodiscard]] std::filesystem::path backup_path(std::uint32_t number) const;
-  /// Newest first.
-  [[nodiscard]] std::vector<std::uint32_t> backup_numbers() const;
 
   sys::Disk& disk_;
   std::filesystem::path path_;

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "parsers/hostlist/fold.hpp"
+#include "tools/apply/failures.hpp"
 #include "tools/apply/loaded_config.hpp"
 #include "tools/apply/outcome.hpp"
+#include "tools/apply/path_checks.hpp"
 #include "tools/apply/reload.hpp"
 #include "tools/apply/undo.hpp"
 
@@ -31,6 +35,7 @@ class TransactionRun {
       if (transaction_.plan.reconfigures) reconfigure();
     } catch (const std::exception& error) {
       session_.fail(Exit::restored, error.what(), {});
+      note_failure(error.what());
       return recover();
     }
     finish();
@@ -66,28 +71,95 @@ class TransactionRun {
     transaction_.recheck();
     enter(Stage::reconfiguring);
     reload_ = reload(session_, request_.after, *request_.live);
+    const auto& writes = transaction_.plan.writes;
+    const NodeWatch watch{
+        .before = request_.before,
+        .after = request_.after,
+        .earlier = *request_.live,
+        .changes_programs = changes_programs_of_nodes(request_.loaded, request_.after, writes),
+        .made_invalid = nodes_made_invalid(session_, writes)};
+    await_nodes(session_, *reload_, watch);
     if (!reload_->failure.empty()) throw Error(reload_->failure);
-    const auto drained =
-        newly_drained(*request_.live, *reload_->live, request_.before, request_.after);
-    if (drained.empty()) return;
-    std::vector<std::string_view> names;
-    names.reserve(drained.size());
-    for (const LiveNode* node : drained) names.push_back(node->name);
-    drained_ = fold(names, request_.after.release);
-    throw Error(fmt::format("the reconfigure drained {}, with the reason {}",
-                            fold_briefly(names, request_.after.release),
-                            quote(drained.front()->reason)));
+    nodes_ = judge_nodes(watch, reload_->live->nodes);
+    check_nodes();
+  }
+
+  [[nodiscard]] std::string briefly(const NodeOutcome::Nodes& nodes) const {
+    return fold_briefly(names_of(nodes), request_.after.release);
+  }
+
+  [[nodiscard]] NodeOutcome::Nodes drained_nodes() const {
+    NodeOutcome::Nodes nodes = nodes_.invalid;
+    nodes.insert(nodes.end(), nodes_.drained.begin(), nodes_.drained.end());
+    return nodes;
+  }
+
+  void check_nodes() {
+    if (const auto drained = drained_nodes(); !drained.empty()) {
+      throw Error(fmt::format("the reconfigure drained {}, with the reason {}", briefly(drained),
+                              quote(drained.front()->reason)));
+    }
+    if (!nodes_.silent.empty()) {
+      throw Error(fmt::format("slurmd on {} has not come back after the reconfigure",
+                              briefly(nodes_.silent)));
+    }
+    if (const auto& others = nodes_.drained_by_others; !others.empty()) {
+      session_.console.note(fmt::format("something else drained {} meanwhile, with the reason {}",
+                                        briefly(others), quote(others.front()->reason)));
+    }
+    if (!nodes_.unchecked.empty()) {
+      session_.console.warn(
+          fmt::format("the change is not checked on {}, where slurmd was out of reach or is still "
+                      "ending a job",
+                      briefly(nodes_.unchecked)),
+          "see with 'sinfo' that the nodes come back");
+    }
+  }
+
+  /// What fails before the reconfigure, such as a full disk, says nothing about the change.
+  /// Nor does a controller that has yet to answer.
+  void note_failure(std::string reason) {
+    if (!reload_ || reload_->is_stalled || !has_files()) return;
+    FailedChange failure{.time = transaction_.record.time, .reason = std::move(reason)};
+    for (const LiveNode* node : nodes_.invalid) failure.invalid_nodes.push_back(node->name);
+    for (const LiveNode* node : nodes_.drained) failure.lost_nodes.push_back(node->name);
+    for (const LiveNode* node : nodes_.silent) failure.lost_nodes.push_back(node->name);
+    try {
+      remember_failure(session_, request_.before, transaction_.plan.writes, std::move(failure));
+    } catch (const std::exception& error) {
+      session_.console.warn(error.what(), "the next run may try the same change again");
+    }
+  }
+
+  /// A slurmd that waits for a missing file comes back by itself once the old files are there.
+  [[nodiscard]] NodeOutcome::Nodes still_silent() {
+    if (nodes_.silent.empty()) return {};
+    const auto now = session_.try_live_state();
+    if (!now) return nodes_.silent;
+    std::set<std::string_view> back;
+    for (const LiveNode& node : now->nodes) {
+      if (has_working_slurmd(node)) back.insert(node.name);
+    }
+    NodeOutcome::Nodes nodes = nodes_.silent;
+    std::erase_if(nodes, [&back](const LiveNode* node) { return back.contains(node->name); });
+    return nodes;
   }
 
   Exit recover() {
     try {
-      const Exit exit = has_files() ? undo_change(session_, transaction_.record, request_.live)
-                                    : judge_futile_reconfigure();
-      if (drained_.empty()) return exit;
+      Exit exit = has_files() ? undo_change(session_, transaction_.record, request_.live)
+                              : judge_futile_reconfigure();
+      if (const auto silent = still_silent(); !silent.empty()) {
+        exit = session_.fail(
+            Exit::needs_a_person, fmt::format("slurmd on {} is still away", briefly(silent)),
+            "see why in slurmd's log, and start it before SlurmdTimeout ends the jobs there");
+      }
+      const auto drained = drained_nodes();
+      if (drained.empty()) return exit;
       return session_.fail(
           Exit::needs_a_person, "the nodes that were drained stay so",
           fmt::format("when they are sound, run: scontrol update NodeName={} State=RESUME",
-                      printable(drained_)));
+                      printable(fold(names_of(drained), request_.after.release))));
     } catch (const std::exception& error) {
       return session_.fail(
           Exit::needs_a_person, fmt::format("undoing the change failed: {}", error.what()),
@@ -127,6 +199,7 @@ class TransactionRun {
       if (reload_) {
         remember_loaded(session_, {request_.proposal.files}, request_.after, reload_->live->config);
         remember_agreement(session_, request_.after, *reload_->live);
+        forget_failures(session_, transaction_.plan.writes);
       }
     } catch (const std::exception& error) {
       session_.console.warn(error.what(), "the change itself is made");
@@ -138,8 +211,8 @@ class TransactionRun {
   Transaction transaction_;
   const Request& request_;
   std::optional<Reload> reload_;
-  /// A hostlist.
-  std::string drained_;
+  /// It points into `reload_`.
+  NodeOutcome nodes_;
 };
 
 }  // namespace

@@ -1,14 +1,15 @@
 #include "tools/apply/undo.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
 
 #include "parsers/conf/config_files.hpp"
+#include "tools/apply/guard.hpp"
 #include "tools/apply/outcome.hpp"
 #include "tools/apply/reload.hpp"
+#include "tools/apply/undo_harm.hpp"
 
 namespace slurmtopo::apply {
 namespace {
@@ -51,7 +52,7 @@ bool restore_files(Session& session, const ChangeRecord& record) {
   } catch (const std::exception& error) {
     session.fail(Exit::needs_a_person,
                  fmt::format("the old files are not all back: {}", error.what()),
-                 fmt::format("mend that and run apply again, which first restores them. Until "
+                 fmt::format("fix that and run apply again, which first restores them. Until "
                              "then, do not reconfigure. They are in {}",
                              printable((session.state.journal_path() / "before").native())));
     return false;
@@ -65,7 +66,7 @@ bool restore_files(Session& session, const ChangeRecord& record) {
         Exit::needs_a_person,
         fmt::format("the old files are back here, but some nodes may have the new ones: {}",
                     error.what()),
-        "mend that and run apply again, which first distributes the old files");
+        "fix that and run apply again, which first distributes the old files");
     return false;
   }
   return true;
@@ -78,26 +79,25 @@ Exit controller_is_down(Session& session) {
 }
 
 /// Brings a controller that may have read the new files back to the old ones.
-Exit reload_old_files(Session& session, const LiveState& earlier) {
-  const auto now = session.try_live_state(sys::Controller::Jobs::included);
-  if (!now) return controller_is_down(session);
+Exit reload_old_files(Session& session, const LiveState& earlier, const LiveState& now) {
   const auto old_files = session.read(session.disk);
   const auto is_as_before = [&](const LiveState& live) {
     return (live.topologies == earlier.topologies && live.config.hash == earlier.config.hash) ||
            shortfall(live, *old_files).empty();
   };
-  if (const auto reason = why_not_reload(*old_files, earlier, *now)) {
+  if (const auto reason = why_not_reload(*old_files, earlier, now)) {
     const std::string message =
         "the old files are back, and were not loaded again, because " + *reason;
-    if (is_as_before(*now) && !earlier.config.runs_deployed_slurm_conf) {
+    if (is_as_before(now) && !earlier.config.runs_deployed_slurm_conf) {
       session.console.warn(message + "; the controller runs as it did before");
       return Exit::restored;
     }
     return session.fail(Exit::needs_a_person, message,
-                        "see 'slurmtopo lint' and 'slurmtopo diff --live', and mend the files "
+                        "see 'slurmtopo lint' and 'slurmtopo diff --live', and fix the files "
                         "before anyone reconfigures");
   }
-  const Reload again = reload(session, *old_files, *now);
+  Reload again = reload(session, *old_files, now);
+  await_nodes(session, again, {.before = *old_files, .after = *old_files, .earlier = now});
   if (!again.live) return controller_is_down(session);
   if (!is_as_before(*again.live)) {
     return session.fail(Exit::needs_a_person, "the old files are back, but " + again.failure,
@@ -108,42 +108,61 @@ Exit reload_old_files(Session& session, const LiveState& earlier) {
   return Exit::restored;
 }
 
-/// Jobs may have started on what the change has brought. Going back would end them.
-bool would_end_jobs(Session& session, const ChangeRecord& record, const LiveState& earlier) {
-  const auto now = session.try_live_state(sys::Controller::Jobs::included);
-  if (!now || now->jobs.empty()) return false;
-  Overlay old_files(&session.disk);
-  for (const FileStep& step : record.steps) {
-    if (step.before.content)
-      old_files.write(session.target.directory / step.name, *step.before.content);
-  }
-  const auto old_config = session.read(old_files);
-  auto ids = jobs_ended_by(*old_config, *now);
-  // Those that the old files threatened all along are no reason to keep files that have failed.
-  auto threatened = jobs_ended_by(*old_config, earlier);
-  std::ranges::sort(threatened);
-  std::erase_if(ids,
-                [&](const std::string& id) { return std::ranges::binary_search(threatened, id); });
-  if (ids.empty()) return false;
+/// Puts all the new files in place, here and on the nodes, however far the change or its undoing
+/// had come.
+void complete_files(Session& session, const ChangeRecord& record) {
+  const bool was_distributed =
+      session.state.has_entered(Stage::reconfiguring) && !session.state.has_entered(Stage::undoing);
+  if (was_distributed) return;
+  for (const FileStep& step : record.steps)
+    install(session.disk, session.path_of(step), step.after);
+  if (!session.settings.distribute.empty()) session.state.enter(Stage::distributing);
+  session.distribute(record.steps, Session::Stoppable::no);
+  session.state.leave(Stage::undoing);
+}
+
+Exit keep_for_jobs(Session& session, const ChangeRecord& record, std::string_view harm) {
+  complete_files(session, record);
   session.state.commit();
-  session.fail(Exit::needs_a_person,
-               fmt::format("the new files stay, because going back would end {}: {}",
-                           counted(ids.size(), "job"), fmt::join(ids, ", ")),
-               "mend the fault, or run 'slurmtopo apply --rollback' when they have ended");
-  return true;
+  return session.fail(
+      Exit::needs_a_person, fmt::format("the new files stay, because going back would {}", harm),
+      "fix the fault, or run 'slurmtopo apply --rollback' when the jobs have ended");
+}
+
+/// The journal stays too, so that the next run decides.
+Exit keep_while_unknown(Session& session, const ChangeRecord& record) {
+  if (session.state.has_entered(Stage::undoing)) complete_files(session, record);
+  return session.fail(
+      Exit::needs_a_person,
+      "the controller does not answer, and jobs may depend on the new files, so they stay",
+      "see slurmctld's log, and start it if it is not running. When it answers, run apply again, "
+      "which keeps or undoes the change. If it cannot start with these files, run 'slurmtopo "
+      "apply --rollback --no-reconfigure --allow jobs'");
+}
+
+/// Nothing if no job stands in the way of the old files. `now` is nothing if there was no answer.
+std::optional<Exit> keep_if_needed(Session& session, const ChangeRecord& record,
+                                   const std::optional<LiveState>& now, const LiveState& earlier) {
+  if (!now) {
+    const bool may_run_them = session.state.has_entered(Stage::reconfiguring);
+    if (!may_run_them || !UndoHarm(session, record).is_possible()) return std::nullopt;
+    return keep_while_unknown(session, record);
+  }
+  if (now->jobs.empty()) return std::nullopt;
+  const auto harm = UndoHarm(session, record).to_jobs(*now, &earlier);
+  return harm ? std::optional(keep_for_jobs(session, record, *harm)) : std::nullopt;
 }
 
 /// Whether the controller shows that a reconfigure which was begun has taken effect.
-bool has_taken_effect(Session& session, const ChangeRecord& record) {
+bool has_taken_effect(Session& session, const ChangeRecord& record, const LiveState& live) {
   if (!session.state.has_entered(Stage::reconfiguring) || session.state.has_entered(Stage::undoing))
     return false;
+  // The run may have been killed between finding a failure and undoing it.
+  if (std::ranges::count(session.state.failures(), record.time, &FailedChange::time) > 0) return false;
   const auto is_written = [&](const FileStep& step) {
     return present_content(session, step) == step.after.content;
   };
-  const auto live =
-      std::ranges::all_of(record.steps, is_written) ? session.try_live_state() : std::nullopt;
-  if (!live) return false;
-  session.target.release = Release(live->config.version, Release::Origin::installed);
+  if (!std::ranges::all_of(record.steps, is_written)) return false;
   const auto files = session.read(session.disk);
   // Neither the hash of slurm.conf nor the topology says anything of gres.conf and its kin.
   const TopologyFile* topology = files->loaded_topology_file();
@@ -155,25 +174,65 @@ bool has_taken_effect(Session& session, const ChangeRecord& record) {
                    return session.path_of(step) == files->sources[file].path;
                  });
   }
-  return is_visible && shortfall(*live, *files).empty();
+  return is_visible && shortfall(live, *files).empty();
+}
+
+/// What becomes of an interrupted change, with the reason if it stands.
+struct Verdict {
+  Recovery recovery = Recovery::undone;
+  std::string reason;
+};
+
+Verdict judge_interrupted(Session& session, const ChangeRecord& record, Source source) {
+  const Policy& policy = session.settings.policy;
+  const bool is_rollback = source == Source::backup;
+  const auto live = session.try_live_state(sys::Controller::Jobs::included);
+  if (live) session.target.release = Release(live->config.version, Release::Origin::installed);
+  if (live && has_taken_effect(session, record, *live))
+    return {Recovery::finished, " after it took effect, and stands"};
+  const auto is_untouched = [&](const FileStep& step) {
+    return present_content(session, step) == step.before.content;
+  };
+  // Even with no reconfigure of ours, a controller that has started since has read the files.
+  const bool has_reconfigured = session.state.has_entered(Stage::reconfiguring);
+  if (!has_reconfigured && std::ranges::all_of(record.steps, is_untouched)) return {};
+  if (is_rollback && std::ranges::count(policy.allowed, guards::jobs.name) > 0) return {};
+  const UndoHarm harm(session, record);
+  if (live) {
+    const auto clause = harm.to_jobs(*live, nullptr);
+    if (!clause) return {};
+    return {Recovery::finished, ", and stands, because going back would " + *clause};
+  }
+  if (!harm.is_possible()) return {};
+  if (has_reconfigured || policy.may_reconfigure || is_rollback) return {Recovery::needs_a_person};
+  return {Recovery::finished, ", and its files are now all written"};
 }
 
 }  // namespace
 
 Exit undo_change(Session& session, const ChangeRecord& record, const LiveState* earlier) {
-  const bool has_reconfigured =
-      earlier != nullptr && session.state.has_entered(Stage::reconfiguring);
-  if (has_reconfigured && would_end_jobs(session, record, *earlier)) return Exit::needs_a_person;
+  const auto ask = [&] { return session.try_live_state(sys::Controller::Jobs::included); };
+  auto now = earlier != nullptr ? ask() : std::nullopt;
+  if (earlier != nullptr) {
+    if (const auto exit = keep_if_needed(session, record, now, *earlier)) return *exit;
+  }
   if (!restore_files(session, record)) return Exit::needs_a_person;
   session.log("restored the old files");
-  if (!has_reconfigured)
+  Exit exit = Exit::restored;
+  if (earlier != nullptr && session.state.has_entered(Stage::reconfiguring)) {
+    // Jobs go on starting while the old files are distributed.
+    if (now) now = ask();
+    if (const auto kept = keep_if_needed(session, record, now, *earlier)) return *kept;
+    if (!now) return controller_is_down(session);
+    exit = reload_old_files(session, *earlier, *now);
+  } else {
     session.console.warn("the old files are back, and the controller was not touched");
-  const Exit exit = has_reconfigured ? reload_old_files(session, *earlier) : Exit::restored;
+  }
   try_step(session, [&] { session.state.abandon(); });
   return exit;
 }
 
-Recovery recover_interrupted(Session& session) {
+Recovery recover_interrupted(Session& session, Source source) {
   const auto record = session.state.interrupted();
   if (!record) return Recovery::not_needed;
   const std::string change =
@@ -189,19 +248,32 @@ Recovery recover_interrupted(Session& session) {
             journal));
     return Recovery::needs_a_person;
   }
-  const bool is_finished = has_taken_effect(session, *record);
-  if (is_finished) {
-    session.state.commit();
-  } else if (restore_files(session, *record)) {
-    session.state.abandon();
-  } else {
+  const auto [recovery, reason] = judge_interrupted(session, *record, source);
+  try {
+    if (recovery == Recovery::needs_a_person) {
+      session.console.warn(change);
+      keep_while_unknown(session, *record);
+      return recovery;
+    }
+    if (recovery == Recovery::finished) {
+      complete_files(session, *record);
+      session.state.commit();
+    } else if (restore_files(session, *record)) {
+      session.state.abandon();
+    } else {
+      return Recovery::needs_a_person;
+    }
+  } catch (const Error& error) {
+    session.fail(Exit::needs_a_person,
+                 fmt::format("{}, and cannot be finished: {}", change, error.what()),
+                 "fix that, and run apply again");
     return Recovery::needs_a_person;
   }
-  const std::string message = change + (is_finished ? " after it took effect, and stands"
-                                                    : ", and its files are now undone");
+  const std::string message =
+      change + (recovery == Recovery::finished ? reason : ", and its files are now undone");
   session.log(message);
   session.console.warn(message);
-  return is_finished ? Recovery::finished : Recovery::undone;
+  return recovery;
 }
 
 }  // namespace slurmtopo::apply

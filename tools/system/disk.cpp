@@ -78,16 +78,32 @@ bool copy_extended_attributes(const fs::path& from, int to) {
 /// Only root can give a file away. That must not change who owns a file that exists.
 enum class Owner : std::uint8_t { required, if_allowed };
 
-bool copy_attributes(const fs::path& from, int to, Owner owner) {
+bool has_access_list(const fs::path& path) {
+  return ::getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+}
+
+bool copy_attributes(const fs::path& from, int to, Owner owner, std::optional<mode_t> wanted = {}) {
   struct stat status{};
   if (::stat(from.c_str(), &status) != 0) {
     const mode_t mask = ::umask(0);
     ::umask(mask);
-    return ::fchmod(to, DEFFILEMODE & ~mask) == 0;
+    return ::fchmod(to, wanted.value_or(DEFFILEMODE & ~mask)) == 0;
   }
-  const bool is_owned = ::fchown(to, status.st_uid, status.st_gid) == 0;
-  return (is_owned || owner == Owner::if_allowed) && copy_extended_attributes(from, to) &&
-         ::fchmod(to, status.st_mode & ALLPERMS) == 0;
+  mode_t mode = wanted.value_or(status.st_mode & ALLPERMS);
+  constexpr auto same = static_cast<id_t>(-1);
+  if (::fchown(to, status.st_uid, same) != 0 && owner == Owner::required) return false;
+  if (::fchown(to, same, status.st_gid) != 0) {
+    // The file gets our group, which must gain nothing. Root loses nothing by that.
+    const mode_t without_group = (mode & ~mode_t{S_IRWXG}) | ((mode & S_IRWXO) << 3U);
+    const bool locks_out = (mode & S_IRGRP) > (without_group & S_IRGRP) &&
+                           (status.st_gid != 0 || has_access_list(from));
+    if (locks_out && owner == Owner::required) {
+      errno = EPERM;
+      return false;
+    }
+    mode = without_group;
+  }
+  return copy_extended_attributes(from, to) && ::fchmod(to, mode) == 0;
 }
 
 WriteError write_failure(const fs::path& path, std::string_view reason) {
@@ -133,7 +149,7 @@ class LocalDisk final : public Disk {
   [[nodiscard]] std::optional<FileStatus> status(const Path& path) const override {
     FileStatus found{};
     if (::stat(path.c_str(), &found) != 0) return std::nullopt;
-    found.has_acl = ::getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
+    found.has_acl = has_access_list(path);
     return found;
   }
 
@@ -143,7 +159,9 @@ class LocalDisk final : public Disk {
   }
 
   [[nodiscard]] Path real_path(const Path& path) const override {
-    return fs::weakly_canonical(link_target(path));
+    std::error_code unreachable;
+    const Path real = fs::weakly_canonical(fs::absolute(link_target(path)), unreachable);
+    return unreachable ? Files::real_path(path) : real;
   }
 
   [[nodiscard]] std::vector<std::string> list(const Path& directory) const override {
@@ -154,7 +172,8 @@ class LocalDisk final : public Disk {
     return names;
   }
 
-  void write(const fs::path& path, std::string_view content, const fs::path& like) override {
+  void write(const fs::path& path, std::string_view content, const fs::path& like,
+             std::optional<mode_t> mode) override {
     const fs::path target = link_target(path);
     std::error_code absent;
     const fs::file_status status = fs::symlink_status(target, absent);
@@ -164,8 +183,8 @@ class LocalDisk final : public Disk {
     const Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
     if (!file.is_open()) throw write_failure(path, last_error());
     const bool has_attributes = fs::exists(status)
-                                    ? copy_attributes(target, file.get(), Owner::required)
-                                    : copy_attributes(like, file.get(), Owner::if_allowed);
+                                    ? copy_attributes(target, file.get(), Owner::required, mode)
+                                    : copy_attributes(like, file.get(), Owner::if_allowed, mode);
     if (!has_attributes || !write_all(file.get(), content) || ::fsync(file.get()) != 0 ||
         ::rename(draft.c_str(), target.c_str()) != 0) {
       const std::string reason = last_error();

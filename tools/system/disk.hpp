@@ -32,14 +32,12 @@ class Disk : public Files {
   [[nodiscard]] virtual std::optional<FileStatus> status(const Path& path) const = 0;
   /// Empty unless it is a symlink.
   [[nodiscard]] virtual Path read_link(const Path& path) const = 0;
-  /// With every symlink resolved, also in its directories and to a file that does not exist yet.
-  [[nodiscard]] virtual Path real_path(const Path& path) const = 0;
-  [[nodiscard]] virtual std::vector<std::string> list(const Path& directory) const = 0;
 
   /// Replaces a file so that a reader or a crash finds all of the old content or all of the new.
   /// It writes through symlinks, and keeps owner, mode and extended attributes. A new file takes
-  /// them from `like` where that exists. Failure leaves the old file.
-  virtual void write(const Path& path, std::string_view content, const Path& like = {}) = 0;
+  /// them from `like` where that exists. `mode` overrides either. Failure leaves the old file.
+  virtual void write(const Path& path, std::string_view content, const Path& like = {},
+                     std::optional<mode_t> mode = {}) = 0;
   /// Removes what a killed `write` of this path has left.
   virtual void remove_drafts(const Path& path) = 0;
   virtual void append(const Path& path, std::string_view text) = 0;

@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include "model/base/text.hpp"
@@ -25,6 +26,20 @@ class LocalHost final : public Host {
     utsname names{};
     ::uname(&names);
     return std::data(names.nodename);
+  }
+
+  [[nodiscard]] std::string user() const override {
+    for (const char* variable : {"SUDO_USER", "LOGNAME", "USER"}) {
+      if (const char* value = std::getenv(variable)) return value;
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool is_loopback(const std::string& name) const override {
+    // A static program cannot load the site's resolver.
+    const ProcessResult answer = sys::run(
+        {.arguments = {"getent", "ahosts", "--", name}, .time_limit = std::chrono::seconds(5)});
+    return answer.out.starts_with("127.") || answer.out.starts_with("::1 ");
   }
 
   [[nodiscard]] std::optional<Version> installed_slurm() const override {

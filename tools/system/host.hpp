@@ -19,6 +19,10 @@ class Host {
   virtual ~Host() = default;
 
   [[nodiscard]] virtual std::string name() const = 0;
+  /// Who runs this program, or ran sudo for it, as the environment says. Empty if it does not.
+  [[nodiscard]] virtual std::string user() const = 0;
+  /// Whether this host's resolver gives a loopback address for the name.
+  [[nodiscard]] virtual bool is_loopback(const std::string& name) const = 0;
   [[nodiscard]] virtual std::optional<Version> installed_slurm() const = 0;
   virtual ProcessResult run(const Process& process) = 0;
   virtual std::unique_ptr<Controller> connect(const Cluster& deployed,

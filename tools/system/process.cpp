@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -53,15 +54,22 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
   return pointers;
 }
 
+/// A child's standard streams; /dev/null for one that is negative.
+using Streams = std::array<int, 3>;
+
 /// Gives an errno. The child leads a process group, so that a time limit reaches its children.
-int spawn(const Process& process, const Pipe& out, const Pipe& err, pid_t& child) {
+int spawn(const Process& process, Streams streams, pid_t& child) {
   std::vector<std::string> arguments = process.arguments;
   std::vector<std::string> environment = environment_of(process);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, out.theirs.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err.theirs.get(), STDERR_FILENO);
+  for (int stream = 0; const int ours : streams) {
+    if (ours < 0) {
+      posix_spawn_file_actions_addopen(&actions, stream++, "/dev/null", O_RDWR, 0);
+    } else {
+      posix_spawn_file_actions_adddup2(&actions, ours, stream++);
+    }
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
@@ -77,6 +85,54 @@ int spawn(const Process& process, const Pipe& out, const Pipe& err, pid_t& child
   posix_spawn_file_actions_destroy(&actions);
   return error;
 }
+
+/// A process that outlives us only to end a child of ours, with its descendants. It learns of our
+/// death by the end of a socket, which no signal can keep from it.
+class Watchdog {
+ public:
+  Watchdog() {
+    // Each process is stopped first, so that it starts no other. Some leave the process group.
+    constexpr const char* script = R"(
+      end() {
+        kill -STOP "$1"
+        for list in /proc/"$1"/task/*/children; do
+          children=; read -r children < "$list"
+          for child in $children; do end "$child"; done
+        done
+        kill -KILL "-$1" "$1"
+      }
+      read -r process && { read -r _ || end "$process"; })";
+    std::array ends{-1, -1};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      throw std::system_error(errno, std::generic_category());
+    const Descriptor theirs(ends[0]);
+    line_ = Descriptor(ends[1]);
+    error_ = spawn({.arguments = {"/bin/sh", "-c", script}}, {theirs.get(), -1, -1}, id_);
+  }
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  Watchdog(Watchdog&&) = delete;
+  Watchdog& operator=(Watchdog&&) = delete;
+  /// Ends the child, unless it was released.
+  ~Watchdog() {
+    line_ = Descriptor();
+    if (error_ == 0) TEMP_FAILURE_RETRY(::waitpid(id_, nullptr, 0));
+  }
+
+  /// The errno of starting it.
+  [[nodiscard]] int error() const { return error_; }
+  void watch(pid_t child) const { tell(fmt::format("{}\n", child)); }
+  void release() const { tell("\n"); }
+
+ private:
+  void tell(std::string_view text) const {
+    ::send(line_.get(), text.data(), text.size(), MSG_NOSIGNAL);
+  }
+
+  Descriptor line_;
+  pid_t id_ = 0;
+  int error_ = 0;
+};
 
 /// Whether anything arrived within `wait`. A pipe at its end leaves the poll.
 bool collect(std::array<pollfd, 2>& pipes, ProcessResult& result, std::chrono::microseconds wait) {
@@ -119,8 +175,11 @@ ProcessResult run(const Process& process) {
   Pipe out;
   Pipe err;
   pid_t child = 0;
-  ProcessResult result{.code = spawn(process, out, err, child)};
+  std::optional<Watchdog> watchdog;
+  if (process.is_watched && watchdog.emplace().error() != 0) return {.code = watchdog->error()};
+  ProcessResult result{.code = spawn(process, {-1, out.theirs.get(), err.theirs.get()}, child)};
   if (result.code != 0) return result;
+  if (watchdog) watchdog->watch(child);
   out.theirs = Descriptor();
   err.theirs = Descriptor();
   std::array<pollfd, 2> pipes{{{out.ours.get(), POLLIN}, {err.ours.get(), POLLIN}}};
@@ -131,6 +190,7 @@ ProcessResult run(const Process& process) {
   // The pipes' end cannot be waited for: a child's own child may hold them open.
   while (::waitpid(child, &status, WNOHANG) == 0) {
     if (is_late() || (process.should_stop && process.should_stop())) {
+      watchdog.reset();
       ::kill(-child, SIGKILL);
       TEMP_FAILURE_RETRY(::waitpid(child, &status, 0));
       result.end = ProcessResult::End::timed_out;
@@ -142,6 +202,7 @@ ProcessResult run(const Process& process) {
     }
     collect(pipes, result, pipes[0].fd < 0 && pipes[1].fd < 0 && !is_slow ? 100us : 20ms);
   }
+  if (watchdog) watchdog->release();
   while (collect(pipes, result, 0us) && !is_late()) {
   }
   result.end =

@@ -20,6 +20,8 @@ struct Process {
   std::function<void()> on_slow;
   /// Asked often; true ends the process as its time limit would.
   std::function<bool()> should_stop;
+  /// Whether it and all that it has started are ended if this program dies, even by SIGKILL.
+  bool is_watched = false;
 };
 
 struct ProcessResult {

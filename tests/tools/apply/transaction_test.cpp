@@ -102,10 +102,13 @@ TEST_CASE("a kill at any step of an undo loses nothing") {
   int step = 1;
   for (;; ++step) {
     GrowingSite site;
-    site.after_next_load([&] { site.slurmctld.node("n41").state = "IDLE+DRAIN"; });
+    site.after_next_load([&] { site.slurmctld.node("n41").state = "IDLE+DRAIN+INVALID_REG"; });
     if (!is_killed_at(site, step)) break;
     CAPTURE(step);
-    site.after_next_load([] {});
+    site.after_next_load([&] {
+      for (LiveNode& node : site.slurmctld.live.nodes) node.state = "IDLE";
+    });
+    site.settings.policy.allowed = {"repeat"};
     CHECK(site.grow() == 0);
     site.check_everywhere(site.new_files);
     CHECK(site.roll_back() == 0);
@@ -158,7 +161,6 @@ TEST_CASE("a controller that dies or freezes on the reconfigure needs a person")
   CHECK(site.grow() == 4);
   CHECK_THAT(site.said, ContainsSubstring("the controller does not answer"));
   if (health == FakeSlurmctld::Health::down) {
-    CHECK(site.deployed() == site.old_files);
     CHECK(site.host.waited < site.settings.time_limit);
   } else {
     CHECK(site.host.waited >= site.settings.time_limit);
@@ -169,7 +171,7 @@ TEST_CASE("a change that drains a node is undone, unless that would end a job") 
   GrowingSite site;
   const std::string job_node = GENERATE("n02", "n41");
   site.after_next_load([&] {
-    site.slurmctld.node("n01").state = "IDLE+DRAIN";
+    site.slurmctld.node("n01").state = "IDLE+DRAIN+INVALID_REG";
     site.slurmctld.live.jobs = {
         {.id = "7", .state = "RUNNING", .partitions = "p", .nodes = job_node}};
   });

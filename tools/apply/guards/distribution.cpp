@@ -1,47 +1,136 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 
+#include "model/cluster/values.hpp"
 #include "model/releases/controller.hpp"
+#include "parsers/conf/config_files.hpp"
+#include "parsers/conf/named_files.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/apply/guard.hpp"
 
 namespace slurmtopo::apply {
 namespace {
 
-bool is_served_configless(const PlannedChange& change, TopologyFormat format) {
-  return has_word(live_value(change.live->config.values, "SlurmctldParameters"),
-                  "enable_configless") &&
-         (format == TopologyFormat::conf ||
-          change.after.release.has(behaviour::configless_serves_topology_yaml));
+namespace fs = std::filesystem;
+
+// common/fetch_config.c: slurmd_config_files, beside those that the model reads
+constexpr std::array plugin_files_of_slurmd{
+    "acct_gather.conf", "cgroup.conf",        "cli_filter.lua", "gres.conf",
+    "helpers.conf",     "job_container.conf", "mpi.conf",       "namespace.yaml",
+    "oci.conf",         "plugstack.conf",     "scrun.lua",      "slurm.conf"};
+
+enum class Configless : std::uint8_t { sends_it, leaves_it };
+/// By their paths in the deployed directory.
+using FilesOfNodes = std::map<fs::path, Configless>;
+
+void add_files_of_nodes(const Cluster& cluster, const Files& files, FilesOfNodes& read) {
+  const auto add = [&](const fs::path& name, bool is_sent) {
+    read.emplace((cluster.directory / name).lexically_normal(),
+                 is_sent ? Configless::sends_it : Configless::leaves_it);
+  };
+  for (const char* name : plugin_files_of_slurmd) add(name, true);
+  if (const TopologyFile* file = cluster.loaded_topology_file()) {
+    add(file_name(file->format),
+        file->format == TopologyFormat::conf ||
+            cluster.release.has(behaviour::configless_serves_topology_yaml));
+  }
+  for (const ConfFile* conf : cluster.conf_files()) {
+    if (!read.contains(cluster.sources[conf->file].path)) continue;
+    for (const Include& include : conf->includes) {
+      if (include.file == no_file) continue;
+      const bool is_sent = include.path.value.find('/') == std::string_view::npos;
+      read.emplace(cluster.sources[include.file].path,
+                   is_sent ? Configless::sends_it : Configless::leaves_it);
+    }
+  }
+  for (const NamedPath& path : named_paths(cluster)) {
+    if (!path.name || !path.key->is_on_nodes()) continue;
+    for (const fs::path& name : expand_pattern(files, cluster.directory, *path.name))
+      add(name, name == path.path && !name.has_parent_path());
+  }
+  for (const char* plugin_file : plugin_files_of_slurmd) {
+    if (std::string_view(plugin_file) == "slurm.conf") continue;
+    for (const fs::path& name : mentioned_files(files, cluster, plugin_file)) add(name, false);
+  }
+  add("knl_generic.conf", false);
+}
+
+/// With a topology file that was put in place by hand, and that the controller has yet to load.
+std::set<fs::path> changed_paths(const PlannedChange& change) {
+  std::set<fs::path> paths;
+  for (const plan::FileChange& write : change.writes) paths.insert(write.path);
+  const TopologyFile* file = change.after.loaded_topology_file();
+  if (file != nullptr &&
+      std::ranges::count(change.live->topologies, file->format, &LiveTopology::format) == 0)
+    paths.insert(change.after.sources[file->file].path);
+  return paths;
+}
+
+std::set<fs::path> missed_by_nodes(const PlannedChange& change, std::set<fs::path> paths) {
+  if (change.circumstances.remote_nodes.empty()) return {};
+  FilesOfNodes read;
+  add_files_of_nodes(change.after, change.proposal.files, read);
+  const bool is_configless = has_word(live_value(change.live->config.values, "SlurmctldParameters"),
+                                      "enable_configless") &&
+                             Values(change.after)["SlurmctldParameters"].has("enable_configless");
+  std::erase_if(paths, [&](const fs::path& path) {
+    const auto file = read.find(path);
+    return file == read.end() || (is_configless && file->second == Configless::sends_it);
+  });
+  return paths;
+}
+
+/// A controller is never configless.
+std::vector<std::string> other_controllers(const PlannedChange& change) {
+  std::vector<std::string_view> hosts;
+  for (const Record* line : lines_with(change.after, "SlurmctldHost")) {
+    for (const std::string_view host : split(line->head().value)) hosts.push_back(host);
+  }
+  for (const Key key : {Key("ControlMachine"), Key("BackupController")}) {
+    if (const Field* field = change.after.setting(key)) hosts.push_back(field->value);
+  }
+  std::vector<std::string> others;
+  if (hosts.size() < 2) return others;
+  // The primary reads this directory.
+  for (const std::string_view host : std::span(hosts).subspan(1)) {
+    const std::string_view name = host.substr(0, host.find('('));
+    if (!change.circumstances.is_this_host(name)) others.push_back(printable(name));
+  }
+  return others;
 }
 
 std::optional<Objection> check_distribution(const PlannedChange& change) {
-  const TopologyFile* file = change.after.loaded_topology_file();
-  if (change.live == nullptr || file == nullptr || change.policy.files_reach_nodes ||
-      is_served_configless(change, file->format)) {
-    return std::nullopt;
-  }
-  const auto is_from_that_file = [file](const LiveTopology& each) {
-    return each.format == file->format;
-  };
-  if (std::ranges::any_of(change.live->topologies, is_from_that_file)) return std::nullopt;
-  std::vector<std::string_view> elsewhere;
-  for (const LiveNode& node : change.live->nodes) {
-    const bool is_here =
-        change.circumstances.is_this_host(node.host) ||
-        (node.host == node.name && change.circumstances.is_this_host(node.address));
-    if (node.has_registered && !is_here && !node.is("POWERED_DOWN")) elsewhere.push_back(node.name);
-  }
-  if (elsewhere.empty()) return std::nullopt;
-  return Objection{
-      .message =
-          fmt::format("{} is new, and a slurmd that lacks it dies a minute after the reconfigure",
-                      file_name(file->format)),
-      .details = {"on other hosts: " + fold_briefly(elsewhere, change.after.release)},
+  if (change.live == nullptr || change.policy.files_reach_nodes) return std::nullopt;
+  const auto changed = changed_paths(change);
+  const auto for_nodes = missed_by_nodes(change, changed);
+  const auto backups = other_controllers(change);
+  const auto& missed = backups.empty() ? for_nodes : changed;
+  if (missed.empty()) return std::nullopt;
+  std::vector<std::string> names;
+  for (const fs::path& path : missed)
+    names.push_back(printable(name_below(change.after.directory, path).value_or(path).native()));
+  Objection objection{
+      .message = fmt::format("{} would change only on this host", fmt::join(names, ", ")),
       .help =
           "in slurmtopo.toml, set apply.distribute to a command that copies the files, or "
-          "apply.shared_directory = true if the nodes mount this directory"};
+          "apply.shared_directory = true if the other hosts mount this directory"};
+  if (!for_nodes.empty()) {
+    const auto& remote = change.circumstances.remote_nodes;
+    const std::vector<std::string_view> nodes(remote.begin(), remote.end());
+    objection.details.push_back(
+        "a slurmd with other files may die or be drained, on other hosts: " +
+        fold_briefly(nodes, change.after.release));
+  }
+  if (!backups.empty()) {
+    objection.details.push_back(fmt::format(
+        "a backup controller would take over with the old files: {}", fmt::join(backups, ", ")));
+  }
+  return objection;
 }
 
 }  // namespace

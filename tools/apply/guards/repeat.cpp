@@ -4,6 +4,9 @@ namespace slurmtopo::apply {
 namespace {
 
 std::optional<Objection> check_repeat(const PlannedChange& change) {
+  const auto& failure = change.circumstances.earlier_failure;
+  if (failure && !change.writes.empty())
+    return Objection{.message = failure->what(), .help = failure->help()};
   if (!change.circumstances.is_stuck || !change.writes.empty()) return std::nullopt;
   return Objection{
       .message = "the controller differs from the files, and reconfiguring it has not helped",

@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "tools/apply/guard.hpp"
 #include "tools/apply/run.hpp"
 #include "tools/cli/invocation.hpp"
@@ -11,7 +13,13 @@ apply::Input input_to_apply(const Invocation& invocation) {
   const auto& operands = invocation.operands();
   if (invocation.has("rollback")) {
     if (operands.empty()) return {};
-    throw Error("--rollback takes no file", "it returns to the last backup");
+    const auto number = operands.size() == 1 ? parse_decimal(operands.front()) : std::nullopt;
+    if (!number || *number > std::numeric_limits<std::int32_t>::max()) {
+      throw Error("--rollback takes no file",
+                  "give nothing to undo the last change, or a number from --history");
+    }
+    return {.name = "--rollback " + operands.front(),
+            .returns_to = static_cast<std::uint32_t>(*number)};
   }
   if (operands.size() != 1) {
     throw Error("apply takes one topology file or config directory",
@@ -42,7 +50,19 @@ bool is_confirmed(const Invocation& invocation, const std::string& question) {
   return equal_ignoring_case(*answer, "y") || equal_ignoring_case(*answer, "yes");
 }
 
+Exit show_history(const Invocation& invocation) {
+  if (invocation.has("rollback") || !invocation.operands().empty())
+    throw Error("--history only lists changes", "give it neither a file nor --rollback");
+  const std::filesystem::path directory = invocation.site().directory;
+  const std::string text = apply::history_text(apply::StateDirectory(sys::disk(), directory));
+  if (text.empty())
+    invocation.console().say("apply has made no change in " + quote(directory.native()));
+  invocation.console().print(text);
+  return Exit::done;
+}
+
 Exit run_apply(Invocation& invocation) {
+  if (invocation.has("history")) return show_history(invocation);
   apply::Input input = input_to_apply(invocation);
   Site site = invocation.site();
   auto settings = apply::read_apply_settings(sys::disk(), site.settings, input.staged);
@@ -79,7 +99,7 @@ Command apply_command() {
   return {
       .name = "apply",
       .summary = "deploy a topology or a config, check the result, or undo it",
-      .synopses = {"NEW|- [OPTION...]", "--rollback [OPTION...]"},
+      .synopses = {"NEW|- [OPTION...]", "--rollback [N] [OPTION...]", "--history"},
       .description =
           {"NEW is a topology.conf, a topology.yaml or a staged config directory. apply lints the "
            "config as it would be, shows the difference and asks. It then backs the files up, "
@@ -98,28 +118,30 @@ Command apply_command() {
            "or never start), live-edits (edits made with scontrol would be undone), pending-edits "
            "(other edits to slurm.conf would be loaded), plugin-change (one topology plugin "
            "replaces another), state-loss (StateSaveLocation or its kin change), managed-file (a "
-           "file is marked as managed by another tool), distribution (a slurmd may lack a new "
-           "topology file), upgrade (the reconfigure would start another release), repeat "
-           "(reconfiguring has not helped before) and later-edits (a rollback would undo later "
+           "file is marked as managed by another tool), distribution (a changed file may not reach "
+           "a slurmd or a backup controller), paths (a newly named program, key or directory "
+           "cannot be used), upgrade (the reconfigure would start another release), repeat "
+           "(the same change has failed before) and later-edits (a rollback would undo later "
            "edits too).",
            "The lock, the journal, the log and the backups are in .slurmtopo in the config "
            "directory. After a kill at any point, the next run finishes or undoes the interrupted "
            "change."},
       .operands = Completes::files,
-      .options = {{.name = "yes", .letter = 'y', .help = "do not ask"},
-                  {.name = "dry-run",
-                   .letter = 'n',
-                   .help = "show the plan and any refusal, and change nothing"},
-                  {.name = "no-reconfigure",
-                   .help = "write the files, and leave the controller as it is"},
-                  {.name = "no-rehearsal",
-                   .help = "do not try the change on a second slurmctld first"},
-                  {.name = "allow",
-                   .value_name = "GUARD",
-                   .help = "go ahead although this guard objects",
-                   .choices = apply::guard_names(),
-                   .is_repeatable = true},
-                  {.name = "rollback", .help = "return to the files from before the last change"}},
+      .options =
+          {{.name = "yes", .letter = 'y', .help = "do not ask"},
+           {.name = "dry-run",
+            .letter = 'n',
+            .help = "show the plan and any refusal, and change nothing"},
+           {.name = "no-reconfigure", .help = "write the files, and leave the controller as it is"},
+           {.name = "no-rehearsal", .help = "do not try the change on a second slurmctld first"},
+           {.name = "allow",
+            .value_name = "GUARD",
+            .help = "go ahead although this guard objects",
+            .choices = apply::guard_names(),
+            .is_repeatable = true},
+           {.name = "rollback",
+            .help = "undo the last change or, with N, every change after change N"},
+           {.name = "history", .help = "list the changes that were made, with their numbers"}},
       .settings = apply::apply_setting_specs(),
       .examples = {{"Keep the topology in step with the inventory",
                     "slurmtopo gen slurm.json | slurmtopo apply --yes -"},

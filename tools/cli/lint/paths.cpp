@@ -108,6 +108,9 @@ class ConfigReach {
       if (!is_no_link) asked_->insert(identity_of(directory_of(path) / target));
       return sys::disk().read(path);
     }
+    [[nodiscard]] fs::path real_path(const fs::path& path) const override {
+      return sys::disk().real_path(path);
+    }
 
    private:
     std::set<fs::path>* asked_;
