@@ -69,10 +69,14 @@ bool only_admits_jobs(Key key) {
 }
 
 constexpr std::string_view harmless_controller_parameters =
-    "allow_user_triggers,conmgr_max_connections,conmgr_threads,disable_triggers,"
+    "+enable_configless,allow_user_triggers,conmgr_max_connections,conmgr_threads,disable_triggers,"
     "idle_on_node_suspend,max_dbd_msg_action,max_powered_nodes,no_quick_restart,"
     "power_save_interval,power_save_min_interval,reboot_from_controller,rl_bucket_size,rl_enable,"
-    "rl_log_freq,rl_refill_period,rl_refill_rate,rl_table_size,user_resv_delete,validate_nodeaddr_threads";
+    "rl_log_freq,rl_refill_period,rl_refill_rate,rl_table_size,user_resv_delete,"
+    "validate_nodeaddr_threads";
+constexpr std::string_view harmless_communication_parameters =
+    "getnameinfo_cache_timeout,host_unreach_retry_count,keepaliveinterval,keepaliveprobes,"
+    "keepalivetime";
 
 // clang-format on
 
@@ -117,6 +121,8 @@ ChangeEffect of_global_key(Key key, const Release& release) {
     return {.risk = "a node that is slow to answer would be set down", .unless = raised};
   // interfaces/gres.c: gres_job_state_unpack
   if (key == "GresTypes") return {.risk = "a job would lose its GRES", .unless = items_added};
+  if (key == "CommunicationParameters")
+    return {.unless = only_known_items, .known_items = harmless_communication_parameters};
   if (key == "SlurmctldParameters")
     return {.unless = only_known_items, .known_items = harmless_controller_parameters};
   return {};

@@ -19,7 +19,8 @@ struct ChangeEffect {
   /// What may happen to a running job, as a clause.
   std::string_view risk = "that is not known to be harmless to a running job";
   Unless unless = Unless::never;
-  /// For `only_known_items`, those that may come, go and change, separated by commas.
+  /// For `only_known_items`, those that may come, go and change, separated by commas. One after a
+  /// plus sign may only come.
   std::string_view known_items;
   /// The state that is lost, as a clause; empty if none is.
   std::string_view loss;

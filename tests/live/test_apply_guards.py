@@ -145,6 +145,17 @@ def test_pending_edits_are_not_loaded_in_passing(install, old, new, evidence):
         assert_done(slurm.apply(NEW, "--allow pending-edits"))
 
 
+def test_the_copy_is_known_by_its_hash_after_a_reconfigure_by_hand(install):
+    files = with_tree("Include a.conf # é\nKillWait=5\n")
+    files |= {"a.conf": "MaxJobCount=\\\n500\nInclude b.conf\n", "b.conf": "WaitTime=9"}
+    with running(install, files) as slurm:
+        assert_done(slurm.apply(tree()))
+        slurm.check("scontrol reconfigure; until scontrol ping; do sleep 0.1; done")
+        slurm.edit({"b.conf": "WaitTime=9\nDownNodes=n01 State=DRAIN Reason=x\n"})
+        result = slurm.apply(NEW, "--no-rehearsal")
+        assert_refused(result, "pending-edits", "DownNodes would change")
+
+
 @pytest.mark.releases(since="23.11")
 def test_a_log_level_that_was_raised_by_hand_holds_up_no_rack(install):
     with running(install, with_tree("SlurmctldDebug=info\n")) as slurm:

@@ -16,6 +16,8 @@ class FakeDisk final : public sys::Disk {
   struct Entry {
     std::string content;
     mode_t mode = S_IFREG | 0644;
+    /// Its ctime, which only a test sets.
+    time_t changed = 0;
   };
 
   std::map<Path, Entry> entries{{"/", {.mode = S_IFDIR | 0755}}};

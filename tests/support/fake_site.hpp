@@ -32,6 +32,7 @@ struct FakeSite {
   /// Each gives the exit code.
   int apply_topology(std::string text);
   int apply_directory(const ConfigFiles& files);
+  int apply_in_place() { return run({.source = apply::Source::directory, .name = "/etc/slurm"}); }
   int roll_back() { return run({}); }
 
   /// Writes files by hand.

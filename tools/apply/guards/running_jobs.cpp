@@ -19,8 +19,9 @@ namespace {
 bool differs_only_in(const Value& before, const Value& after, std::string_view known_items) {
   std::vector<std::string> changed;
   std::ranges::set_symmetric_difference(before.words(), after.words(), std::back_inserter(changed));
-  return std::ranges::all_of(changed, [known_items](std::string_view item) {
-    return has_word(known_items, item.substr(0, item.find('=')));
+  return std::ranges::all_of(changed, [&](const std::string& item) {
+    return has_word(known_items, item.substr(0, item.find('='))) ||
+           (has_word(known_items, "+" + item) && after.has(item));
   });
 }
 
@@ -48,6 +49,13 @@ bool endangers_jobs(const ChangeEffect& effect, const Value& before, const Value
 
 std::string risk_of(std::string_view what, const ChangeEffect& effect) {
   return fmt::format("{} would change, and {}", printable(what), effect.risk);
+}
+
+/// interfaces/gres.c: gres_job_revalidate2 passes over the others. A job with a whole node holds
+/// GRES that it has not asked for.
+bool may_hold_gres(const LiveJob& job) {
+  return !job.gres.empty() || job.holdings.empty() ||
+         std::ranges::any_of(job.holdings, [](const auto& each) { return !each.gres.empty(); });
 }
 
 /// The partition's, else the cluster's.
@@ -91,10 +99,25 @@ RunningJobHarm::RunningJobHarm(const PlannedChange& change, const Cluster& runni
 void RunningJobHarm::judge_setting(const LiveDifference& difference) {
   const Key key(difference.key);
   const ChangeEffect effect = effect_of_change(Section::global, key, coming_->release);
-  auto& reason = key == "ResvOverRun" ? to_reserved_ : to_all_;
-  if (!reason && key != "OverTimeLimit" &&
-      endangers_jobs(effect, Values(*running_)[key], Values(*coming_)[key])) {
-    reason = risk_of(difference.key, effect);
+  const Value after = Values(*coming_)[key];
+  if (key == "OverTimeLimit" || !endangers_jobs(effect, Values(*running_)[key], after)) return;
+  const std::string reason = risk_of(difference.key, effect);
+  // A node that answers is pinged every third of this time.
+  constexpr std::uint64_t ample_timeout = 60;
+  if (key == "SlurmdTimeout" && after.number() >= ample_timeout) {
+    endanger_nodes("NOT_RESPONDING", reason);
+  } else if (key == "ResumeTimeout") {
+    endanger_nodes("POWERING_UP", reason);
+  } else if (key == "ResvOverRun") {
+    to_reserved_ = reason;
+  } else if (!to_all_) {
+    to_all_ = reason;
+  }
+}
+
+void RunningJobHarm::endanger_nodes(std::string_view state, const std::string& reason) {
+  for (const LiveNode& node : change_->live->nodes) {
+    if (node.is(state)) by_node_.try_emplace(node.name, reason);
   }
 }
 
@@ -116,7 +139,7 @@ void RunningJobHarm::judge_file(const LiveDifference& difference) {
     // These are the lines for every node, but they matter only to those with GRES.
     const ChangeEffect effect = effect_of_change(Section::gres_file, {}, coming_->release);
     for (const LiveNode& node : change_->live->nodes) {
-      if (!node.gres.empty()) by_node_.try_emplace(node.name, risk_of("gres.conf", effect));
+      if (!node.gres.empty()) by_gres_node_.try_emplace(node.name, risk_of("gres.conf", effect));
     }
     return;
   }
@@ -148,7 +171,8 @@ void RunningJobHarm::judge_node(const LiveDifference& difference) {
                                 : Values(*running_, running_->kind_of(*was));
   if (effect.unless == ChangeEffect::Unless::never ||
       endangers_jobs(effect, before[key], Values(*coming_, coming_->kind_of(*node))[key])) {
-    by_node_.try_emplace(difference.name, risk_of(difference.key, effect));
+    (is_gres_conf || key == "Gres" ? by_gres_node_ : by_node_)
+        .try_emplace(difference.name, risk_of(difference.key, effect));
   }
 }
 
@@ -209,9 +233,12 @@ std::optional<std::string> RunningJobHarm::to(const LiveJob& job) {
                   [&nodes](std::string_view name) { nodes.emplace_back(name); });
   std::map<std::string_view, std::vector<std::string_view>> by_reason;
   std::vector<std::string_view> removed;
+  const bool has_gres = may_hold_gres(job);
   for (const std::string& name : nodes) {
     if (!coming_->find_node(name) && coming_->knows_all_nodes) removed.emplace_back(name);
     if (const auto reason = by_node_.find(name); reason != by_node_.end())
+      by_reason[reason->second].emplace_back(name);
+    if (const auto reason = by_gres_node_.find(name); has_gres && reason != by_gres_node_.end())
       by_reason[reason->second].emplace_back(name);
   }
   if (!removed.empty()) return fold_briefly(removed, coming_->release) + " would be removed";

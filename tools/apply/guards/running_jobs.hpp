@@ -26,6 +26,7 @@ class RunningJobHarm {
   void judge_node(const LiveDifference& difference);
   void judge_partition(const LiveDifference& difference);
   void judge_node_states();
+  void endanger_nodes(std::string_view state, const std::string& reason);
   [[nodiscard]] std::optional<std::string> harm_by_overtime(const LiveJob& job,
                                                             const std::string& partition) const;
 
@@ -38,6 +39,8 @@ class RunningJobHarm {
   std::optional<std::string> to_reserved_;
   std::map<std::string, std::string> by_partition_;
   std::unordered_map<std::string, std::string> by_node_;
+  /// For the jobs that hold GRES.
+  std::unordered_map<std::string, std::string> by_gres_node_;
 };
 
 }  // namespace slurmtopo::apply

@@ -1,0 +1,80 @@
+#include "tests/support/catch.hpp"
+#include "tests/support/fake_site.hpp"
+
+namespace slurmtopo::testing {
+namespace {
+
+/// With n01 on a line of its own, which `node` ends.
+ConfigFiles config_with_n01(const std::string& node, const std::string& more = "") {
+  return replaced(rack_config(10, more), "slurm.conf", "NodeName=n[01-40]",
+                  "NodeName=n01 " + node + "\nNodeName=n[02-40]");
+}
+
+int apply_under_job(FakeSite& site, const ConfigFiles& staged, const std::string& node = "n01") {
+  site.slurmctld.live.jobs = {{.id = "7", .state = "RUNNING", .partitions = "p", .nodes = node}};
+  site.settings.is_dry_run = true;
+  return site.apply_directory(staged);
+}
+
+}  // namespace
+
+TEST_CASE("a node's key that is not known to be harmless changes only while the node is idle") {
+  const std::string key = GENERATE("CoresPerSocket=2", "RealMemory=500", "NodeAddr=10.0.0.1",
+                                   "MemSpecLimit=0 TmpDisk=5", "State=DOWN");
+  FakeSite site(config_with_n01("Weight=1"));
+  CAPTURE(key);
+  CHECK(apply_under_job(site, config_with_n01(key)) == 1);
+  CHECK_THAT(site.said, ContainsSubstring("running job 7: on n01"));
+  CHECK(apply_under_job(site, config_with_n01(key), "n02") == 0);
+}
+
+TEST_CASE("what only steers later jobs changes under a running one") {
+  FakeSite site(config_with_n01("Weight=1"));
+  CHECK(apply_under_job(site, config_with_n01("Weight=5 Features=new State=DRAIN",
+                                              "KillWait=9\nSlurmdTimeout=600\nOverTimeLimit=0\n"
+                                              "SlurmctldParameters=rl_enable\n")) == 0);
+}
+
+TEST_CASE("a global change that may reach a running job is refused") {
+  const auto [lines, evidence] = GENERATE(table<std::string, std::string>(
+      {{"DownNodes=n01 Reason=x\n", "set the node down"},
+       {"SlurmdTimeout=5\n", "SlurmdTimeout"},
+       {"SlurmctldParameters=cloud_reg_addrs\n", "SlurmctldParameters would change"},
+       {"PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n"
+        "PartitionName=hi Nodes=n01 PriorityTier=9\n",
+        "PreemptMode=CANCEL"}}));
+  FakeSite site;
+  CHECK(apply_under_job(site, rack_config(10, lines)) == 1);
+  CHECK_THAT(site.said, ContainsSubstring(evidence) && ContainsSubstring("--allow jobs"));
+}
+
+TEST_CASE("a reservation keeps its nodes and its licences") {
+  FakeSite site(rack_config(10, "Licenses=lic:4\n"));
+  site.settings.is_dry_run = true;
+  site.slurmctld.live.licenses = {{.name = "lic", .total = 4}};
+  site.slurmctld.live.reservations = {{.name = "r", .nodes = "n40", .licenses = {{"lic", "", 3}}}};
+  CHECK(site.apply_directory(rack_config(9, "Licenses=lic:4\n")) == 1);
+  CHECK_THAT(site.said, ContainsSubstring("reservation 'r': n40 would be removed"));
+  CHECK(site.apply_directory(rack_config(10, "Licenses=lic:2\n")) == 1);
+  CHECK(site.apply_directory(rack_config(10, "Licenses=lic:3\n")) == 0);
+}
+
+TEST_CASE("one idle rack may be retired from any cluster, unless the site has set a limit") {
+  FakeSite site(rack_config(3));
+  site.settings.is_dry_run = true;
+  CHECK(site.apply_directory(rack_config(2)) == 0);
+  CHECK(site.apply_directory(rack_config(1)) == 1);
+  site.settings.policy.spares_one_rack = false;
+  CHECK(site.apply_directory(rack_config(2)) == 1);
+}
+
+TEST_CASE("a dry run with no controller reports what needs a restart") {
+  FakeSite site;
+  site.slurmctld.health = FakeSlurmctld::Health::down;
+  site.settings.is_dry_run = true;
+  CHECK(site.apply_directory(rack_config(10, "SlurmdPort=7000\n")) == 1);
+  CHECK_THAT(site.said, ContainsSubstring("Needs a restart") &&
+                            ContainsSubstring("SlurmdPort would change"));
+}
+
+}  // namespace slurmtopo::testing
