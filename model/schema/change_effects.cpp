@@ -121,6 +121,8 @@ ChangeEffect of_global_key(Key key, const Release& release) {
     return {.risk = "a node that is slow to answer would be set down", .unless = raised};
   // interfaces/gres.c: gres_job_state_unpack
   if (key == "GresTypes") return {.risk = "a job would lose its GRES", .unless = items_added};
+  // Each step binds its own tasks, whereas task/cgroup sets limits for the whole job.
+  if (key == "TaskPlugin") return {.unless = only_known_items, .known_items = "task/affinity"};
   if (key == "CommunicationParameters")
     return {.unless = only_known_items, .known_items = harmless_communication_parameters};
   if (key == "SlurmctldParameters")
@@ -129,7 +131,7 @@ ChangeEffect of_global_key(Key key, const Release& release) {
 }
 
 ChangeEffect of_node_key(Key key) {
-  if (key.is_any_of({"CpuBind", "Features", "Reason", "State", "SuspendTime", "Topology",
+  if (key.is_any_of({"CpuBind", "Features", "MemSpecLimit", "Reason", "State", "SuspendTime", "Topology",
                      "TRESWeights", "Weight"})) {
     return harmless;
   }

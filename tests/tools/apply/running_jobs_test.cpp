@@ -20,7 +20,7 @@ int apply_under_job(FakeSite& site, const ConfigFiles& staged, const std::string
 
 TEST_CASE("a node's key that is not known to be harmless changes only while the node is idle") {
   const std::string key = GENERATE("CoresPerSocket=2", "RealMemory=500", "NodeAddr=10.0.0.1",
-                                   "MemSpecLimit=0 TmpDisk=5", "State=DOWN");
+                                   "TmpDisk=5", "State=DOWN");
   FakeSite site(config_with_n01("Weight=1"));
   CAPTURE(key);
   CHECK(apply_under_job(site, config_with_n01(key)) == 1);
@@ -57,6 +57,21 @@ TEST_CASE("a reservation keeps its nodes and its licences") {
   CHECK_THAT(site.said, ContainsSubstring("reservation 'r': n40 would be removed"));
   CHECK(site.apply_directory(rack_config(10, "Licenses=lic:2\n")) == 1);
   CHECK(site.apply_directory(rack_config(10, "Licenses=lic:3\n")) == 0);
+}
+
+TEST_CASE("a waiting job keeps its nodes where scontrol no longer shows that it asked for them") {
+  const auto with_cores = [](int racks) {
+    return replaced(rack_config(racks), "slurm.conf", "]\nPartitionName", "] CPUs=4\nPartitionName");
+  };
+  FakeSite site(with_cores(10));
+  site.slurmctld.live.jobs = {{.id = "7",
+                               .state = "PENDING",
+                               .partitions = "p",
+                               .min_nodes = 40,
+                               .max_nodes = 40,
+                               .options = {"--ntasks=40"}}};
+  CHECK(site.apply_directory(with_cores(9)) == 1);
+  CHECK_THAT(site.said, ContainsSubstring("pending job 7"));
 }
 
 TEST_CASE("one idle rack may be retired from any cluster, unless the site has set a limit") {

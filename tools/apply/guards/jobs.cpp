@@ -29,6 +29,17 @@ std::string job_list(const std::vector<const LiveJob*>& jobs) {
                      jobs.size() > most ? fmt::format(" and {} more", jobs.size() - most) : "");
 }
 
+/// After a reconfigure, scontrol prints the size of `-N4` as it prints its guess for `-n4`:
+/// slurmctld/job_mgr.c, _pack_default_job_details. The change must be safe for both.
+std::optional<std::string> harm_to_waiting(const LiveJob& job, JobHarm& harm) {
+  const auto gives_nodes = [](const std::string& option) { return option.starts_with("--nodes="); };
+  auto reason = harm.to(job);
+  if (reason || job.min_nodes <= 1 || std::ranges::any_of(job.options, gives_nodes)) return reason;
+  LiveJob sized = job;
+  sized.options.push_back(fmt::format("--nodes={}", job.min_nodes));
+  return harm.to(sized);
+}
+
 std::optional<Objection> check_jobs(const PlannedChange& change) {
   if (change.live == nullptr || (change.live->jobs.empty() && change.live->reservations.empty()))
     return std::nullopt;
@@ -37,7 +48,7 @@ std::optional<Objection> check_jobs(const PlannedChange& change) {
   std::map<Harm, std::vector<const LiveJob*>> harmed;
   std::size_t count = 0;
   for (const LiveJob& job : change.live->jobs) {
-    if (auto reason = job.is_pending() ? harm.to(job) : running_harm.to(job)) {
+    if (auto reason = job.is_pending() ? harm_to_waiting(job, harm) : running_harm.to(job)) {
       harmed[{std::move(*reason), job.state}].push_back(&job);
       ++count;
     }
