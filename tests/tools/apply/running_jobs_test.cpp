@@ -74,6 +74,19 @@ TEST_CASE("a waiting job keeps its nodes where scontrol no longer shows that it 
   CHECK_THAT(site.said, ContainsSubstring("pending job 7"));
 }
 
+TEST_CASE("a SPANK plugin that slurmd would require must be there") {
+  FakeSite site;
+  site.settings.is_dry_run = true;
+  site.slurmctld.node("n01").has_registered = true;
+  site.slurmctld.node("n01").host = "head";
+  ConfigFiles staged = rack_config();
+  staged["plugstack.conf"] = "optional /opt/a.so\nrequired /opt/b.so verbose\n";
+  CHECK(site.apply_directory(staged) == 1);
+  CHECK_THAT(site.said, ContainsSubstring("/opt/b.so") && ContainsSubstring("--allow new-errors"));
+  site.disk.put("/opt/b.so", "");
+  CHECK(site.apply_directory(staged) == 0);
+}
+
 TEST_CASE("one idle rack may be retired from any cluster, unless the site has set a limit") {
   FakeSite site(rack_config(3));
   site.settings.is_dry_run = true;

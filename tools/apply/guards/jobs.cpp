@@ -34,7 +34,7 @@ std::string job_list(const std::vector<const LiveJob*>& jobs) {
 std::optional<std::string> harm_to_waiting(const LiveJob& job, JobHarm& harm) {
   const auto gives_nodes = [](const std::string& option) { return option.starts_with("--nodes="); };
   auto reason = harm.to(job);
-  if (reason || job.min_nodes <= 1 || std::ranges::any_of(job.options, gives_nodes)) return reason;
+  if (reason || std::ranges::any_of(job.options, gives_nodes)) return reason;
   LiveJob sized = job;
   sized.options.push_back(fmt::format("--nodes={}", job.min_nodes));
   return harm.to(sized);
