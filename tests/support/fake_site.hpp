@@ -34,6 +34,7 @@ struct FakeSite {
   int apply_topology(std::string text);
   int apply_directory(const ConfigFiles& files);
   int roll_back(std::optional<std::uint32_t> to = {}) { return run({.returns_to = to}); }
+  int apply_in_place() { return run({.source = apply::Source::directory, .name = "/etc/slurm"}); }
 
   /// Writes files by hand.
   void edit(const ConfigFiles& files);
