@@ -117,6 +117,7 @@ class Slurm:
         hostname: str = "localhost",
         unknown_hosts: tuple[str, ...] = (),
         real_slurmd: bool = False,
+        addresses: tuple[str, ...] = (),
     ) -> None:
         self.install = install
         self.scratch = Path(tempfile.mkdtemp(prefix="slurmtopo-"))
@@ -128,7 +129,7 @@ class Slurm:
         prefix = "" if install.is_root else f"{install.path}/sbin:{install.path}/bin:"
         command = [
             *("unshare", "--net", sys.executable, "-S", Path(__file__).with_name("sandbox.py")),
-            *(",".join(unknown_hosts), "0" if real_slurmd else "6818"),
+            *(",".join(unknown_hosts), ",".join(addresses), "0" if real_slurmd else "6818"),
             *("bwrap", "--overlay-src", install.path if install.is_root else "/"),
             *("--tmp-overlay", "/", "--dev", "/dev", "--proc", "/proc", "--die-with-parent"),
             *("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--hostname", hostname),

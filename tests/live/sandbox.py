@@ -1,6 +1,6 @@
 """Runs a command in a new network namespace in which every name resolves to 127.0.0.1.
 
-usage: unshare --net python3 sandbox.py UNKNOWN_HOSTS SILENT_PORT COMMAND...
+usage: unshare --net python3 sandbox.py UNKNOWN_HOSTS ADDRESSES SILENT_PORT COMMAND...
 """
 
 import ctypes
@@ -25,11 +25,12 @@ def answer_with_loopback(server: socket.socket, unknown_hosts: set[str]) -> None
 
 
 def main() -> int:
-    unknown_hosts, silent_port, *command = sys.argv[1:]
+    unknown_hosts, addresses, silent_port, *command = sys.argv[1:]
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     # getaddrinfo(AI_ADDRCONFIG) resolves nothing while 127.0.0.1 is the only address.
-    set_up = b"link set lo up\naddr add 127.0.0.2/8 dev lo\n"
-    subprocess.run(["ip", "-batch", "-"], input=set_up, check=True)
+    set_up = "link set lo up\naddr add 127.0.0.2/8 dev lo\n"
+    set_up += "".join(f"addr add {each} dev lo\n" for each in addresses.split(",") if each)
+    subprocess.run(["ip", "-batch", "-"], input=set_up.encode(), check=True)
     names = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     names.bind(("127.0.0.1", 53))
     unknown = set(unknown_hosts.split(","))

@@ -26,6 +26,7 @@ std::optional<sys::FileStatus> FakeDisk::status(const Path& path) const {
   sys::FileStatus found{};
   found.st_ino = hash_value(entry->first);
   found.st_mode = entry->second.mode;
+  found.st_mtim.tv_sec = entry->second.modified;
   found.st_size = std::ssize(entry->second.content);
   return found;
 }

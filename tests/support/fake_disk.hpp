@@ -16,6 +16,7 @@ class FakeDisk final : public sys::Disk {
   struct Entry {
     std::string content;
     mode_t mode = S_IFREG | 0644;
+    time_t modified = 0;
   };
 
   std::map<Path, Entry> entries{{"/", {.mode = S_IFDIR | 0755}}};

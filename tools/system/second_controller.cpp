@@ -21,7 +21,6 @@ SandboxView::Entry treatment_of_state(const fs::directory_entry& entry) {
   using enum SandboxView::Entry;
   const fs::path& path = entry.path();
   const std::string name = path.filename();
-  // Triggers are users' programs. Without `clustername`, slurmctld does not miss their file.
   if (name.starts_with("trigger_state") || name == "clustername" || name == "dbd.messages" ||
       name.ends_with(".new"))
     return left_out;
@@ -31,6 +30,19 @@ SandboxView::Entry treatment_of_state(const fs::directory_entry& entry) {
   constexpr std::uintmax_t small = 1U << 20U;
   const bool is_state = name.find("_state") != std::string::npos || name.ends_with("_usage");
   return entry.is_regular_file() && (is_state || entry.file_size() < small) ? copied : read_only;
+}
+
+/// With slurmdbd out of reach, slurmctld needs the cluster's id and the saved associations. Once it
+/// has found the id, it insists on every state file, which a new cluster lacks.
+void add_state_for_accounting(SandboxView& view) {
+  const fs::path& state = view.copied_directory;
+  if (!disk().exists(state / "assoc_mgr_state"))
+    throw Error("the controller has not yet saved its associations, as it does every five minutes");
+  view.files[state / "clustername"] = disk().read(state / "clustername").bytes;
+  // Triggers are programs, so only the header stays: slurmctld/trigger_mgr.c, trigger_state_save.
+  constexpr std::size_t header_size = 4 + sizeof "PROTOCOL_VERSION" + 2 + 8;
+  view.files[state / "trigger_state"] =
+      disk().read(state / "trigger_state").bytes.substr(0, header_size);
 }
 
 /// Whatever the key, so that those of a later release count too.
@@ -77,12 +89,15 @@ SandboxView view_for(const Trial& trial) {
   view.kept.insert(fs::path(trial.real.slurm_conf).parent_path());
   view.files[own_log] = "";
   const Values values(trial.config);
+  if (values["AccountingStorageType"].has("accounting_storage/slurmdbd"))
+    add_state_for_accounting(view);
   std::vector<Key> written{"SlurmctldPidFile", "SlurmSchedLogFile"};
   if (values["JobCompType"].has("jobcomp/filetxt")) written.emplace_back(Key("JobCompLoc"));
   for (const Key key : written) {
     // Where the directory is missing, the real controller would fail too.
     const fs::path path = values[key].text;
-    if (path.is_absolute() && disk().exists(path.parent_path())) view.files[path] = "";
+    if (path.is_absolute() && disk().exists(path.parent_path()))
+      view.files[path] = key == "SlurmctldPidFile" ? "0\n" : "";
   }
   return view;
 }

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
-#include <set>
 #include <unordered_map>
 
 #include "model/base/text.hpp"
@@ -46,8 +44,22 @@ std::string fate_of(const LiveJob& real, const LiveJob* second, const JobEvents&
 bool is_as_saved(const LiveJob& real, const LiveJob& second) {
   return second.is_pending() == real.is_pending() && second.nodes == real.nodes &&
          second.required_nodes == real.required_nodes && second.reservation == real.reservation &&
-         second.licenses == real.licenses &&
+
          (second.partitions == real.partitions || split(real.partitions).size() > 1);
+}
+
+/// What is saved of accounts, QOSes and remote licences can be minutes behind the database.
+bool misses_database(const LiveJob& job, const JobEvents& events, const LiveState& real,
+                     const LiveState& second) {
+  const Key enforced = "AccountingStorageEnforce";
+  if (live_value(real.config.values, enforced) != live_value(second.config.values, enforced))
+    return false;
+  const auto wanted = split(job.licenses, ",:|;*");
+  return events.lacks_association ||
+         std::ranges::any_of(real.licenses, [&](const LiveLicense& license) {
+           return license.is_remote && std::ranges::count(wanted, license.name) > 0 &&
+                  std::ranges::count(second.licenses, license.name, &LiveLicense::name) == 0;
+         });
 }
 
 void compare_jobs(const LiveState& real, const LiveState& second, std::string_view log,
@@ -61,12 +73,13 @@ void compare_jobs(const LiveState& real, const LiveState& second, std::string_vi
     if (job.state == "COMPLETING" || (job.is_pending() && told.was_started)) continue;
     const LiveJob* twin = listed[job.number];
     std::string fate = fate_of(job, twin, told);
-    if ((twin == nullptr && !told.was_recovered) || (!fate.empty() && told.lacks_association) ||
+    if ((twin == nullptr && !told.was_recovered) ||
+        (!fate.empty() && misses_database(job, told, real, second)) ||
         (fate.empty() && !is_as_saved(job, *twin))) {
       losses.unseen_jobs.push_back(job.id);
     } else if (!fate.empty()) {
       if (!told.complaint.empty()) fate += fmt::format("; Slurm logs \"{}\"", told.complaint);
-      losses.jobs.push_back({to_lower(job.state) + " job", std::move(fate), job.id});
+      losses.jobs.push_back({job.number, to_lower(job.state) + " job", std::move(fate), job.id});
     }
   }
 }

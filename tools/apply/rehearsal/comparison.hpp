@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,13 +12,16 @@
 namespace slurmtopo::apply::rehearsal {
 
 struct JobLoss {
+  std::uint32_t number = 0;
   /// "running job", "pending job".
   std::string kind;
   /// "would end", with Slurm's reason.
   std::string fate;
   std::string id;
 
-  auto operator<=>(const JobLoss&) const = default;
+  /// The same job, also after it has started or an array has shrunk.
+  bool operator==(const JobLoss& other) const { return number == other.number; }
+  auto operator<=>(const JobLoss& other) const { return number <=> other.number; }
 };
 
 struct Losses {

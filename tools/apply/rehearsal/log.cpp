@@ -59,7 +59,7 @@ std::vector<std::string> last_complaints(std::string_view log) {
   std::vector<std::string> complaints;
   for (const std::string_view whole : split(log, "\n")) {
     const std::string_view line = message_of(whole);
-    if (!mentions(line, {"error", "fatal: "})) continue;
+    if (!mentions(line, {"error", "fatal: ", "alloc failed"})) continue;
     if (complaints.size() == most) complaints.erase(complaints.begin());
     complaints.push_back(printable(hide_secrets(line)));
     if (line.starts_with("fatal: ")) break;
@@ -82,8 +82,8 @@ bool is_due_to_sandbox(const std::vector<std::string>& complaints, int exit_stat
   // src/slurmctld/controller.c: ctld_assoc_mgr_init and _init_tres.
   return std::ranges::any_of(complaints, lacks_resources) ||
          mentions(complaints.back(),
-                  {"must be up", "running with a database", "adding tres to the database", "mysql",
-                   "Network is unreachable"});
+                  {"must be up", "running with a database", "adding tres to the database",
+                   ") to recover", "Network is unreachable"});
 }
 
 std::optional<std::string> missing_qos(const std::vector<std::string>& complaints) {

@@ -66,8 +66,14 @@ class Rehearsal {
     if (disk.real_path(after["StateSaveLocation"].text) / "" !=
         disk.real_path(state_directory()) / "")
       throw Error("StateSaveLocation changes");
-    if (after["SlurmUser"].text != Values(request_->before)["SlurmUser"].text)
-      throw Error("SlurmUser changes");
+    if (after["JobCompType"].has("jobcomp/mysql"))
+      throw Error("jobcomp/mysql needs its database, and the sandbox has no network");
+    // A reconfigure refuses these; files for a restart may need more than the sandbox has.
+    for (const std::string_view name : {"ClusterName", "SlurmUser", "SlurmctldHost"}) {
+      if (after[Key(name)].normal_form() != Values(request_->before)[Key(name)].normal_form() &&
+          !request_->policy.may_reconfigure)
+        throw Error(fmt::format("{} changes", name));
+    }
   }
 
   using Side = std::optional<std::string> plan::FileChange::*;

@@ -54,6 +54,26 @@ std::set<fs::path> directories_to_rebuild(const FileContents& files) {
   return directories;
 }
 
+bool is_in_any(const std::set<fs::path>& directories, const fs::path& path) {
+  return std::ranges::any_of(
+      directories, [&](const fs::path& each) { return name_below(each, path).has_value(); });
+}
+
+/// A socket on a read-only mount can still be connected to.
+std::vector<fs::path> sockets_outside(const std::set<fs::path>& kept) {
+  std::set<fs::path> sockets;
+  std::ifstream listing("/proc/net/unix");
+  for (std::string line; std::getline(listing, line);) {
+    const std::size_t start = line.find(" /");
+    if (start == std::string::npos) continue;
+    std::error_code gone;
+    const fs::path path = fs::canonical(line.substr(start + 1), gone);
+    if (fs::is_socket(path, gone) && !is_sandboxes_own(path) && !is_in_any(kept, path))
+      sockets.insert(path);
+  }
+  return {sockets.begin(), sockets.end()};
+}
+
 Descriptor file_holding(std::string_view content) {
   Descriptor file(::memfd_create("slurmtopo", MFD_CLOEXEC));
   if (!write_all(file.get(), content)) throw Error("a file cannot be copied: " + last_error());
@@ -70,9 +90,12 @@ SandboxLayout::SandboxLayout(const SandboxView& view) {
   add_memory("/run");
   owned.emplace_back("/run");
   std::set<Path> kept;
-  for (const Path& path : view.kept) kept.insert(disk().real_path(path));
-  for (const Path& path : kept) {
-    if (is_sandboxes_own(path)) add({"--ro-bind-try", path, path});
+  for (const Path& given : view.kept) {
+    std::error_code absent;
+    const Path path = canonical(given, absent);
+    if (absent) continue;
+    if (is_sandboxes_own(path) && !is_in_any(kept, path)) add({"--ro-bind", path, path});
+    kept.insert(path);
   }
   const FileContents files = files_to_mount(view);
   const Path copied = disk().real_path(view.copied_directory);
@@ -81,7 +104,7 @@ SandboxLayout::SandboxLayout(const SandboxView& view) {
   for (const Path& directory : directories)
     rebuild(directory, files, directory == copied ? view.treatment : nullptr);
   owned.push_back(copied);
-  hide_sockets(kept);
+  sockets = sockets_outside(kept);
   for (const auto& [path, content] : files) {
     if (!content || name_below("/dev", path)) continue;
     add_copy("--bind-data", file_holding(*content), path);
@@ -131,23 +154,6 @@ void SandboxLayout::rebuild(const Path& directory, const FileContents& files,
     } else if (entry.is_directory() || entry.is_regular_file()) {
       add({"--ro-bind-try", path, path});
     }
-  }
-}
-
-/// A socket on a read-only mount can still be connected to.
-void SandboxLayout::hide_sockets(const std::set<Path>& kept) {
-  std::set<Path> sockets;
-  std::ifstream listing("/proc/net/unix");
-  for (std::string line; std::getline(listing, line);) {
-    const std::size_t start = line.find(" /");
-    std::error_code out_of_reach;
-    if (start != std::string::npos && fs::is_socket(line.substr(start + 1), out_of_reach))
-      sockets.insert(disk().real_path(line.substr(start + 1)));
-  }
-  for (const Path& socket : sockets) {
-    const auto holds_it = [&](const Path& path) { return name_below(path, socket).has_value(); };
-    if (!is_sandboxes_own(socket) && std::ranges::none_of(kept, holds_it))
-      add({"--ro-bind", "/dev/null", socket});
   }
 }
 

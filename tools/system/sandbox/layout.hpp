@@ -45,6 +45,8 @@ struct SandboxLayout {
   std::vector<std::filesystem::path> in_memory;
   /// What is to be given to the owner.
   std::vector<std::filesystem::path> owned;
+  /// The host's, to be covered: bubblewrap 0.4 cannot mount anything on a socket.
+  std::vector<std::filesystem::path> sockets;
   std::uint64_t copied_bytes = 0;
 
  private:
@@ -56,7 +58,6 @@ struct SandboxLayout {
   void add_devices();
   void rebuild(const Path& directory, const FileContents& files,
                const decltype(SandboxView::treatment)& treatment);
-  void hide_sockets(const std::set<Path>& kept);
 };
 
 }  // namespace slurmtopo::sys

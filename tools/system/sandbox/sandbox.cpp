@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <fstream>
 
@@ -214,6 +215,10 @@ void Sandbox::start_helper(const SandboxSpec& spec, const SandboxLayout& layout,
       require(::mount(nullptr, path.c_str(), nullptr, MS_REMOUNT | MS_NOSUID | MS_NODEV,
                       size.c_str()) == 0,
               "limiting " + path.native());
+    }
+    for (const auto& path : layout.sockets) {
+      require(::mount("/dev/null", path.c_str(), nullptr, MS_BIND, nullptr) == 0 || errno == ENOENT,
+              "covering " + path.native());
     }
     for (const auto& path : layout.owned) {
       // A key must be private, and a script must run.
