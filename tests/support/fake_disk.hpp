@@ -18,6 +18,7 @@ class FakeDisk final : public sys::Disk {
     mode_t mode = S_IFREG | 0644;
     /// Its ctime, which only a test sets.
     time_t changed = 0;
+    time_t modified = 0;
   };
 
   std::map<Path, Entry> entries{{"/", {.mode = S_IFDIR | 0755}}};
