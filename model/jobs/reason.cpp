@@ -89,8 +89,9 @@ static_assert(std::ranges::is_sorted(wordings, {}, &Wording::cause));
 
 const Wording& wording_of(Cause cause) { return wordings.at(static_cast<std::size_t>(cause)); }
 
+/// Without commas, as the numbers beside it are, and as sbatch takes it.
 std::string amount(Count count, std::string_view noun) {
-  return counted(static_cast<std::uint64_t>(count), noun);
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string in_words(const Obstacle& obstacle, std::string_view partition, std::string_view reach) {

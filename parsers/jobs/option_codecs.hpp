@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <type_traits>
+
 #include "model/jobs/reason.hpp"
 #include "parsers/jobs/option_table.hpp"
 #include "parsers/jobs/option_values.hpp"
@@ -14,8 +16,13 @@ using Written = std::optional<std::string>;
 
 template <class Read>
 Complaint store(Read read, auto& member, std::string_view expected) {
-  if (read) member = std::move(*read);
-  return read ? Complaint() : Complaint(expected);
+  if (!read) return Complaint(expected);
+  if constexpr (std::is_assignable_v<decltype(member), Read>) {
+    member = std::move(read);
+  } else {
+    member = std::move(*read);
+  }
+  return {};
 }
 
 template <auto Member>

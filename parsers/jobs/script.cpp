@@ -124,7 +124,9 @@ bool split_sbatch_words(std::string_view line, std::vector<std::string>& words) 
   for (const char c : line) {
     if (std::exchange(is_escaped, false) && c != '\n') {
       word += c;
-    } else if (c == '\\') {
+      continue;
+    }
+    if (c == '\\') {
       is_escaped = true;
     } else if (is_quoted ? c == open_quote : c == '"' || c == '\'') {
       is_quoted = !is_quoted;

@@ -178,6 +178,8 @@ class Offerer {
     const Count least = std::max(job_->cpus_per_node, times(tasks_on_each_node(), per_task));
     const FreeCores cores = count_cores();
     if (cores.sockets < job_->sockets) return lack(Cause::sockets, job_->sockets, cores.sockets);
+    if (job_->threads > room_->cpus_per_core && job_->tasks_per_core % no_limit == 0)
+      return lack(Cause::threads, job_->threads, room_->cpus_per_core);
     if (job_->tasks_per_socket > room_->cores_per_socket * room_->cpus_per_core) {
       return lack(Cause::cores, job_->tasks_per_socket, room_->cores_per_socket);
     }
