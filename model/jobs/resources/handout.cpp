@@ -52,7 +52,7 @@ class Handout {
     }
     return job_->gres.empty()
                ? taken.cpus
-               : std::min(taken.cpus, offers_[taken.offer].cores * room.cpus_per_core);
+               : std::min(taken.cpus, taken.share.cores * room.cpus_per_core);
   }
 
   [[nodiscard]] Count task_room(const Taken& taken) const {
