@@ -63,8 +63,13 @@ std::vector<std::string_view> messages_of(std::span<const Finding> findings, con
 
 class Fixer {
  public:
-  Fixer(const Files& files, const ReadFromFiles& read, const Options& options, Fix::Safety safety)
-      : read_(&read), options_(&options), safety_(safety), state_(judge(Overlay(&files))) {}
+  Fixer(const Files& files, const ReadFromFiles& read, const Options& options, Fix::Safety safety,
+        const FixFilter& filter)
+      : read_(&read),
+        options_(&options),
+        filter_(&filter),
+        safety_(safety),
+        state_(judge(Overlay(&files))) {}
 
   Fixed run() {
     // Two rules that undo each other would go on for ever.
@@ -99,7 +104,8 @@ class Fixer {
     std::vector<const Finding*> found;
     for (const Finding& finding : state_.findings) {
       if (finding.rule == rule && finding.fix && finding.fix->safety <= safety_ &&
-          std::ranges::all_of(finding.fix->edits, stays_inside)) {
+          std::ranges::all_of(finding.fix->edits, stays_inside) &&
+          (!filter_->is_wanted || filter_->is_wanted(cluster, finding))) {
         found.push_back(&finding);
       }
     }
@@ -126,6 +132,7 @@ class Fixer {
     }
     Overlay files = state_.files;
     edits.write(state_.cluster->sources, files);
+    if (filter_->accepts && !filter_->accepts(files)) return false;
     Fixed next = judge(std::move(files));
     const Rule* rule = batch.front()->rule;
     if (messages_of(next.findings, rule) == messages_of(state_.findings, rule)) return false;
@@ -147,6 +154,7 @@ class Fixer {
 
   const ReadFromFiles* read_;
   const Options* options_;
+  const FixFilter* filter_;
   Fix::Safety safety_;
   Fixed state_;
 };
@@ -154,8 +162,8 @@ class Fixer {
 }  // namespace
 
 Fixed fix_config(const Files& files, const ReadFromFiles& read, const Options& options,
-                 Fix::Safety safety) {
-  return Fixer(files, read, options, safety).run();
+                 Fix::Safety safety, const FixFilter& filter) {
+  return Fixer(files, read, options, safety, filter).run();
 }
 
 }  // namespace slurmtopo::lint

@@ -22,10 +22,17 @@ struct Fixed {
   std::map<std::filesystem::path, std::string> originals;
 };
 
+/// Narrows the fixes that are made. Either part may be empty.
+struct FixFilter {
+  std::function<bool(const Cluster&, const Finding&)> is_wanted;
+  /// Asked of the files after each fix.
+  std::function<bool(const Files&)> accepts;
+};
+
 /// Makes the fixes up to `safety` until none is left, in memory. The config is read again after
 /// each rule's fixes, and they are dropped if they did nothing or made it worse. No file outside
 /// the config directory is touched.
 Fixed fix_config(const Files& files, const ReadFromFiles& read, const Options& options,
-                 Fix::Safety safety);
+                 Fix::Safety safety, const FixFilter& filter = {});
 
 }  // namespace slurmtopo::lint

@@ -62,6 +62,8 @@ struct Rule {
 
 /// Sorted by id. The build lists them from the files in lint/rules.
 std::span<const Rule* const> all_rules();
+/// The names in the rule's source that are spelt like keys, joined by commas. The build lists them.
+std::string_view keys_read_by(const Rule& rule);
 const Rule* find_rule(std::string_view id);
 
 /// The help for an id that names no rule.

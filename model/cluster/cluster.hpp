@@ -46,6 +46,8 @@ class Cluster {
   std::filesystem::path directory;
   /// Where the directory is, or will be, deployed.
   std::filesystem::path installed_at;
+  /// Its slurm.conf, which `SLURM_CONF` may give another name.
+  std::string slurm_conf_name = "slurm.conf";
   Release release;
   SiteFacts site;
   Sources sources;
@@ -72,8 +74,9 @@ class Cluster {
   std::vector<RepeatedNode> repeated_nodes;
   /// False without slurm.conf, or if a part that may define nodes could not be read.
   bool knows_all_nodes = false;
-  /// The state that the last `DownNodes` line about a node gives it.
+  /// The state that the last `DownNodes` line about a node gives it, and that line.
   std::map<NodeId, NodeState> down_nodes;
+  std::map<NodeId, const Record*> down_lines;
 
   std::vector<NamedNodeSet> node_sets;
   std::vector<Partition> partitions;

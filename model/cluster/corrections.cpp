@@ -48,7 +48,8 @@ void correct_setting_range(const Values& settings, Value& value) {
     const std::uint64_t first = settings["FirstJobId"].number().value_or(1);
     if (first <= last) keep_within(value, 0, last - first + 1);
   }
-  if (key == "HealthCheckTimeout" && value.is_set() && value.number() == 0) value.text = "60";
+  // scontrol prints 0 where it is unset, and a 0 that is written becomes 60.
+  if (key == "HealthCheckTimeout" && value.span().known() && value.number() == 0) value.text = "60";
   const std::uint64_t number = value.number().value_or(unlimited);
 
   if ((key == "SchedulerTimeSlice" && number < 5) ||
@@ -66,6 +67,8 @@ void complete_setting(const Values& settings, Value& value) {
   if (key == "AccountingStorageTRES") {
     add_words(value, traits_of(Section::global, key, cluster.release).fallback);
   }
+  if (key == "PropagateResourceLimits" && settings.find("PropagateResourceLimitsExcept") != nullptr)
+    value.text.clear();
   if (key == "HealthCheckNodeState" && value.normal_form() == "cycle") add_words(value, "ANY");
   if (key == "TrackWCKey" && settings["AccountingStorageEnforce"].has("wckeys")) value.text = "YES";
   if (!cluster.release.has(behaviour::route_plugins)) {
@@ -74,6 +77,13 @@ void complete_setting(const Values& settings, Value& value) {
     if (key == "RoutePlugin") value.text = routes ? "route/tree" : "";
   }
   if (value.is_set()) return;
+  if (key == "MaxNodeCount") set_number(value, cluster.node_count());
+  if (key == "MaxDBDMsgs") {
+    // plugins/accounting_storage/slurmdbd/slurmdbd_agent.c: slurmdbd_agent_config_setup
+    const std::uint64_t queue =
+        2 * settings["MaxJobCount"].number().value_or(0) + 4ULL * cluster.node_count();
+    set_number(value, has_database(cluster) ? std::max<std::uint64_t>(queue, 10000) : 0);
+  }
   if (key == "AccountingStoragePort" && has_database(cluster)) value.text = "6819";
   if (key == "SelectTypeParameters" && shares_nodes_by_resource(cluster))
     value.text = "CR_Core_Memory";

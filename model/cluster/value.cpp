@@ -125,15 +125,34 @@ std::optional<std::uint64_t> plain_number(const Value& value) {
   return number == largest_value(type) ? unlimited : number;
 }
 
+/// common/slurm_protocol_defs.c: log_string2num
+constexpr std::array<std::string_view, 10> log_levels{
+    "quiet", "fatal", "error", "info", "verbose", "debug", "debug2", "debug3", "debug4", "debug5"};
+
 std::optional<std::uint64_t> log_level_in(std::string_view text) {
-  // common/slurm_protocol_defs.c: log_string2num
-  constexpr std::array<std::string_view, 10> levels{"quiet",   "fatal", "error",  "info",
-                                                    "verbose", "debug", "debug2", "debug3",
-                                                    "debug4",  "debug5"};
   if (is_digit(text.front()))
-    return std::min<std::uint64_t>(leading_integer(text), levels.size() - 1);
-  const auto* level = std::ranges::find(levels, to_lower(text));
-  return level != levels.end() ? std::optional(level - levels.begin()) : std::nullopt;
+    return std::min<std::uint64_t>(leading_integer(text), log_levels.size() - 1);
+  const auto* level = std::ranges::find(log_levels, to_lower(text));
+  return level != log_levels.end() ? std::optional(level - log_levels.begin()) : std::nullopt;
+}
+
+std::string time_text(std::uint64_t seconds) {
+  const std::string clock =
+      fmt::format("{:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+  return seconds >= 86400 ? fmt::format("{}-{}", seconds / 86400, clock) : clock;
+}
+
+std::string with_implied_flags(const Value& value) {
+  std::string text = value.text;
+  const std::set<std::string> flags = flags_of(value);
+  // Where a word is only another name for others, it says enough.
+  const auto is_flag = [&flags](std::string_view word) { return flags.contains(to_lower(word)); };
+  if (!std::ranges::all_of(split(value.text), is_flag) && value.key != "AccountingStorageEnforce")
+    return text;
+  for (const std::string& flag : flags) {
+    if (!has_word(text, flag)) text.append(",").append(flag);
+  }
+  return text;
 }
 
 }  // namespace
@@ -194,6 +213,26 @@ std::string Value::normal_form() const {
     }
     default: return text;
   }
+}
+
+std::string Value::shown() const {
+  if (form == Form::flags) return with_implied_flags(*this);
+  if (key == "ClusterName") return to_lower(text);
+  const auto read = number();
+  if (!read) return text;
+  if (read == unlimited || (form == Form::memory && read == 0))
+    return key == "SuspendTime" ? "INFINITE" : "UNLIMITED";
+  if (form == Form::minutes || form == Form::seconds)
+    return time_text(*read * (form == Form::minutes ? 60 : 1));
+  if (form == Form::log_level) return std::string(log_levels.at(*read));
+  if (spec != nullptr && spec->type == ValueType::boolean) return read == 1 ? "YES" : "NO";
+  return std::to_string(*read);
+}
+
+std::string without_secrets(const Value& value, std::string_view text) {
+  if (!value.is_set()) return std::string(text);
+  const std::string_view name = value.field->name;
+  return hide_secrets(fmt::format("{}={}", name, text)).substr(name.size() + 1);
 }
 
 }  // namespace slurmtopo

@@ -39,6 +39,11 @@ struct Value {
   /// The same for every spelling that Slurm reads alike. Hostlists stay as they are written: to
   /// compare two values, use `meaning_of` in parsers/conf/comparison.hpp.
   [[nodiscard]] std::string normal_form() const;
+  /// For a reader, much as scontrol prints it: 1-00:00:00 for 1-0, and a list with what it implies.
+  [[nodiscard]] std::string shown() const;
 };
+
+/// `text` is some spelling of the value.
+std::string without_secrets(const Value& value, std::string_view text);
 
 }  // namespace slurmtopo

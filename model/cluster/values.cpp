@@ -62,16 +62,20 @@ Value Values::operator[](Key key) const {
   return value;
 }
 
-std::vector<Key> Values::keys_named(Key name) const {
+std::vector<Key> Values::keys_named(std::span<const Key> names) const {
   const auto knows = [this](Key key) {
     return find_key(section_, key, cluster_->release) != nullptr;
   };
   std::vector<Key> keys;
-  for (const Alias& alias : key_aliases()) {
-    if (alias.name == name && alias.section == section_ && knows(alias.key))
-      keys.push_back(alias.key);
+  for (const Key name : names) {
+    const std::size_t before = keys.size();
+    for (const Alias& alias : key_aliases()) {
+      if (alias.name == name && alias.section == section_ && knows(alias.key))
+        keys.push_back(alias.key);
+    }
+    if (keys.size() == before) keys.push_back(name);
   }
-  return keys.empty() ? std::vector{name} : keys;
+  return keys;
 }
 
 std::vector<const Field*> Values::fields() const {
@@ -88,8 +92,8 @@ std::vector<const Field*> Values::fields() const {
 
 std::vector<Key> Values::written_keys() const {
   std::vector<Key> keys;
-  for (const Field* field : fields())
-    std::ranges::copy(keys_named(field->key), std::back_inserter(keys));
+  for (const Field* field : fields()) keys.push_back(field->key);
+  keys = keys_named(keys);
   std::ranges::sort(keys);
   keys.erase(std::ranges::unique(keys).begin(), keys.end());
   return keys;
@@ -102,7 +106,7 @@ const Field* Values::overrider_of(const Field& field) const {
   };
   if (std::ranges::none_of(key_aliases(), is_involved)) return nullptr;
   const Field* winner = nullptr;
-  for (const Key key : keys_named(field.key)) {
+  for (const Key key : keys_named({&field.key, 1})) {
     winner = find_by_any_name(key);
     // ControlAddr and its kin add to ControlMachine.
     if (winner == &field || winner->key == "ControlMachine") return nullptr;

@@ -17,6 +17,11 @@ class Values {
   /// Not for the keys in which the nodes of a kind differ, such as `NodeAddr`.
   Values(const Cluster& cluster, const NodeKind& kind)
       : cluster_(&cluster), section_(Section::node), entry_(&kind.entry), kind_(&kind) {}
+  /// The same, with the fields of one line of the kind.
+  Values(const Cluster& cluster, const NodeLine& line)
+      : Values(cluster, cluster.node_kinds[line.kind]) {
+    entry_ = &line.entry;
+  }
   Values(const Cluster& cluster, const Partition& partition)
       : cluster_(&cluster),
         section_(Section::partition),
@@ -37,6 +42,8 @@ class Values {
   }
   /// The keys that some field speaks of, each once and never by an alias.
   [[nodiscard]] std::vector<Key> written_keys() const;
+  /// The same for these names.
+  [[nodiscard]] std::vector<Key> keys_named(std::span<const Key> names) const;
   /// The field that makes Slurm ignore this one: its alias or its rival. Null if none does.
   [[nodiscard]] const Field* overrider_of(const Field& field) const;
   /// The field of exactly this key, or null.
@@ -47,7 +54,6 @@ class Values {
  private:
   [[nodiscard]] const Field* find_by_any_name(Key key) const;
   [[nodiscard]] const Field* find_rival(Key key) const;
-  [[nodiscard]] std::vector<Key> keys_named(Key name) const;
 
   const Cluster* cluster_;
   Section section_ = Section::global;

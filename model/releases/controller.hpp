@@ -10,6 +10,9 @@ inline constexpr Behaviour squeue_prints_segments{.since = {25, 5}};
 // slurmctld/controller.c: _try_to_reconfig
 /// A new process reads the files, so nodes and plugins can change, and BOOT_TIME does.
 inline constexpr Behaviour reconfigure_starts_afresh{.since = {23, 11}};
+// common/slurm_protocol_common.h: SLURM_MIN_PROTOCOL_VERSION
+/// Earlier, of the two before it.
+inline constexpr Behaviour reads_state_of_three_releases{.since = {24, 11}};
 // slurmctld/node_mgr.c: load_all_node_state
 /// While it is powered up, a cloud node keeps a `Topology=` that scontrol gave it.
 inline constexpr Behaviour cloud_node_keeps_its_placement{.since = {25, 11}};

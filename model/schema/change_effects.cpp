@@ -131,8 +131,8 @@ ChangeEffect of_global_key(Key key, const Release& release) {
 }
 
 ChangeEffect of_node_key(Key key) {
-  if (key.is_any_of({"CpuBind", "Features", "MemSpecLimit", "Reason", "State", "SuspendTime", "Topology",
-                     "TRESWeights", "Weight"})) {
+  if (key.is_any_of({"CpuBind", "Features", "MemSpecLimit", "Reason", "State", "SuspendTime",
+                     "Topology", "TRESWeights", "Weight"})) {
     return harmless;
   }
   // slurmctld/node_mgr.c: validate_node_specs

@@ -52,6 +52,9 @@ struct KeyTraits {
 /// A key that has no row is plain, and has no default.
 const KeyTraits& traits_of(Section section, Key key, const Release& release);
 
+/// A sentence for the keys that sites commonly set; empty for the others.
+std::string_view purpose_of(Section section, Key key);
+
 /// Whether a `DEFAULT` line passes the key on to the lines below it.
 bool is_inherited(Section section, Key key);
 

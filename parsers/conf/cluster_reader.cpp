@@ -69,7 +69,7 @@ void read_files(Cluster& cluster, const Files& files) {
   };
   NodeListReader lists(cluster);
   auto& slurm_conf = cluster.slurm_conf;
-  if (!slurm_conf) slurm_conf = read_conf("slurm.conf");
+  if (!slurm_conf) slurm_conf = read_conf(cluster.slurm_conf_name);
   if (slurm_conf) read_settings_and_nodes(cluster, *slurm_conf, lists);
   if (const auto& lines = cluster.topology_lines = read_conf("topology.conf")) {
     cluster.topology_conf = read_topology_conf(cluster, *lines, lists);
@@ -87,6 +87,11 @@ std::unique_ptr<Cluster> read_cluster(const Files& files, const ClusterLocation&
                                       const Release& release, SiteFacts site) {
   auto made = std::make_unique<Cluster>(location.directory, release);
   made->installed_at = location.installed_at;
+  if (location.slurm_conf_name != made->slurm_conf_name &&
+      (path_from(location.installed_at, location.directory) == "." ||
+       files.read(location.slurm_conf()).status != FileContent::Status::missing)) {
+    made->slurm_conf_name = location.slurm_conf_name;
+  }
   made->site = std::move(site);
   read_files(*made, files);
   return made;

@@ -12,6 +12,11 @@ struct ClusterLocation {
   std::filesystem::path directory;
   /// See `IncludeRoots`.
   std::filesystem::path installed_at;
+  /// `SLURM_CONF` may give it another name. A directory that is not the deployed one, and has no
+  /// file of that name, is read by its slurm.conf.
+  std::string slurm_conf_name = "slurm.conf";
+
+  [[nodiscard]] std::filesystem::path slurm_conf() const { return directory / slurm_conf_name; }
 };
 
 /// Reads whichever of Slurm's files the directory holds. Mistakes in them become the cluster's

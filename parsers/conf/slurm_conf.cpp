@@ -120,7 +120,10 @@ void read_down_nodes(Cluster& cluster) {
     const auto state = written != nullptr ? parse_node_state(written->value) : NodeState::down;
     if (!state || (written != nullptr && equal_ignoring_case(written->value, "UNKNOWN"))) continue;
     expand_hostlist(line->head().value, cluster.release, [&](std::string_view name) {
-      if (const auto node = cluster.find_node(name)) cluster.down_nodes[*node] = *state;
+      const auto node = cluster.find_node(name);
+      if (!node) return;
+      cluster.down_nodes[*node] = *state;
+      cluster.down_lines[*node] = line;
     });
   }
 }

@@ -80,7 +80,8 @@ void propose_read_files(Proposal& proposal, const Cluster& deployed, const Clust
   // slurm.conf was read first, and a file before its Includes.
   for (FileId file = staged.sources.size(); file-- > 0;) {
     const SourceFile& source = staged.sources[file];
-    const auto inner = name_below(staged.directory, source.path);
+    const auto inner = file == staged.slurm_conf->file ? fs::path(deployed.slurm_conf_name)
+                                                       : name_below(staged.directory, source.path);
     const bool is_outside = !inner;
     const fs::path name =
         inner ? *inner
@@ -181,7 +182,7 @@ Proposal propose_directory(const Files& files, const Cluster& deployed, const Cl
   }
   propose_read_files(proposal, deployed, staged);
   for (const std::string_view name : main_files) {
-    if (!read_if_present(files, staged.directory / name)) {
+    if (name != "slurm.conf" && !read_if_present(files, staged.directory / name)) {
       propose_file(proposal, deployed.directory / name, std::nullopt);
     }
   }

@@ -107,6 +107,7 @@ class RecordBuilder {
 std::unique_ptr<Cluster> unread_copy_of(const Cluster& config) {
   auto cluster = std::make_unique<Cluster>(config.directory, config.release);
   cluster->installed_at = config.installed_at;
+  cluster->slurm_conf_name = config.slurm_conf_name;
   cluster->site = config.site;
   return cluster;
 }

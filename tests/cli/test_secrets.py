@@ -9,10 +9,14 @@ from tests.support.racks import SLURM_CONF, blocks, config
 
 FORMATS = {
     "lint new": "text json sarif github",
-    "diff old new": "text json patch",
+    "diff old new": "text json patch markdown",
     "diff new old": "text",
     "show topology -C new": "text json map dot svg",
     "show capacity -C new": "text json",
+    "show config -C new": "text json",
+    "show partition -C new": "text json",
+    "show node -C new": "text",
+    "lint new --upgrade-to 26.05": "text json",
     "show gpus -C new": "text json",
     "gen hosts.csv -C new": "conf yaml",
 }

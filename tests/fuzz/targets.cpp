@@ -4,6 +4,7 @@
 #include <set>
 
 #include "lint/engine/engine.hpp"
+#include "lint/engine/templates.hpp"
 #include "model/base/error.hpp"
 #include "parsers/conf/cluster_reader.hpp"
 #include "parsers/conf/lines.hpp"
@@ -159,6 +160,13 @@ void fuzz_script(std::string_view bytes) {
   fuzz_job(read_batch_script(bytes, release_for(bytes)).request, release_for(bytes));
 }
 
+void fuzz_template(std::string_view bytes) {
+  for (const lint::Finding& finding :
+       lint::lint_template(bytes, "slurm.conf", release_for(bytes), {}, {}).findings) {
+    expect(finding.span.end <= bytes.size(), "a finding lies in the template");
+  }
+}
+
 void fuzz_scontrol(std::string_view bytes) {
   unless_refused([bytes] { parse_live_config(bytes); });
   unless_refused([bytes] { parse_live_nodes(bytes); });
@@ -195,6 +203,7 @@ void fuzz(std::string_view target, std::string_view bytes) {
       {"sbatch", fuzz_sbatch},
       {"script", fuzz_script},
       {"history", fuzz_history},
+      {"template", fuzz_template},
   };
   unless_refused([&] { targets.at(target)(bytes); });
 }

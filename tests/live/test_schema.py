@@ -141,9 +141,9 @@ def diff_sees(slurm: Slurm, old: tuple[str, str], new: tuple[str, str]) -> bool:
 
 def sees_pending_edit(slurm: Slurm) -> str:
     """What apply takes for an edit that is not loaded, where only a comment has been added."""
-    staged = "mkdir -p same; cp /etc/slurm/*.conf same; slurmtopo apply --dry-run same"
+    staged = "mkdir -p a; cp /etc/slurm/*.conf a; slurmtopo apply --dry-run --no-rehearsal a"
     result = slurm.run(f"echo '#' >> /etc/slurm/slurm.conf; {staged}")
-    return result.err if result.code == 3 and "would" in result.err else ""
+    return result.err if result.code != 0 else ""
 
 
 def save(record: dict[str, list[list[str]]], path: Path) -> None:

@@ -35,7 +35,7 @@ bool is_meant_private(const Session& session, const fs::path& staged, const File
   const auto slurm_conf = session.disk.status(staged / "slurm.conf");
   if (!slurm_conf) return false;
   if (!is_private(slurm_conf->st_mode)) return true;
-  if (!session.disk.exists(session.target.directory / "slurm.conf")) return true;
+  if (!session.disk.exists(session.target.slurm_conf())) return true;
   if (std::ranges::count(main_files, step.name.native()) > 0) return false;
   return !step.before.content || holds_a_secret(step.after.content.value_or(""));
 }
@@ -53,7 +53,7 @@ void check_slurm_user_reads(const Session& session, const ChangeRecord& record,
     return file && user.is_denied(*file, S_IROTH);
   };
   // The controller has read this one, so here owner and mode do not tell.
-  const auto slurm_conf = session.disk.status(session.target.directory / "slurm.conf");
+  const auto slurm_conf = session.disk.status(session.target.slurm_conf());
   if (slurm_conf && user.is_denied(*slurm_conf, S_IROTH)) return;
   std::vector<fs::path> files;
   for (const FileStep& step : record.steps) {
@@ -76,7 +76,7 @@ void check_slurm_user_reads(const Session& session, const ChangeRecord& record,
 }
 
 void check_users_read(Session& session, const ChangeRecord& record, const Cluster& after) {
-  const auto slurm_conf = status_after(session, record, session.target.directory / "slurm.conf");
+  const auto slurm_conf = status_after(session, record, session.target.slurm_conf());
   if (!after.slurm_conf || !slurm_conf || is_private(slurm_conf->st_mode)) return;
   for (const FileStep& step : record.steps) {
     if (!step.after.content || !step.after.mode || !is_private(*step.after.mode) ||
@@ -98,7 +98,7 @@ void choose_attributes(const Session& session, const fs::path& staged, FileStep&
   FileState& state = step.after;
   if (!state.content) return;
   // Whoever reads slurm.conf needs a new file too, unless it was staged as private.
-  state.like = step.before.content ? step.before.like : session.target.directory / "slurm.conf";
+  state.like = step.before.content ? step.before.like : session.target.slurm_conf();
   const auto file = staged.empty() ? std::nullopt : session.disk.status(staged / step.name);
   if (!file) return;
   const auto model = session.disk.status(state.like);

@@ -30,8 +30,8 @@ plan::Proposal Input::propose(const Session& session, const Files& files,
   if (source == Source::topology_file) return plan::propose_topology(files, deployed, topology);
   if (!staged.empty()) {
     const Target& target = session.target;
-    const auto wanted =
-        read_cluster(files, {staged, target.installed_at}, target.release, target.facts);
+    const auto wanted = read_cluster(files, {staged, target.installed_at, target.slurm_conf_name},
+                                     target.release, target.facts);
     return plan::propose_directory(files, deployed, *wanted);
   }
   plan::Proposal proposal{.files = Overlay(&files)};

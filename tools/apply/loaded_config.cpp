@@ -200,7 +200,8 @@ LoadedConfig find_loaded(const Session& session, const Files& files, const Clust
                               shows_traces_of(name, session, deployed, live));
     if (is_newer(path) || may_be_gone) loaded.unknown.push_back(path);
   }
-  if (!loaded.knows_slurm_conf) loaded.unknown.push_back(path_in(deployed, "slurm.conf"));
+  if (!loaded.knows_slurm_conf)
+    loaded.unknown.push_back(path_in(deployed, deployed.slurm_conf_name));
   return loaded;
 }
 

@@ -127,7 +127,7 @@ class ApplyRun {
   std::optional<Exit> check_same_directory() {
     const std::filesystem::path theirs = live_->config.slurm_conf;
     const auto loaded = session_.disk.status(theirs);
-    const auto ours = session_.disk.status(session_.target.directory / "slurm.conf");
+    const auto ours = session_.disk.status(session_.target.slurm_conf());
     if (!session_.settings.distribute.empty() || !loaded ||
         (ours && ours->st_dev == loaded->st_dev && ours->st_ino == loaded->st_ino)) {
       return std::nullopt;

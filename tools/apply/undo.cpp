@@ -158,7 +158,8 @@ bool has_taken_effect(Session& session, const ChangeRecord& record, const LiveSt
   if (!session.state.has_entered(Stage::reconfiguring) || session.state.has_entered(Stage::undoing))
     return false;
   // The run may have been killed between finding a failure and undoing it.
-  if (std::ranges::count(session.state.failures(), record.time, &FailedChange::time) > 0) return false;
+  if (std::ranges::count(session.state.failures(), record.time, &FailedChange::time) > 0)
+    return false;
   const auto is_written = [&](const FileStep& step) {
     return present_content(session, step) == step.after.content;
   };

@@ -17,6 +17,8 @@ enum class Completes : std::uint8_t {
   files,
   directories,
   rules,
+  keys,
+  rules_and_keys,
   releases,
   /// Node names, and the calls such as block{b1} that stand for nodes.
   nodes,
@@ -74,7 +76,7 @@ struct Command {
   Exit (*run)(Invocation&) = nullptr;
 };
 
-/// In the order of --help. Each is `NAME_command()` in tools/commands/NAME.cpp.
+/// In the order of --help. Each is `NAME_command()` in commands/NAME.cpp.
 const std::vector<Command>& all_commands();
 const std::vector<Option>& common_options();
 /// The keys of slurmtopo.toml: the common ones, then each command's.

@@ -5,6 +5,7 @@
 #include "lint/engine/rule.hpp"
 #include "model/cluster/feature_index.hpp"
 #include "parsers/hostlist/hostlist.hpp"
+#include "tools/output/views/key_text.hpp"
 
 namespace slurmtopo::commands {
 namespace {
@@ -79,8 +80,13 @@ void offer_from_config(Completes kind, const Cluster& cluster, Offers& offers) {
 std::vector<std::string> names_to_complete(Completes kind, std::string_view typed,
                                            const Invocation& line) {
   Offers offers(typed);
-  if (kind == Completes::rules) {
-    for (const lint::Rule* rule : lint::all_rules()) offers.add(rule->id);
+  if (kind == Completes::rules || kind == Completes::keys || kind == Completes::rules_and_keys) {
+    for (const lint::Rule* rule : lint::all_rules()) {
+      if (kind != Completes::keys) offers.add(rule->id);
+    }
+    for (const std::string_view name : views::key_names()) {
+      if (kind != Completes::rules) offers.add(name);
+    }
   } else if (kind == Completes::releases) {
     for (const Version version : known_releases) offers.add(release_name(version));
   } else if (kind != Completes::nothing) {

@@ -63,8 +63,13 @@ std::unique_ptr<Cluster> ConfigInput::read(const Files& from) const {
 ConfigInput lone_file(const Invocation& invocation, const fs::path& path) {
   std::string content = sys::read_input(path);
   if (trim(content).empty()) throw plan::empty_input(sys::input_name(path));
+  return lone_file(invocation, path, std::move(content));
+}
+
+ConfigInput lone_file(const Invocation& invocation, const fs::path& path, std::string content) {
   const fs::path directory = path.has_parent_path() ? path.parent_path() : ".";
   ConfigInput input{.site = invocation.site_at(directory), .is_lone_file = true};
+  input.site.slurm_conf_name = "slurm.conf";
   static const OutOfReach out_of_reach;
   if (path == "-") input.files = Overlay(&out_of_reach);
   for (const std::string_view name : main_files) input.files.remove(directory / name);

@@ -17,6 +17,8 @@ struct ConfigInput {
   lint::StandIn stand_in;
   /// Whether the file that stands in is all there is.
   bool is_lone_file = false;
+  /// That file is linted for its literal parts.
+  bool is_template = false;
   /// Saved output of commands on the nodes, or null.
   std::shared_ptr<const Hardware> hardware;
 
@@ -28,6 +30,10 @@ struct ConfigInput {
 /// A file of any name, or "-", read as whichever of Slurm's files it looks like, and with none of
 /// the others. One that is blank is an `Error`.
 ConfigInput lone_file(const Invocation& invocation, const std::filesystem::path& path);
+
+/// The same, with content that is not on disk.
+ConfigInput lone_file(const Invocation& invocation, const std::filesystem::path& path,
+                      std::string content);
 
 /// The site's config as it would be with a topology file, "-" or a staged directory. It warns if
 /// that could not be applied.

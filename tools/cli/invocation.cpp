@@ -58,7 +58,8 @@ const Site& Invocation::site() const {
 std::unique_ptr<Cluster> Invocation::read_deployed() const {
   auto cluster = site().read();
   if (!cluster->slurm_conf) {
-    throw Error("there is no slurm.conf in " + quote(site().directory.native()),
+    throw Error(fmt::format("there is no {} in {}", printable(site().slurm_conf_name),
+                            quote(site().directory.native())),
                 "name the config directory with -C DIR");
   }
   return cluster;

@@ -28,6 +28,11 @@ fs::path normal_absolute(const fs::path& path) {
   return (fs::absolute(path / ".")).lexically_normal().parent_path();
 }
 
+std::optional<fs::path> slurm_conf_variable() {
+  const char* path = std::getenv("SLURM_CONF");
+  return path == nullptr || *path == '\0' ? std::nullopt : std::optional(fs::absolute(path));
+}
+
 /// In the directory itself, or above it as far as the root of its repository.
 std::optional<fs::path> find_settings(const fs::path& directory) {
   constexpr std::string_view name = "slurmtopo.toml";
@@ -88,7 +93,14 @@ Release choose_release(const Arguments& arguments, const Settings& settings) {
 }  // namespace
 
 std::unique_ptr<Cluster> Site::read(const Files& files) const {
-  return read_cluster(files, {directory, installed_at}, release, facts());
+  return read_cluster(files, *this, release, facts());
+}
+
+void Site::refuse_to_edit_cache() const {
+  if (normal_absolute(directory) != configless_cache) return;
+  throw Error(
+      fmt::format("{} is only this host's copy of the controller's config", configless_cache),
+      "run the command on the controller's host");
 }
 
 fs::path deployed_directory(const Arguments& arguments) {
@@ -98,17 +110,23 @@ fs::path deployed_directory(const Arguments& arguments) {
     throw Error(fmt::format("--config-dir {} is not a directory", quote(*directory)),
                 "name the directory that holds slurm.conf");
   }
-  const char* slurm_conf = std::getenv("SLURM_CONF");
-  if (slurm_conf == nullptr || *slurm_conf == '\0') return standard_config_directory;
-  return fs::absolute(slurm_conf).parent_path();
+  if (const auto slurm_conf = slurm_conf_variable()) return slurm_conf->parent_path();
+  // common/read_config.c: _establish_config_source
+  const bool is_configless = !is_there(fs::path(standard_config_directory) / "slurm.conf") &&
+                             is_there(fs::path(configless_cache) / "slurm.conf");
+  return is_configless ? configless_cache : standard_config_directory;
 }
 
 Site open_site(const Arguments& arguments, const fs::path& directory,
                const fs::path& settings_near) {
   Settings settings = read_settings(arguments, settings_near);
   Release release = choose_release(arguments, settings);
-  return {directory, normal_absolute(deployed_directory(arguments)), std::move(settings),
-          std::move(release)};
+  ClusterLocation location{directory, normal_absolute(deployed_directory(arguments))};
+  const auto named = slurm_conf_variable();
+  if (named && named->has_filename() &&
+      normal_absolute(named->parent_path()) == location.installed_at)
+    location.slurm_conf_name = named->filename();
+  return {std::move(location), std::move(settings), std::move(release)};
 }
 
 }  // namespace slurmtopo::commands

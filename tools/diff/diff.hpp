@@ -22,6 +22,10 @@ struct ValueChange {
   std::string key;
   std::optional<std::string> before;
   std::optional<std::string> after;
+  /// What Slurm takes a time or size for that is easy to misread: "7 minutes". Empty otherwise.
+  std::string reading_before;
+  std::string reading_after;
+  bool is_list = false;
 
   auto operator<=>(const ValueChange&) const = default;
 };

@@ -1,59 +1,13 @@
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "model/schema/key_table.hpp"
-#include "parsers/hostlist/hostlist.hpp"
+#include "parsers/conf/own_values.hpp"
 #include "tools/diff/parts.hpp"
 #include "tools/diff/value_changes.hpp"
 
 namespace slurmtopo::plan {
 namespace {
-
-/// The keys in which nodes of one kind may differ. All but the last list a value for each node.
-constexpr auto own_keys =
-    std::to_array<Key>({"NodeHostname", "NodeAddr", "BcastAddr", "Port", "Reason"});
-
-/// Each node's own value of one of `own_keys`.
-class OwnValues {
- public:
-  OwnValues(const Cluster& cluster, Key key)
-      : cluster_(&cluster), key_(key), port_(Values(cluster)["SlurmdPort"].text) {}
-
-  /// Empty where it is unset, or says what would hold anyway.
-  std::string_view of(NodeId node) {
-    const NodeLine& line = cluster_->line_of(node);
-    std::string_view value = line.entry.value(key_);
-    if (key_ != "Reason" &&
-        value.find_first_of(key_ == "Port" ? "[,-" : "[,") != std::string_view::npos) {
-      const auto& values = listed(value);
-      if (const NodeId index = node - line.nodes.begin; index < values.size())
-        value = values[index];
-    }
-    const bool is_implied = value == cluster_->names[node] &&
-                            (key_ == "NodeHostname" ||
-                             (key_ == "NodeAddr" && line.entry.find("NodeHostname") == nullptr));
-    return is_implied || (key_ == "Port" && value == port_) ? std::string_view{} : value;
-  }
-
- private:
-  const std::vector<std::string>& listed(std::string_view value) {
-    const auto [list, is_new] = lists_.try_emplace(value.data());
-    if (is_new) {
-      std::string hostlist(value);
-      if (key_ == "Port" && !value.starts_with('[')) hostlist = "[" + hostlist + "]";
-      expand_hostlist(hostlist, cluster_->release,
-                      [&values = list->second](std::string_view one) { values.emplace_back(one); });
-    }
-    return list->second;
-  }
-
-  const Cluster* cluster_;
-  Key key_;
-  std::string port_;
-  /// By the place of the list in its file.
-  std::map<const char*, std::vector<std::string>> lists_;
-};
 
 bool are_written_alike(const Entry& left, const Entry& right, std::size_t first_field) {
   const auto same = [](const Field& a, const Field& b) {

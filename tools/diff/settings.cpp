@@ -116,8 +116,7 @@ std::string default_partition_name(const Cluster& cluster) {
 void compare_settings(const Cluster& before, const Cluster& after, Diff& diff) {
   // Where topology.yaml comes or goes, the topologies say all that there is to say.
   std::vector<Key> left_out;
-  if (before.loads_topology_yaml() != after.loads_topology_yaml())
-    left_out.emplace_back(Key("TopologyPlugin"));
+  if (before.loads_topology_yaml() != after.loads_topology_yaml()) left_out = {"TopologyPlugin"};
   diff.settings = value_changes(Values(before), Values(after), left_out);
   add_if_changed(diff.settings, "Include", unread_includes(before.slurm_conf),
                  unread_includes(after.slurm_conf));

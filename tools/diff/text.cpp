@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "parsers/hostlist/fold.hpp"
+#include "tools/output/markdown.hpp"
 #include "tools/output/reports/text.hpp"
 #include "tools/output/wrap.hpp"
 
@@ -20,21 +22,47 @@ Change change_of(const ValueChange& value) {
   return value.after ? Change::changed : Change::removed;
 }
 
+/// "-defer +bf_continue". Empty where only the order changes, or a hidden part.
+std::string changed_words(std::string_view before, std::string_view after) {
+  std::vector<std::string> changes;
+  const auto add_missing = [&changes](char sign, std::string_view list, std::string_view other) {
+    const auto others = split(other);
+    const std::set<std::string_view> kept(others.begin(), others.end());
+    for (const std::string_view word : split(list)) {
+      if (!kept.contains(word)) changes.push_back(fmt::format("{}{}", sign, word));
+    }
+  };
+  add_missing('-', before, after);
+  add_missing('+', after, before);
+  return fmt::to_string(fmt::join(changes, " "));
+}
+
 std::string value_text(const ValueChange& value) {
+  const auto side = [](const std::optional<std::string>& text, const std::string& reading) {
+    return printable(text.value_or("")) + (reading.empty() ? "" : " (" + reading + ")");
+  };
   const std::string key = printable(value.key);
-  const std::string before = printable(value.before.value_or(""));
-  const std::string after = printable(value.after.value_or(""));
+  const std::string before = side(value.before, value.reading_before);
+  const std::string after = side(value.after, value.reading_after);
   if (!value.before) return fmt::format("{}: {}", key, after);
   if (!value.after) return fmt::format("{}: {}, now unset", key, before);
   if (before == after) return fmt::format("{}: {} (the hidden part changes)", key, after);
-  return fmt::format("{}: {} -> {}", key, before, after);
+  const bool is_long_list = value.is_list && (before + after).find(',') != std::string::npos;
+  const std::string words = is_long_list ? changed_words(before, after) : "";
+  return words.empty() ? fmt::format("{}: {} -> {}", key, before, after)
+                       : fmt::format("{}: {}", key, words);
 }
+
+struct TextSection {
+  std::string heading;
+  std::string lines;
+};
 
 class DiffWriter {
  public:
   DiffWriter(const Diff& diff, Palette palette) : diff_(&diff), palette_(palette) {}
 
-  std::string write() {
+  std::vector<TextSection> write() {
     for (const TopologyDiff& topology : diff_->topologies) write_topology(topology);
     write_values("slurm.conf", diff_->settings);
     write_nodes();
@@ -62,15 +90,13 @@ class DiffWriter {
       for (const auto& [change, text] : section.lines) line(change, text);
     }
     write_findings();
-    return std::move(out_);
+    return std::move(sections_);
   }
 
  private:
   /// A heading is printed with its first line.
   void begin_section() {
-    if (heading_.empty()) return;
-    if (!out_.empty()) out_ += '\n';
-    out_ += palette_.paint(Tone::strong, std::exchange(heading_, {})) + '\n';
+    if (!heading_.empty()) sections_.push_back({std::exchange(heading_, {})});
   }
 
   void line(std::optional<Change> change, std::string_view text) {
@@ -79,13 +105,13 @@ class DiffWriter {
     constexpr std::size_t indent = 6;
     begin_section();
     if (!change) {
-      out_ += wrap("    ", text, indent);
+      sections_.back().lines += wrap("    ", text, indent);
       return;
     }
     const auto index = static_cast<std::size_t>(*change);
     const std::string lines = wrap(signs.at(index), text, indent);
     for (const std::string_view part : split(lines, "\n")) {
-      out_ += palette_.paint(tones.at(index), part) + '\n';
+      sections_.back().lines += palette_.paint(tones.at(index), part) + '\n';
     }
   }
 
@@ -229,19 +255,40 @@ class DiffWriter {
     if (added.empty()) return;
     heading_ = "Findings added";
     begin_section();
-    out_ += lint::text_report({cluster, added, stand_in}, palette_);
+    sections_.back().lines += lint::text_report({cluster, added, stand_in}, palette_);
   }
 
   const Diff* diff_;
   Palette palette_;
   std::string heading_;
-  std::string out_;
+  std::vector<TextSection> sections_;
 };
 
 }  // namespace
 
 std::string diff_text(const Diff& diff, Palette palette) {
-  return DiffWriter(diff, palette).write();
+  std::string text;
+  for (const auto& [heading, lines] : DiffWriter(diff, palette).write()) {
+    text += fmt::format("{}{}\n{}", text.empty() ? "" : "\n", palette.paint(Tone::strong, heading),
+                        lines);
+  }
+  return text;
+}
+
+std::string diff_markdown(const Diff& diff) {
+  std::string text = diff.empty() ? "No difference.\n\n" : "";
+  for (const auto& [heading, lines] : DiffWriter(diff, {}).write()) {
+    // A sign is coloured only in the first column.
+    const bool is_indented = lines.starts_with("  ");
+    std::string block;
+    for (const std::string_view line : split(lines, "\n"))
+      block.append(line.substr(line.starts_with("  ") ? 2 : 0)) += '\n';
+    text +=
+        fmt::format("### {}\n\n{}\n", markdown_text(heading),
+                    is_indented ? markdown_block("diff", block) : markdown_block("text", lines));
+  }
+  return text +
+         fmt::format("Judged by Slurm {} ({}).\n", diff.release.name(), diff.release.reason());
 }
 
 std::string_view to_string(Change change) {

@@ -77,7 +77,7 @@ constexpr std::string_view seconds_since_epoch = "%s";
 class Scontrol final : public Controller {
  public:
   Scontrol(const Cluster& deployed, ControllerOptions options)
-      : slurm_conf_(std::filesystem::absolute(deployed.directory / "slurm.conf")),
+      : slurm_conf_(std::filesystem::absolute(deployed.directory / deployed.slurm_conf_name)),
         connection_(connection_lines(deployed)),
         options_(std::move(options)) {}
 

@@ -50,9 +50,8 @@ class Handout {
           job_->threads > 0 ? std::min(job_->threads, room.cpus_per_core) : room.cpus_per_core;
       return std::reduce(room.free_cores.begin(), room.free_cores.end()) * each;
     }
-    return job_->gres.empty()
-               ? taken.cpus
-               : std::min(taken.cpus, taken.share.cores * room.cpus_per_core);
+    return job_->gres.empty() ? taken.cpus
+                              : std::min(taken.cpus, taken.share.cores * room.cpus_per_core);
   }
 
   [[nodiscard]] Count task_room(const Taken& taken) const {

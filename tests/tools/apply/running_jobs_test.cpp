@@ -61,7 +61,8 @@ TEST_CASE("a reservation keeps its nodes and its licences") {
 
 TEST_CASE("a waiting job keeps its nodes where scontrol no longer shows that it asked for them") {
   const auto with_cores = [](int racks) {
-    return replaced(rack_config(racks), "slurm.conf", "]\nPartitionName", "] CPUs=4\nPartitionName");
+    return replaced(rack_config(racks), "slurm.conf", "]\nPartitionName",
+                    "] CPUs=4\nPartitionName");
   };
   FakeSite site(with_cores(10));
   site.slurmctld.live.jobs = {{.id = "7",
@@ -101,8 +102,8 @@ TEST_CASE("a dry run with no controller reports what needs a restart") {
   site.slurmctld.health = FakeSlurmctld::Health::down;
   site.settings.is_dry_run = true;
   CHECK(site.apply_directory(rack_config(10, "SlurmdPort=7000\n")) == 1);
-  CHECK_THAT(site.said, ContainsSubstring("Needs a restart") &&
-                            ContainsSubstring("SlurmdPort would change"));
+  CHECK_THAT(site.said,
+             ContainsSubstring("Needs a restart") && ContainsSubstring("SlurmdPort would change"));
 }
 
 }  // namespace slurmtopo::testing

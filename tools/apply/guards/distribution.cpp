@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 constexpr std::array plugin_files_of_slurmd{
     "acct_gather.conf", "cgroup.conf",        "cli_filter.lua", "gres.conf",
     "helpers.conf",     "job_container.conf", "mpi.conf",       "namespace.yaml",
-    "oci.conf",         "plugstack.conf",     "scrun.lua",      "slurm.conf"};
+    "oci.conf",         "plugstack.conf",     "scrun.lua"};
 
 enum class Configless : std::uint8_t { sends_it, leaves_it };
 /// By their paths in the deployed directory.
@@ -33,6 +33,7 @@ void add_files_of_nodes(const Cluster& cluster, const Files& files, FilesOfNodes
     read.emplace((cluster.directory / name).lexically_normal(),
                  is_sent ? Configless::sends_it : Configless::leaves_it);
   };
+  add(cluster.slurm_conf_name, true);
   for (const char* name : plugin_files_of_slurmd) add(name, true);
   if (const TopologyFile* file = cluster.loaded_topology_file()) {
     add(file_name(file->format),
@@ -54,7 +55,6 @@ void add_files_of_nodes(const Cluster& cluster, const Files& files, FilesOfNodes
       add(name, name == path.path && !name.has_parent_path());
   }
   for (const char* plugin_file : plugin_files_of_slurmd) {
-    if (std::string_view(plugin_file) == "slurm.conf") continue;
     for (const fs::path& name : mentioned_files(files, cluster, plugin_file)) add(name, false);
   }
   add("knl_generic.conf", false);

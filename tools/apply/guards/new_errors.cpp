@@ -32,9 +32,9 @@ std::vector<std::string> missing_spank_plugins(const PlannedChange& change) {
       return files.read(directory / plugin).status != FileContent::Status::missing;
     };
     if (!known.contains(plugin) && std::ranges::none_of(directories, holds_it)) {
-      missing.push_back(
-          fmt::format("plugstack.conf requires {}, which this host lacks; a slurmd exits without it",
-                      quote(plugin)));
+      missing.push_back(fmt::format(
+          "plugstack.conf requires {}, which this host lacks; a slurmd exits without it",
+          quote(plugin)));
     }
   }
   return missing;

@@ -10,7 +10,7 @@ namespace {
 /// slurmd reads files such as gres.conf anew, and its node is drained if they no longer fit it.
 bool endangers_idle_nodes(const PlannedChange& change, const std::filesystem::path& file) {
   const auto is_error = [](const lint::Finding& each) { return each.level >= lint::Level::error; };
-  return file.filename() != "slurm.conf" &&
+  return file.filename() != change.after.slurm_conf_name &&
          std::ranges::any_of(change.live->nodes, &LiveNode::has_registered) &&
          (!change.is_in_place || std::ranges::any_of(change.findings, is_error));
 }
@@ -26,11 +26,12 @@ std::optional<Objection> check_pending_edits(const PlannedChange& change) {
   const bool knows_edits = !objection.details.empty();
   for (const auto& file : change.circumstances.unknown_files) {
     if (!change.has_running_jobs() && !endangers_idle_nodes(change, file)) continue;
-    objection.details.push_back(
-        fmt::format("{}{} has changed, and there is no copy to show how", printable(file.native()),
-                    file.filename() == "slurm.conf" && !change.after.slurm_conf->includes.empty()
-                        ? " or an Include"
-                        : ""));
+    objection.details.push_back(fmt::format("{}{} has changed, and there is no copy to show how",
+                                            printable(file.native()),
+                                            file.filename() == change.after.slurm_conf_name &&
+                                                    !change.after.slurm_conf->includes.empty()
+                                                ? " or an Include"
+                                                : ""));
     if (!knows_edits) {
       objection.help =
           "check the edits by hand; from the next change on, apply has a copy of what is loaded";

@@ -82,14 +82,14 @@ Exit run_apply(Invocation& invocation) {
       invocation.has("slurm-version") || site.settings.has("slurm_version");
   if (!invocation.has("yes"))
     settings.confirm = std::bind_front(is_confirmed, std::cref(invocation));
-  const auto needed = input.staged.empty() ? site.directory / "slurm.conf" : site.directory;
+  if (!settings.is_dry_run) site.refuse_to_edit_cache();
+  const auto needed = input.staged.empty() ? site.slurm_conf() : site.directory;
   if (!settings.is_dry_run && !sys::disk().exists(needed)) {
     throw Error("there is no slurm.conf in " + quote(site.directory.native()),
                 "name the config directory with -C DIR");
   }
   apply::Session session(invocation.console(), sys::disk(), sys::this_host(),
-                         {{site.directory, site.installed_at}, site.release, site.facts()},
-                         std::move(settings));
+                         {site, site.release, site.facts()}, std::move(settings));
   return apply::run(session, std::move(input));
 }
 

@@ -116,7 +116,10 @@ Exit run_complete(Invocation& invocation) {
   } else if (!command->subjects.empty() && line.arguments.operands.empty()) {
     for (const std::string_view subject : command->subjects) answer.offer(subject);
   } else {
-    answer.offer_values({}, command->operands, std::move(line.arguments));
+    const std::string subject = command->subjects.empty() ? "" : line.arguments.operands.front();
+    Completes kind = subject == "config" ? Completes::keys : command->operands;
+    if (subject == "partition") kind = Completes::partitions;
+    answer.offer_values({}, kind, std::move(line.arguments));
   }
   return Exit::done;
 }

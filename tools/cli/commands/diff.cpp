@@ -3,11 +3,13 @@
 #include <set>
 
 #include "parsers/conf/config_files.hpp"
+#include "tools/apply/drift.hpp"
 #include "tools/cli/config_input.hpp"
 #include "tools/cli/lint/options.hpp"
 #include "tools/cli/print_patch.hpp"
 #include "tools/diff/formats.hpp"
 #include "tools/system/controller.hpp"
+#include "tools/system/git_revision.hpp"
 
 namespace slurmtopo::commands {
 namespace {
@@ -60,10 +62,12 @@ Exit print_diff(const Invocation& invocation, const plan::Diff& diff) {
   const auto format = invocation.value("format");
   if (format == "json") {
     console.print(plan::diff_json(diff));
+  } else if (format == "markdown") {
+    console.print(plan::diff_markdown(diff));
   } else if (format != "patch") {
     console.print(plan::diff_text(diff, console.palette()));
   }
-  if (format != "json") {
+  if (format != "json" && format != "markdown") {
     console.say(fmt::format("{}Judged by Slurm {} ({}).", diff.empty() ? "No difference. " : "",
                             diff.release.name(), diff.release.reason()));
   }
@@ -111,6 +115,11 @@ Exit diff_with_deployed(const Invocation& invocation, const fs::path& path) {
   return compare_sides(invocation, deployed, proposed);
 }
 
+Error holds_no_config(const fs::path& path) {
+  return Error(fmt::format("{} holds none of Slurm's files", quote(path.native())),
+               "name the directory that holds slurm.conf");
+}
+
 Exit diff_two_files(const Invocation& invocation, const fs::path& old, const fs::path& path) {
   ConfigInput before = lone_file(invocation, old);
   ConfigInput after = lone_file(invocation, path);
@@ -134,10 +143,7 @@ Exit diff_two(const Invocation& invocation, const fs::path& old, const fs::path&
     return compare_sides(invocation, before, proposed_side(invocation, before, path));
   }
   const DiffSide after = directory(path);
-  if (after.cluster->sources.size() == 0) {
-    throw Error(fmt::format("{} holds none of Slurm's files", quote(path.native())),
-                "name the directory that holds slurm.conf");
-  }
+  if (after.cluster->sources.size() == 0) throw holds_no_config(path);
   return compare_sides(invocation,
                        is_a_directory(old) ? directory(old) : proposed_side(invocation, after, old),
                        after);
@@ -152,22 +158,46 @@ Exit diff_with_controller(const Invocation& invocation) {
   const auto controller =
       sys::connect(*invocation.read_deployed(),
                    {.on_wait = [&console](std::string_view message) { console.say(message); }});
-  LiveState live{.config = controller->config(), .nodes = controller->nodes()};
-  live.topologies = controller->topologies(live.config);
+  const LiveState live = controller->state();
   Site site = invocation.site();
   site.release = Release(live.config.version, Release::Origin::installed);
-  auto cluster = site.read();
-  if (!invocation.operands().empty()) {
-    cluster = proposed_config(invocation, site, *cluster, invocation.operands().front()).read();
-  } else if (!live.config.runs_deployed_slurm_conf) {
+  const auto deployed = site.read();
+  const auto proposed =
+      invocation.operands().empty()
+          ? nullptr
+          : proposed_config(invocation, site, *deployed, invocation.operands().front()).read();
+  if (!live.config.runs_deployed_slurm_conf) {
     console.note(
-        "slurm.conf was edited after the controller read it; only topologies are compared");
+        "slurm.conf was edited after the controller read it; keys that scontrol does not print are "
+        "not compared");
   }
-  return print_diff(invocation, plan::compare_with_controller(live, *cluster));
+  return print_diff(invocation,
+                    apply::find_drift(*deployed, proposed ? *proposed : *deployed, live));
+}
+
+Exit diff_with_revision(const Invocation& invocation, const std::string& revision) {
+  const auto& paths = invocation.operands();
+  const fs::path directory =
+      paths.empty() ? invocation.value("config-dir").value_or(".") : paths.front();
+  if (invocation.has("live") || paths.size() > 1 || !is_a_directory(directory)) {
+    throw Error("--git compares one config directory with its past",
+                "give --git REVISION [DIRECTORY]");
+  }
+  const sys::GitRevision past(directory, revision);
+  const DiffSide before({.site = invocation.site_at(directory), .files = Overlay(&past)});
+  const DiffSide after({.site = before.input.site});
+  if (before.cluster->sources.size() == 0) {
+    if (after.cluster->sources.size() == 0) throw holds_no_config(directory);
+    invocation.console().note(
+        fmt::format("{} has no config here, so everything is new", quote(revision)));
+  }
+  return compare_sides(invocation, before, after);
 }
 
 Exit run_diff(Invocation& invocation) {
   const auto& paths = invocation.operands();
+  if (const auto revision = invocation.value("git"))
+    return diff_with_revision(invocation, *revision);
   const bool is_live = invocation.has("live");
   if (is_live ? paths.size() > 1 : paths.empty() || paths.size() > 2) {
     throw Error(paths.empty() ? "diff needs something to compare" : "diff got too many paths",
@@ -193,7 +223,8 @@ Command diff_command() {
   return {
       .name = "diff",
       .summary = "say what a change will do, or how the controller has drifted",
-      .synopses = {"[OPTION...] NEW|-", "[OPTION...] OLD NEW", "[OPTION...] --live [NEW]"},
+      .synopses = {"[OPTION...] NEW|-", "[OPTION...] OLD NEW", "[OPTION...] --live [NEW]",
+                   "[OPTION...] --git REV [DIR]"},
       .description =
           {"Compares meaning, not text: comments, folding, the case of keys, the layout of "
            "Includes, and topology.conf against the same topology in YAML are no difference.",
@@ -209,23 +240,28 @@ Command diff_command() {
            "'sacct -P' prints it or as a line of sbatch options for each job, and gives the share "
            "that would no longer start, by cause.",
            "With --live, the old side is the running controller, and the new side is the deployed "
-           "files or NEW. Only topologies are compared. Nodes that place themselves with "
-           "Topology= are not drift."},
+           "files or NEW. It compares settings, nodes, partitions and topologies. The states of "
+           "nodes, dynamic nodes and nodes that place themselves with Topology= are not drift.",
+           "With --git, the old side is the directory as it was in that revision."},
       .operands = Completes::files,
       .options = {{.name = "live", .help = "compare with the running controller"},
                   {.name = "jobs",
                    .value_name = "FILE",
                    .help = "replay these past jobs on both sides",
                    .completes = Completes::files},
+                  {.name = "git",
+                   .value_name = "REV",
+                   .help = "compare with this revision of the git repository"},
                   {.name = "format",
                    .value_name = "FORMAT",
                    .help = "how to print the difference",
-                   .choices = {"text", "json", "patch"}}},
+                   .choices = {"text", "json", "patch", "markdown"}}},
       .examples = {{"See what a new inventory changes",
                     "slurmtopo gen slurm.json | slurmtopo diff -"},
-                   {"Review a pull request", "slurmtopo diff main/cluster branch/cluster"},
                    {"Count the past jobs that a change would break",
                     "slurmtopo diff staged --jobs history.txt"},
+                   {"Review a pull request",
+                    "slurmtopo diff --git origin/main cluster --format markdown"},
                    {"Catch drift", "slurmtopo diff --live"}},
       .exits = {{Exit::done, "No difference."},
                 {Exit::found, "A difference."},

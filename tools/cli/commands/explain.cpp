@@ -5,6 +5,7 @@
 #include "lint/engine/example.hpp"
 #include "lint/engine/rule.hpp"
 #include "tools/cli/invocation.hpp"
+#include "tools/output/views/key_text.hpp"
 #include "tools/output/wrap.hpp"
 
 namespace slurmtopo::commands {
@@ -51,9 +52,16 @@ Exit run_explain(Invocation& invocation) {
   if (invocation.operands().empty()) console.print(rule_list_text());
   for (const std::string& id : invocation.operands()) {
     const lint::Rule* rule = lint::find_rule(to_lower(id));
-    if (rule == nullptr) throw Error("there is no rule " + quote(id), lint::suggest_rule(id));
-    if (&id != &invocation.operands().front()) console.print("\n");
-    console.print(rule_text(*rule, console.palette()));
+    const std::string text = rule != nullptr ? rule_text(*rule, console.palette())
+                                             : views::key_text(Key(id), console.palette());
+    if (text.empty()) {
+      const bool looks_like_rule = id.find('-') != std::string::npos;
+      throw Error(
+          fmt::format("there is no rule {}{}", looks_like_rule ? "" : "or key ", quote(id)),
+          did_you_mean(id, looks_like_rule ? std::vector<std::string_view>() : views::key_names(),
+                       lint::suggest_rule(id)));
+    }
+    console.print(&id != &invocation.operands().front() ? "\n" + text : text);
   }
   return Exit::done;
 }
@@ -63,15 +71,18 @@ Exit run_explain(Invocation& invocation) {
 Command explain_command() {
   return {
       .name = "explain",
-      .summary = "list the lint rules, or explain one",
-      .synopses = {"[RULE...]"},
+      .summary = "explain a lint rule or one of Slurm's keys",
+      .synopses = {"[RULE|KEY...]"},
       .description =
           {"Without a rule, lists each one with its highest level. With a rule, says why "
-           "it matters and on which releases, and shows a bad and a good example."},
-      .operands = Completes::rules,
+           "it matters and on which releases, and shows a bad and a good example.",
+           "With a key, gives its file, type, default and releases, what a change to it takes, and "
+           "the rules that concern it."},
+      .operands = Completes::rules_and_keys,
       .examples = {{"List the rules", "slurmtopo explain"},
-                   {"Look up a finding", "slurmtopo explain duplicate-block"}},
-      .exits = {{Exit::done, "Done."}, {Exit::bad_input, "There is no such rule."}},
+                   {"Look up a finding", "slurmtopo explain duplicate-block"},
+                   {"Look up a key", "slurmtopo explain MaxTime"}},
+      .exits = {{Exit::done, "Done."}, {Exit::bad_input, "There is no such rule or key."}},
       .run = run_explain,
   };
 }

@@ -5,11 +5,14 @@
 
 #include "lint/engine/fixes.hpp"
 #include "lint/engine/other_releases.hpp"
+#include "lint/engine/templates.hpp"
 #include "parsers/conf/config_files.hpp"
 #include "tools/cli/config_input.hpp"
 #include "tools/cli/lint/options.hpp"
 #include "tools/cli/lint/paths.hpp"
+#include "tools/cli/lint/templates.hpp"
 #include "tools/cli/print_patch.hpp"
+#include "tools/diff/formats.hpp"
 #include "tools/output/reports/formats.hpp"
 #include "tools/output/reports/text.hpp"
 #include "tools/system/disk.hpp"
@@ -25,8 +28,11 @@ struct LintRun {
   std::unique_ptr<Cluster> cluster;
   std::vector<lint::Finding> findings;
   std::vector<plan::FileChange> fixes;
+  std::string gaps;
 
-  [[nodiscard]] lint::Linted linted() const { return {cluster.get(), findings, input.stand_in}; }
+  [[nodiscard]] lint::Linted linted() const {
+    return {cluster.get(), findings, input.stand_in, gaps};
+  }
 };
 
 void check_lint_usage(const Invocation& invocation) {
@@ -39,45 +45,46 @@ void check_lint_usage(const Invocation& invocation) {
     throw Error("--fix --dry-run prints a patch, and no report", "leave out --format");
   }
   if (invocation.has("fix") && !invocation.has("dry-run") &&
-      std::ranges::count(invocation.operands(), "-") > 0) {
+      (std::ranges::count(invocation.operands(), "-") > 0 || invocation.has("stdin-filename"))) {
     throw Error("--fix cannot change standard input", "add --dry-run for a patch, or name a file");
   }
 }
 
-ConfigInput lint_input(const Invocation& invocation, const fs::path& path) {
-  if (is_a_directory(path)) return {.site = invocation.site_at(path)};
-  ConfigInput input = lone_file(invocation, path);
-  if (!invocation.has("config-dir") || invocation.has("fix") ||
-      input.stand_in.read_as.stem() != "topology") {
-    return input;
-  }
-  return proposed_topology(invocation, invocation.site(), *invocation.read_deployed(),
-                           input.files.read(input.stand_in.read_as).bytes, path);
+plan::ReadAs reader_of(const ConfigInput& input) {
+  return [&input](const Files& files, const Release& release) {
+    ConfigInput other = input;
+    other.site.release = release;
+    return other.read(files);
+  };
 }
 
-std::vector<ConfigInput> lint_inputs(const Invocation& invocation) {
-  const bool takes_changes = invocation.has("changed-files");
-  if (invocation.operands().empty() && !takes_changes) {
-    const Site& site = invocation.site();
-    // It says what to do where nothing is deployed.
-    if (!read_if_present(sys::disk(), site.directory / "slurm.conf")) {
-      static_cast<void>(invocation.read_deployed());
-    }
-    return {{.site = site}};
+/// Nothing without --upgrade-to.
+std::optional<Release> upgrade_goal(const Invocation& invocation, const Release& present) {
+  const auto text = invocation.value("upgrade-to");
+  if (!text) return std::nullopt;
+  if (present.origin() == Release::Origin::assumed) {
+    throw Error("--upgrade-to needs to know the release that runs now",
+                "give --slurm-version, or set slurm_version in slurmtopo.toml");
   }
-  std::vector<ConfigInput> inputs;
-  for (const fs::path& path :
-       takes_changes ? directories_touched(invocation) : paths_to_lint(invocation)) {
-    inputs.push_back(lint_input(invocation, path));
+  const auto version = parse_version(*text);
+  const auto is_it = [&](Version known) { return release_name(known) == release_name(*version); };
+  if (!version || std::ranges::none_of(known_releases, is_it) || *version <= present.version()) {
+    throw Error(fmt::format("cannot plan an upgrade from {} to {}", present.name(), quote(*text)),
+                fmt::format("name a later release, up to {}", to_string(known_releases.back())));
   }
-  return inputs;
+  return Release(*version);
 }
 
 lint::Fixed fix_in_memory(const Invocation& invocation, const ConfigInput& input,
                           const lint::Options& options) {
+  const auto safety =
+      invocation.has("unsafe") ? lint::Fix::Safety::unsafe : lint::Fix::Safety::safe;
+  if (const auto goal = upgrade_goal(invocation, input.site.release)) {
+    return plan::fix_for_both(input.files, reader_of(input), input.site.release, *goal, options,
+                              safety);
+  }
   return lint::fix_config(
-      input.files, [&input](const Files& files) { return input.read(files); }, options,
-      invocation.has("unsafe") ? lint::Fix::Safety::unsafe : lint::Fix::Safety::safe);
+      input.files, [&input](const Files& files) { return input.read(files); }, options, safety);
 }
 
 /// By their paths on disk.
@@ -103,7 +110,18 @@ void write_fixes(std::span<const plan::FileChange> fixes, Console& console) {
   }
 }
 
+LintRun lint_literal_parts(ConfigInput input) {
+  const auto& [read_as, name] = input.stand_in;
+  auto cluster = std::make_unique<Cluster>(input.site.directory, input.site.release);
+  const std::string& text =
+      cluster->sources[cluster->sources.add(read_as, input.files.read(read_as).bytes)].content;
+  auto [findings, gaps] = lint::lint_template(text, template_target(name, text), input.site.release,
+                                              input.site.facts(), lint_options(input.site));
+  return {std::move(input), std::move(cluster), std::move(findings), {}, std::move(gaps)};
+}
+
 LintRun lint_one(const Invocation& invocation, ConfigInput input) {
+  if (input.is_template) return lint_literal_parts(std::move(input));
   input.hardware = read_hardware(invocation, input.site);
   const lint::Options options = lint_options(input.site);
   LintRun run{.input = std::move(input)};
@@ -111,6 +129,7 @@ LintRun lint_one(const Invocation& invocation, ConfigInput input) {
     lint::Fixed fixed = fix_in_memory(invocation, run.input, options);
     run.fixes = changes_of(fixed, run.input.stand_in);
     if (!invocation.has("dry-run")) {
+      run.input.site.refuse_to_edit_cache();
       write_fixes(run.fixes, invocation.console());
       for (const auto& [path, content] : fixed.files.changes())
         run.input.files.write(path, content.value_or(""));
@@ -124,9 +143,7 @@ LintRun lint_one(const Invocation& invocation, ConfigInput input) {
   }
   if (invocation.has("dry-run")) return run;
   const auto read_as = [&run](const Release& release) {
-    ConfigInput other = run.input;
-    other.site.release = release;
-    return other.read();
+    return reader_of(run.input)(run.input.files, release);
   };
   lint::advise_pinning(*run.cluster, read_as, run.findings);
   return run;
@@ -177,23 +194,48 @@ void print_lint_reports(const Invocation& invocation, std::span<const LintRun> r
   }
 }
 
+bool fails(const Invocation& invocation, const Site& site,
+           std::span<const lint::Finding> findings) {
+  const auto level = level_named(invocation.value("fail-on", &site).value_or("error"));
+  return std::ranges::any_of(
+      findings, [level](const lint::Finding& finding) { return finding.level >= level; });
+}
+
+Exit print_upgrade_plan(const Invocation& invocation, std::vector<ConfigInput> inputs) {
+  const std::string format = invocation.value("format").value_or("text");
+  if (inputs.size() != 1 || inputs.front().is_template || (format != "text" && format != "json")) {
+    throw Error("--upgrade-to makes a plan for one config, as text or JSON",
+                "name one config directory");
+  }
+  ConfigInput input = std::move(inputs.front());
+  const Release present = input.site.release;
+  const Release goal = upgrade_goal(invocation, present).value_or(present);
+  if (invocation.has("fix")) input = lint_one(invocation, std::move(input)).input;
+  plan::Upgrade upgrade =
+      plan::plan_upgrade(input.files, reader_of(input), present, goal, lint_options(input.site));
+  upgrade.was_fixed = invocation.has("fix");
+  Console& console = invocation.console();
+  console.print(format == "json" ? plan::upgrade_json(upgrade, present)
+                                 : plan::upgrade_text(upgrade, present, console.palette()));
+  return fails(invocation, input.site, upgrade.findings) ? Exit::found : Exit::done;
+}
+
 Exit run_lint(Invocation& invocation) {
   check_lint_usage(invocation);
+  std::vector<ConfigInput> inputs = lint_inputs(invocation);
+  if (invocation.has("upgrade-to") && !invocation.has("dry-run"))
+    return print_upgrade_plan(invocation, std::move(inputs));
   std::vector<LintRun> runs;
-  bool fails = false;
-  for (ConfigInput& input : lint_inputs(invocation)) {
-    const auto level = level_named(invocation.value("fail-on", &input.site).value_or("error"));
-    const LintRun& run = runs.emplace_back(lint_one(invocation, std::move(input)));
-    fails = fails || std::ranges::any_of(run.findings, [level](const lint::Finding& finding) {
-              return finding.level >= level;
-            });
-  }
+  runs.reserve(inputs.size());
+  for (ConfigInput& input : inputs) runs.push_back(lint_one(invocation, std::move(input)));
+  const bool has_failed = std::ranges::any_of(
+      runs, [&](const LintRun& run) { return fails(invocation, run.input.site, run.findings); });
   if (invocation.has("dry-run")) {
     print_fixes(runs, invocation.console());
   } else {
     print_lint_reports(invocation, runs);
   }
-  return fails ? Exit::found : Exit::done;
+  return has_failed ? Exit::found : Exit::done;
 }
 
 }  // namespace
@@ -216,7 +258,14 @@ Command lint_command() {
            "the next, and slurmtopo.toml can set levels and suppress rules. Nothing lowers or "
            "hides a fatal finding.",
            "--fix makes the edits that cannot change scheduling, and touches no other byte. The "
-           "report then lists what is left. A fix that would make the config worse is not made."},
+           "report then lists what is left. A fix that would make the config worse is not made.",
+           "A Jinja, ERB or {placeholder} template, such as slurm.conf.j2, is checked for the "
+           "keys, values, plugins and syntax that hold whatever its tags supply. Tags in the "
+           "deployed config, in a config directory that is named, or on standard input are a "
+           "mistake.",
+           "--upgrade-to prints a plan: the releases to go through, the findings that are new, the "
+           "defaults that change and the jobs that stop fitting. With --fix it makes the edits "
+           "that both releases take, and lists those that must wait."},
       .operands = Completes::files,
       .options = {{.name = "format",
                    .value_name = "FORMAT",
@@ -230,12 +279,20 @@ Command lint_command() {
                   {.name = "fix", .help = "make the edits that cannot change scheduling"},
                   {.name = "unsafe", .help = "with --fix, also make those that can"},
                   {.name = "dry-run", .help = "with --fix, print a patch and change nothing"},
+                  {.name = "upgrade-to",
+                   .value_name = "X.YY",
+                   .help = "plan the upgrade to this release",
+                   .completes = Completes::releases},
+                  {.name = "stdin-filename",
+                   .value_name = "PATH",
+                   .help = "lint standard input as this file of its config (for editors)",
+                   .completes = Completes::files},
                   {.name = "changed-files",
                    .help = "lint the configs that the paths belong to, if any, even where they "
                            "were deleted (for commit hooks)"}},
       .settings = lint_option_settings(),
       .examples = {{"Check the deployed config", "slurmtopo lint /etc/slurm"},
-                   {"Check it before an upgrade", "slurmtopo lint --slurm-version 26.05"},
+                   {"Plan an upgrade", "slurmtopo lint --upgrade-to 26.05"},
                    {"See what can be fixed", "slurmtopo lint --fix --dry-run cluster"}},
       .exits = {{Exit::done, "No finding at or above --fail-on."},
                 {Exit::found, "Findings at or above --fail-on."},

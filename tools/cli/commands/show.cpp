@@ -6,7 +6,8 @@ namespace {
 Exit run_show(Invocation& invocation) {
   const std::string& subject = invocation.operands().front();
   if (subject == "topology") return show_topology(invocation);
-  return subject == "capacity" ? show_capacity(invocation) : show_gpus(invocation);
+  if (subject == "capacity") return show_capacity(invocation);
+  return subject == "gpus" ? show_gpus(invocation) : show_values(invocation);
 }
 
 std::vector<Option> show_options() {
@@ -44,11 +45,15 @@ std::vector<Option> show_options() {
 Command show_command() {
   return {
       .name = "show",
-      .summary = "show the topology, the jobs that fit on it, or the GPUs",
-      .synopses = {"topology [OPTION...] [NAME] [HOSTLIST...|-]",
+      .summary = "show what is in effect, the topology, the jobs that fit, or the GPUs",
+      .synopses = {"node [OPTION...] [HOSTLIST...]", "partition [OPTION...] [NAME...]",
+                   "config [OPTION...] [KEY...]", "topology [OPTION...] [NAME] [HOSTLIST...|-]",
                    "capacity [OPTION...] [--nodes N [--segment S]]", "gpus [OPTION...]"},
       .description =
-          {"'show topology' prints the lines of 'scontrol show topology' from the files alone. "
+          {"'show node', 'show partition' and 'show config' give each value that is in effect, "
+           "with the file and line that set it, or say that it is the release's default. Nodes "
+           "that are alike are shown together, with their partitions, NodeSets, GPUs and racks.",
+           "'show topology' prints the lines of 'scontrol show topology' from the files alone. "
            "NAME picks a topology of topology.yaml. Given a hostlist, such as a job's, it shows "
            "how those nodes fall across racks. --format map draws the racks or the tree in the "
            "terminal, svg as a picture, and dot for Graphviz.",
@@ -64,10 +69,11 @@ Command show_command() {
            "counts as available.",
            "'show gpus' lists each GPU model with its nodes, partitions, features, weight and "
            "billing value."},
-      .subjects = {"topology", "capacity", "gpus"},
+      .subjects = {"node", "partition", "config", "topology", "capacity", "gpus"},
       .operands = Completes::nodes,
       .options = show_options(),
-      .examples = {{"Find short racks", "slurmtopo show topology --format map"},
+      .examples = {{"See where a node gets its memory", "slurmtopo show node n017"},
+                   {"Find short racks", "slurmtopo show topology --format map"},
                    {"See how a job is spread", "squeue -h -j 42 -o %N | slurmtopo show topology -"},
                    {"Ask about one job", "slurmtopo show capacity --nodes 64 --segment 16"},
                    {"Plan for a repair", "slurmtopo show capacity --down 'block{block03}'"},

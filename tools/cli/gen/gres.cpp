@@ -56,7 +56,7 @@ std::vector<Option> gres_options() {
 std::string generate_gres(const Invocation& invocation, const Site& site, Notices& notices) {
   const SiteFacts facts{.hardware = read_gpu_inputs(invocation, site)};
   const auto read = [&](const Files& files) {
-    return read_cluster(files, {site.directory, site.installed_at}, site.release, facts);
+    return read_cluster(files, site, site.release, facts);
   };
   const auto cluster = read(sys::disk());
   if (!cluster->slurm_conf) {

@@ -89,7 +89,11 @@ lint::Options lint_options(const Site& site) {
 
 std::vector<SettingSpec> lint_option_settings() {
   using enum SettingSpec::Type;
-  return {{levels_table, table,
+  return {{"lint.exclude", list,
+           "Paths that a commit hook or a search of directories leaves out, from this file's "
+           "directory. A pattern with no slash matches a name at any depth.",
+           R"(["old/*", "*.erb"])"},
+          {levels_table, table,
            "A level for each rule named: off, note, warning or error. It also turns on an opt-in "
            "rule. No setting lowers a fatal finding.",
            R"({ unused-suppression = "error" })"},

@@ -9,6 +9,7 @@
 #include "parsers/conf/cluster_reader.hpp"
 #include "parsers/conf/config_files.hpp"
 #include "tools/cli/config_input.hpp"
+#include "tools/cli/lint/templates.hpp"
 
 namespace slurmtopo::commands {
 namespace {
@@ -43,7 +44,7 @@ bool holds_main_file(const fs::path& directory) {
 
 /// For a search: other programs have a topology.yaml or a cgroup.conf too.
 bool is_config_directory(const fs::path& directory) {
-  if (has_entry(directory / "slurm.conf")) return true;
+  if (has_entry(directory / "slurm.conf")) return !is_a_directory(directory / "slurm.conf");
   return std::ranges::any_of(main_files, [&](std::string_view name) {
     const std::string content = sys::disk().read(directory / name).bytes;
     return guess_file_name(content) == name &&
@@ -51,8 +52,14 @@ bool is_config_directory(const fs::path& directory) {
   });
 }
 
+struct Found {
+  std::vector<fs::path> directories;
+  std::set<fs::path> templates;
+};
+
 /// Sorted. It follows no symlink, and passes over hidden directories, such as apply's backups.
-std::vector<fs::path> config_directories_below(const fs::path& root) {
+Found configs_below(const fs::path& root) {
+  Found found;
   std::set<fs::path> candidates;
   std::error_code failure;
   fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied,
@@ -60,13 +67,14 @@ std::vector<fs::path> config_directories_below(const fs::path& root) {
   for (; !failure && entry != fs::end(entry); entry.increment(failure)) {
     if (entry->path().filename().native().starts_with('.')) entry.disable_recursion_pending();
     if (is_main_file(entry->path())) candidates.insert(directory_of(entry->path()));
+    if (is_template_for_slurm(entry->path()))
+      found.templates.insert(entry->path().lexically_normal());
   }
   if (failure) {
     throw Error(fmt::format("cannot search {}: {}", quote(root.native()), failure.message()),
                 "name the config directories one by one");
   }
-  std::vector<fs::path> found;
-  std::ranges::copy_if(candidates, std::back_inserter(found), is_config_directory);
+  std::ranges::copy_if(candidates, std::back_inserter(found.directories), is_config_directory);
   return found;
 }
 
@@ -74,7 +82,7 @@ std::vector<fs::path> config_directories_below(const fs::path& root) {
 std::vector<fs::path> config_directories_above(const fs::path& file) {
   std::vector<fs::path> found;
   for (fs::path at = directory_of(file);; at = (at / "..").lexically_normal()) {
-    if (has_entry(at / "slurm.conf")) found.push_back(at);
+    if (has_entry(at / "slurm.conf") && !is_a_directory(at / "slurm.conf")) found.push_back(at);
     if (has_entry(at / ".git") || path_from("/", at) == ".") return found;
   }
 }
@@ -86,7 +94,14 @@ class ConfigReach {
     try {
       const Site site = invocation.site_at(directory);
       if (!site.settings.path().empty()) files_.insert(identity_of(site.settings.path()));
-      static_cast<void>(site.read(RecordingDisk(files_)));
+      const auto cluster = site.read(RecordingDisk(files_));
+      bool has_template = false;
+      for (FileId file = 0; file < cluster->sources.size(); ++file) {
+        const auto& [path, content] = cluster->sources[file];
+        has_template = has_template || is_template(site, path, content);
+        parts_.push_back(path);
+      }
+      if (!has_template) parts_.clear();
     } catch (const Error&) {
       // Linting the directory reports it; a change elsewhere must not be stopped by it.
       is_readable_ = false;
@@ -94,6 +109,8 @@ class ConfigReach {
   }
 
   [[nodiscard]] bool is_readable() const { return is_readable_; }
+  /// Its files, if one of them is a template.
+  [[nodiscard]] const std::vector<fs::path>& template_parts() const { return parts_; }
   [[nodiscard]] bool holds(const fs::path& identity) const { return files_.contains(identity); }
 
  private:
@@ -117,6 +134,7 @@ class ConfigReach {
   };
 
   std::set<fs::path> files_;
+  std::vector<fs::path> parts_;
   bool is_readable_ = true;
 };
 
@@ -125,7 +143,7 @@ bool is_a_draft(const fs::path& file) {
   const auto begins_name = [&file](std::string_view name) {
     return file.filename().native().starts_with(name);
   };
-  return std::ranges::any_of(main_files, begins_name) ||
+  return std::ranges::any_of(main_files, begins_name) || is_template_for_slurm(file) ||
          guess_file_name(sys::disk().read(file).bytes).starts_with("topology");
 }
 
@@ -142,25 +160,53 @@ class LintPaths {
  public:
   explicit LintPaths(const Invocation& invocation) : invocation_(&invocation) {}
 
-  void add(const fs::path& path) {
-    if (seen_.insert(path == "-" ? path : identity_of(path / ".")).second) paths_.push_back(path);
+  void add(const fs::path& path, bool is_part_of_template = false) {
+    if (seen_.insert(path == "-" ? path : identity_of(path / ".")).second)
+      paths_.push_back({path, is_part_of_template});
   }
 
+  void add_config(const fs::path& directory) {
+    const auto& parts = reach_of(directory).template_parts();
+    if (parts.empty()) add(directory);
+    for (const fs::path& part : parts) {
+      if (!is_left_out(part)) add(part, true);
+    }
+  }
+
+  /// One that is named, and holds a config, is judged as it stands, with any tags.
   void add_directory(const fs::path& directory) {
-    const auto found =
-        holds_main_file(directory) ? std::vector{directory} : config_directories_below(directory);
-    if (found.empty()) {
+    if (holds_main_file(directory) || has_entry(invocation_->site_at(directory).slurm_conf())) {
+      add(directory);
+      return;
+    }
+    const Found found = configs_below(directory);
+    if (found.directories.empty() && found.templates.empty()) {
       throw Error(fmt::format("there is no slurm.conf or topology file in or below {}",
                               quote(directory.native())),
                   "name a config directory, or one of its files");
     }
-    for (const fs::path& one : found) add(one);
+    for (const fs::path& one : found.directories) {
+      if (!is_left_out(one / "slurm.conf")) add_config(one);
+    }
+    for (const fs::path& one : found.templates) {
+      if (!is_left_out(one)) add(one);
+    }
+  }
+
+  [[nodiscard]] bool is_left_out(const fs::path& file) const {
+    try {
+      if (!is_excluded(invocation_->site_at(directory_of(file)).settings, file)) return false;
+    } catch (const Error&) {
+      // Linting the file reports what is wrong with its settings.
+      return false;
+    }
+    invocation_->console().note(
+        fmt::format("lint.exclude leaves out {}", quote(file.lexically_normal().native())));
+    return true;
   }
 
   /// The directory that the file is read with, or else the file.
   fs::path owner_of(const fs::path& file) {
-    // Reading it as a lone file says that it is missing.
-    if (file == "-" || !has_entry(file)) return file;
     if (is_main_file(file) && has_entry(directory_of(file) / "slurm.conf"))
       return directory_of(file);
     for (const fs::path& directory : config_directories_above(file)) {
@@ -174,33 +220,43 @@ class LintPaths {
         .first->second;
   }
 
-  [[nodiscard]] const std::vector<fs::path>& paths() const { return paths_; }
+  [[nodiscard]] const std::vector<LintPath>& paths() const { return paths_; }
 
  private:
   const Invocation* invocation_;
-  std::vector<fs::path> paths_;
+  std::vector<LintPath> paths_;
   std::set<fs::path> seen_;
   std::map<fs::path, ConfigReach> reaches_;
 };
 
 }  // namespace
 
-std::vector<fs::path> paths_to_lint(const Invocation& invocation) {
+fs::path owner_of_buffer(const Invocation& invocation, const fs::path& file) {
+  return LintPaths(invocation).owner_of(file);
+}
+
+std::vector<LintPath> paths_to_lint(const Invocation& invocation) {
   LintPaths paths(invocation);
   for (const fs::path path : invocation.operands()) {
     if (is_a_directory(path)) {
       paths.add_directory(path);
+      continue;
+    }
+    // Reading a file alone says if it is missing.
+    const fs::path owner = path == "-" || !has_entry(path) ? path : paths.owner_of(path);
+    if (owner == path) {
+      paths.add(path);
     } else {
-      paths.add(paths.owner_of(path));
+      paths.add_config(owner);
     }
   }
   return paths.paths();
 }
 
-std::vector<fs::path> directories_touched(const Invocation& invocation) {
+std::vector<LintPath> directories_touched(const Invocation& invocation) {
   if (invocation.operands().empty()) return {};
   // An Include or a symlink may lead from any config of the repository to a changed file.
-  const std::vector<fs::path> below = config_directories_below(".");
+  const std::vector<fs::path> below = configs_below(".").directories;
   std::set<fs::path> candidates(below.begin(), below.end());
   std::set<fs::path> changed;
   std::set<fs::path> parents;
@@ -215,10 +271,12 @@ std::vector<fs::path> directories_touched(const Invocation& invocation) {
     const auto bears_on_it = [&](const fs::path& file) {
       return reach.holds(file) || (!reach.is_readable() && file.filename() == "slurmtopo.toml");
     };
-    if (parents.contains(identity_of(directory / ".")) ||
-        std::ranges::any_of(changed, bears_on_it)) {
-      paths.add(directory);
-    }
+    const bool is_touched =
+        parents.contains(identity_of(directory / ".")) || std::ranges::any_of(changed, bears_on_it);
+    if (is_touched && !paths.is_left_out(directory / "slurm.conf")) paths.add_config(directory);
+  }
+  for (const fs::path file : invocation.operands()) {
+    if (is_template_for_slurm(file) && !paths.is_left_out(file)) paths.add(file);
   }
   return paths.paths();
 }

@@ -9,6 +9,7 @@
 
 #include "parsers/hostlist/fold.hpp"
 #include "tools/output/json_text.hpp"
+#include "tools/output/markdown.hpp"
 #include "tools/output/views/gpu_table.hpp"
 #include "tools/output/wrap.hpp"
 
@@ -76,29 +77,13 @@ std::string gpus_as_text(std::span<const GpuRow> rows, const Cluster& cluster, P
   return text;
 }
 
-/// An underscore inside a word is no markup, and GPU names are full of them.
-std::string markdown_cell(std::string_view text) {
-  const auto is_in_word = [text](std::size_t at) {
-    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
-  };
-  std::string cell;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool is_markup =
-        text[at] == '_' ? !is_in_word(at - 1) || !is_in_word(at + 1)
-                        : std::string_view("\\`*[]<>|&~$").find(text[at]) != std::string_view::npos;
-    if (is_markup) cell += '\\';
-    cell += text[at];
-  }
-  return cell;
-}
-
 std::string gpus_as_markdown(std::span<const GpuRow> rows, const Cluster& cluster) {
   std::string text = "|";
   for (const GpuColumn& column : gpu_columns) text += fmt::format(" {} |", column.title);
   text += "\n|---|--:|---|---|---|--:|--:|\n";
   for (const GpuRow& row : rows) {
     for (const std::string& cell : gpu_cells(row, cluster))
-      text += fmt::format("| {} ", markdown_cell(cell));
+      text += fmt::format("| {} ", markdown_text(cell));
     text += "|\n";
   }
   return text;

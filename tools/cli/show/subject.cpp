@@ -61,9 +61,14 @@ NodeSet typed_nodes(const Invocation& invocation, const Cluster& cluster,
 
 std::vector<const Partition*> named_partitions(const Invocation& invocation,
                                                const Cluster& cluster) {
+  return partitions_named(cluster, invocation.values("partition"));
+}
+
+std::vector<const Partition*> partitions_named(const Cluster& cluster,
+                                               const std::vector<std::string>& lists) {
   std::vector<const Partition*> named;
   std::set<const Partition*> seen;
-  for (const std::string& list : invocation.values("partition")) {
+  for (const std::string& list : lists) {
     for (const std::string_view name : split(list)) {
       if (const Partition* found = cluster.find_partition(name)) {
         if (seen.insert(found).second) named.push_back(found);
@@ -73,7 +78,7 @@ std::vector<const Partition*> named_partitions(const Invocation& invocation,
       names.reserve(cluster.partitions.size());
       for (const Partition& partition : cluster.partitions) names.push_back(partition.name.value);
       throw Error("slurm.conf has no partition " + quote(name),
-                  did_you_mean(name, names, "'slurmtopo show capacity' lists them"));
+                  did_you_mean(name, names, "'slurmtopo show partition' lists them"));
     }
   }
   return named;

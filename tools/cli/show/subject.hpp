@@ -21,10 +21,15 @@ void warn_if_fatal(const Cluster& cluster, Console& console);
 NodeSet typed_nodes(const Invocation& invocation, const Cluster& cluster,
                     const std::vector<std::string>& hostlists, std::string_view help);
 
+/// Each of `lists` holds names, joined by commas.
+std::vector<const Partition*> partitions_named(const Cluster& cluster,
+                                               const std::vector<std::string>& lists);
 /// Those that --partition names, in its order; none without it.
 std::vector<const Partition*> named_partitions(const Invocation& invocation,
                                                const Cluster& cluster);
 
+/// `show node`, `show partition` and `show config`.
+Exit show_values(Invocation& invocation);
 Exit show_capacity(Invocation& invocation);
 
 Exit show_gpus(Invocation& invocation);

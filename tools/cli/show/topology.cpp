@@ -14,7 +14,7 @@ namespace {
 /// A topology file needs no slurm.conf beside it.
 std::unique_ptr<Cluster> read_for_topology(const Invocation& invocation) {
   std::error_code ignored;
-  if (!exists(invocation.site().directory / "slurm.conf", ignored)) {
+  if (!exists(invocation.site().slurm_conf(), ignored)) {
     auto cluster = invocation.site().read();
     const TopologyFile* file = cluster->loaded_topology_file();
     if (file != nullptr && file->reading != TopologyFile::Reading::broken) return cluster;

@@ -203,7 +203,8 @@ class LossSearch {
 }  // namespace
 
 JobChanges find_job_changes(const Cluster& before, const Cluster& after, const Diff& diff) {
-  const ChangeScope scope(diff);
+  ChangeScope scope(diff);
+  scope.has_new_rules |= before.release.version() != after.release.version();
   JobChanges changes{.not_checked = scope.unmodelled};
   if (scope.empty()) return changes;
   const jobs::Scheduler old(before);

@@ -29,7 +29,7 @@ struct JobChanges {
 struct Diff;
 
 /// For each partition that `diff` touches, the smallest request for each thing that shrinks or
-/// grows. Both configs must start.
+/// grows; for every partition, if the releases differ. Both configs must start.
 JobChanges find_job_changes(const Cluster& before, const Cluster& after, const Diff& diff);
 
 }  // namespace slurmtopo::plan

@@ -20,6 +20,7 @@ Place Linted::place_of(Span span) const {
 }
 
 std::string Linted::unchecked() const {
+  if (!gaps.empty()) return std::string(gaps);
   if (!cluster->slurm_conf) {
     return cluster->topology_conf || cluster->topology_yaml
                ? "TopologyPlugin, unknown and uncovered nodes, partitions, job sizes and weights, "
@@ -39,7 +40,7 @@ std::string Linted::unchecked() const {
 std::string Linted::circumstances() const {
   const Release& release = cluster->release;
   std::string text = fmt::format("Judged by Slurm {} ({}).", release.name(), release.reason());
-  if (const std::string gaps = unchecked(); !gaps.empty()) text += "\nNot checked: " + gaps + ".";
+  if (const std::string left = unchecked(); !left.empty()) text += "\nNot checked: " + left + ".";
   return text;
 }
 

@@ -28,6 +28,8 @@ struct Linted {
   const Cluster* cluster = nullptr;
   std::span<const Finding> findings;
   StandIn stand_in;
+  /// For a template, in the place of what the cluster tells.
+  std::string_view gaps;
 
   /// The directory, or the lone file.
   [[nodiscard]] const std::string& name() const;

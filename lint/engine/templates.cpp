@@ -1,0 +1,77 @@
+#include "lint/engine/templates.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/schema/key_table.hpp"
+#include "parsers/conf/cluster_reader.hpp"
+#include "parsers/conf/template_tags.hpp"
+
+namespace slurmtopo::lint {
+namespace {
+
+/// Each of these judges one field by itself.
+bool needs_no_other_line(const Finding& finding) {
+  return has_word(
+      "bad-hostlist,bad-suppression,bad-value,invisible-character,mangled-hostlist,removed-option,"
+      "syntax,unknown-key,unknown-plugin",
+      finding.rule->id);
+}
+
+bool starts_within(std::span<const Span> spans, Span part) {
+  const auto next = std::ranges::upper_bound(spans, part.begin, {}, &Span::end);
+  return next != spans.end() && next->begin <= part.begin;
+}
+
+/// The rules judge the last line of a key. Where another branch may hold instead, this blanks that
+/// line, so that the next pass judges the one before it.
+bool uncover_other_branches(const Cluster& cluster, LiteralParts& parts) {
+  if (!cluster.slurm_conf) return false;
+  bool has_changed = false;
+  for (const Record& record : cluster.slurm_conf->records) {
+    const Field* last = cluster.setting(record.head().key);
+    if (last == nullptr || last == &record.head() || section_after(Section::global, last->key) ||
+        !starts_within(parts.optional_lines, last->span)) {
+      continue;
+    }
+    const Span line = last->whole_span(cluster.sources);
+    std::fill(parts.text.begin() + line.begin, parts.text.begin() + line.end, ' ');
+    has_changed = true;
+  }
+  return has_changed;
+}
+
+}  // namespace
+
+LintedTemplate lint_template(std::string_view text, std::string_view name, const Release& release,
+                             const SiteFacts& site, const Options& options) {
+  constexpr int most_branches = 16;
+  const auto* file = std::ranges::find(config_files, name, &ConfigFile::name);
+  if (file == config_files.end() || file->role != ConfigFile::Role::main || !file->section) {
+    return {.not_checked = "all of it, since it is a template of " + std::string(name)};
+  }
+  LiteralParts parts = literal_parts(text, *file->section);
+  std::map<std::pair<Span, std::string_view>, Finding> found;
+  bool has_more = true;
+  for (int pass = 0; pass < most_branches && has_more; ++pass) {
+    Overlay files;
+    files.write(name, parts.text);
+    const auto cluster = read_cluster(files, {.directory = "."}, release, site);
+    for (Finding& finding : run_rules(*cluster, options)) {
+      if (!needs_no_other_line(finding) || starts_within(parts.unknown_values, finding.span))
+        continue;
+      finding.nodes = {};
+      finding.fix.reset();
+      found.try_emplace({finding.span, finding.rule->id}, std::move(finding));
+    }
+    has_more = uncover_other_branches(*cluster, parts);
+  }
+  LintedTemplate linted{.not_checked = "what the tags of this template supply"};
+  if (parts.asks_for_version) linted.not_checked += ", the lines under a condition on a version";
+  if (has_more) linted.not_checked += ", a key's values in more than 16 branches";
+  linted.not_checked += ", and how its lines and the other files fit together";
+  for (auto& [place, finding] : found) linted.findings.push_back(std::move(finding));
+  return linted;
+}
+
+}  // namespace slurmtopo::lint
