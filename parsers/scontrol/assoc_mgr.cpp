@@ -31,6 +31,16 @@ void add_limits(LimitHolder& holder, std::string_view key, std::string_view list
   }
 }
 
+void take_holder_field(LimitHolder& holder, std::string_view key, std::string_view value) {
+  if (key == "QOS") holder.qos = without_id(value);
+  if (key == "Account") holder.account = value;
+  if (key == "UserName") holder.user = without_id(value);
+  if (key == "Partition") holder.partition = value;
+  if (key == "ParentAccount") holder.parent = without_id(value);
+  if (key.starts_with("Grp") || key.starts_with("Max") || key == "MinTRESPJ")
+    add_limits(holder, key, value);
+}
+
 }  // namespace
 
 std::vector<LimitHolder> parse_limit_holders(std::string_view output) {
@@ -51,13 +61,7 @@ std::vector<LimitHolder> parse_limit_holders(std::string_view output) {
     }
     LimitHolder& holder = holders.back();
     for_each_printed_field(line, [&holder](std::string_view key, std::string_view value) {
-      if (key == "QOS") holder.qos = without_id(value);
-      if (key == "Account") holder.account = value;
-      if (key == "UserName") holder.user = without_id(value);
-      if (key == "Partition") holder.partition = value;
-      if (key == "ParentAccount") holder.parent = without_id(value);
-      if (key.starts_with("Grp") || key.starts_with("Max") || key == "MinTRESPJ")
-        add_limits(holder, key, value);
+      take_holder_field(holder, key, value);
     });
   }
   return holders;

@@ -49,8 +49,11 @@ void add_gres_option(LiveJob& job, std::string_view option, std::string_view tre
   const bool is_of_gpus = option == "tres-per-task" && std::ranges::all_of(items, [](auto& item) {
                             return item.starts_with("gres/gpu=") || item.starts_with("gres/gpu:");
                           });
-  if (is_of_gpus) return add_gres_option(job, "gpus-per-task", tres);
-  add_option(job, option, fmt::to_string(fmt::join(items, ",")));
+  if (is_of_gpus) {
+    add_gres_option(job, "gpus-per-task", tres);
+  } else {
+    add_option(job, option, fmt::to_string(fmt::join(items, ",")));
+  }
 }
 
 void add_per_gpu_option(LiveJob& job, std::string_view option, std::string_view tres) {

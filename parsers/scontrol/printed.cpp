@@ -9,12 +9,12 @@
 namespace slurmtopo {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
+constexpr std::size_t not_printed = std::string_view::npos;
 
 /// The length of the key that `text` starts with, or 0. Keys are such as "CPUs/Task".
 std::size_t printed_key_length(std::string_view text) {
   const auto is_letter = [](char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; };
-  const auto end = std::ranges::find_if_not(text, [&](char c) {
+  const auto* const end = std::ranges::find_if_not(text, [&](char c) {
     return is_letter(c) || is_digit(c) || c == '_' || c == '/' || c == ':';
   });
   return end != text.end() && *end == '=' ? end - text.begin() : 0;
@@ -23,8 +23,8 @@ std::size_t printed_key_length(std::string_view text) {
 /// "4" or "2K".
 std::optional<std::uint64_t> printed_amount(std::string_view text) {
   const std::size_t power =
-      text.empty() ? nowhere : std::string_view("kmgtp").find(to_lower(text.back()));
-  if (power == nowhere) return parse_decimal(text);
+      text.empty() ? not_printed : std::string_view("kmgtp").find(to_lower(text.back()));
+  if (power == not_printed) return parse_decimal(text);
   const auto number = parse_decimal(text.substr(0, text.size() - 1));
   return number ? std::optional(*number << (10 * (power + 1))) : std::nullopt;
 }
@@ -32,7 +32,7 @@ std::optional<std::uint64_t> printed_amount(std::string_view text) {
 LiveCount printed_item(std::string_view item) {
   if (item.starts_with("gres:") || item.starts_with("gres/")) item.remove_prefix(5);
   LiveCount counted;
-  if (const std::size_t open = item.rfind('('); open != nowhere && item.ends_with(')')) {
+  if (const std::size_t open = item.rfind('('); open != not_printed && item.ends_with(')')) {
     const std::string_view note = item.substr(open + 1, item.size() - open - 2);
     if (note.starts_with("CNT:")) counted.count = printed_amount(note.substr(4)).value_or(1);
     if (note.starts_with("IDX:")) counted.count = count_indexes(note.substr(4));
@@ -58,17 +58,17 @@ Error unexpected_output(std::string_view command, std::string_view part) {
 std::vector<std::string_view> printed_records(std::string_view command, std::string_view output,
                                               std::initializer_list<std::string_view> heads) {
   std::vector<std::string_view> records;
-  std::size_t start = nowhere;
+  std::size_t start = not_printed;
   for (const std::string_view line : split(output, "\n")) {
     const auto at = static_cast<std::size_t>(line.data() - output.data());
     if (std::ranges::any_of(heads, [line](auto head) { return line.starts_with(head); })) {
-      if (start != nowhere) records.push_back(output.substr(start, at - start));
+      if (start != not_printed) records.push_back(output.substr(start, at - start));
       start = at;
-    } else if (start == nowhere && !line.starts_with("No ")) {
+    } else if (start == not_printed && !line.starts_with("No ")) {
       throw unexpected_output(command, line);
     }
   }
-  if (start != nowhere) records.push_back(output.substr(start));
+  if (start != not_printed) records.push_back(output.substr(start));
   return records;
 }
 
@@ -95,7 +95,10 @@ void for_each_printed_field(
     key = text.substr(at, length);
     at += length;
     value = at + 1;
-    if (value == text.size()) return visit(key, {});
+    if (value == text.size()) {
+      visit(key, {});
+      return;
+    }
   }
 }
 
@@ -135,7 +138,7 @@ std::uint32_t count_indexes(std::string_view list) {
   for (const std::string_view range : split(list)) {
     const std::size_t dash = range.find('-');
     const auto first = printed_count(range.substr(0, dash));
-    const auto last = dash == nowhere ? first : printed_count(range.substr(dash + 1));
+    const auto last = dash == not_printed ? first : printed_count(range.substr(dash + 1));
     if (first && last && *first <= *last) count += *last - *first + 1;
   }
   return count;

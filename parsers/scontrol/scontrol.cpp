@@ -89,26 +89,31 @@ LiveNode parse_node(std::string_view record) {
   return node;
 }
 
+void take_reservation_field(LiveReservation& reservation, std::string_view key,
+                            std::string_view value) {
+  if (key == "ReservationName") reservation.name = value;
+  if (key == "StartTime") reservation.start_time = printed_time(value).value_or(0);
+  if (key == "EndTime") reservation.end_time = printed_time(value).value_or(0);
+  if (key == "Nodes") reservation.nodes = value;
+  if (key == "CoreCnt") reservation.core_count = printed_count(value).value_or(0);
+  if (key == "Features") reservation.features = value;
+  if (key == "PartitionName") reservation.partition = value;
+  if (key == "NodeName") reservation.cores.push_back({.node = std::string(value)});
+  if (key == "CoreIDs" && !reservation.cores.empty()) reservation.cores.back().ids = value;
+  if (key == "Users") reservation.users = value;
+  if (key == "Groups") reservation.groups = value;
+  if (key == "Accounts") reservation.accounts = value;
+  if (key == "Licenses") reservation.licenses = printed_counts(value);
+  if (key == "State") reservation.is_active = value == "ACTIVE";
+  if (key != "Flags") return;
+  for (const std::string_view flag : split(value)) reservation.flags.emplace_back(flag);
+}
+
 LiveReservation parse_reservation(std::string_view record) {
   LiveReservation reservation;
   record = record.substr(0, record.find("\n   Comment="));
   for_each_printed_field(record, [&](std::string_view key, std::string_view value) {
-    if (key == "ReservationName") reservation.name = value;
-    if (key == "StartTime") reservation.start_time = printed_time(value).value_or(0);
-    if (key == "EndTime") reservation.end_time = printed_time(value).value_or(0);
-    if (key == "Nodes") reservation.nodes = value;
-    if (key == "CoreCnt") reservation.core_count = printed_count(value).value_or(0);
-    if (key == "Features") reservation.features = value;
-    if (key == "PartitionName") reservation.partition = value;
-    if (key == "NodeName") reservation.cores.push_back({.node = std::string(value)});
-    if (key == "CoreIDs" && !reservation.cores.empty()) reservation.cores.back().ids = value;
-    if (key == "Users") reservation.users = value;
-    if (key == "Groups") reservation.groups = value;
-    if (key == "Accounts") reservation.accounts = value;
-    if (key == "Licenses") reservation.licenses = printed_counts(value);
-    if (key == "State") reservation.is_active = value == "ACTIVE";
-    if (key != "Flags") return;
-    for (const std::string_view flag : split(value)) reservation.flags.emplace_back(flag);
+    take_reservation_field(reservation, key, value);
   });
   if (reservation.start_time == 0) throw unexpected_output("scontrol show reservation", record);
   return reservation;
@@ -158,7 +163,8 @@ LiveConfig parse_live_config(std::string_view output) {
 std::vector<LiveNode> parse_live_nodes(std::string_view output) {
   std::vector<LiveNode> nodes;
   std::string_view last;
-  for (std::string_view record : printed_records("scontrol show node", output, {"NodeName="})) {
+  for (const std::string_view record :
+       printed_records("scontrol show node", output, {"NodeName="})) {
     // A comment may hold a line that starts like a node.
     const bool is_node = record.find(" State=") != std::string_view::npos &&
                          (last.empty() || last.ends_with("\n\n"));
@@ -209,7 +215,7 @@ std::vector<LiveTopology> parse_live_topology_list(std::string_view output) {
 
 void parse_live_units(std::string_view output, LiveTopology& topology) {
   auto& sizes = topology.block_sizes;
-  for (std::string_view line : printed_records(
+  for (const std::string_view line : printed_records(
            "scontrol show topology", output,
            {"BlockName=", "AggregatedBlock=", "SwitchName=", "RingName=", "TorusName="})) {
     LiveFields values = printed_fields(line);

@@ -183,13 +183,13 @@ class BlockerSearch {
       sets = sets * (candidates_.size() - count) / (count + 1);
     }
     if (sets >= questions_left_ || size > candidates_.size()) questions_left_ = 0;
-    std::vector<bool> is_chosen(candidates_.size());
-    if (questions_left_ > 0) std::fill_n(is_chosen.rbegin(), size, true);
+    std::vector<char> is_chosen(candidates_.size());
+    if (questions_left_ > 0) std::fill_n(is_chosen.rbegin(), size, 1);
     for (bool has_next = true; has_next && questions_left_ > 0;
-         has_next = std::next_permutation(is_chosen.begin(), is_chosen.end())) {
+         has_next = std::ranges::next_permutation(is_chosen).found) {
       Places ended;
       for (std::size_t at = 0; at < candidates_.size(); ++at) {
-        if (is_chosen[candidates_.size() - 1 - at]) ended.push_back(candidates_[at]);
+        if (is_chosen[candidates_.size() - 1 - at] != 0) ended.push_back(candidates_[at]);
       }
       if (!starts_without(ended)) continue;
       best_ = std::move(ended);

@@ -154,11 +154,13 @@ void LiveReport::consider_reservations() {
     if (is_own && queued == nullptr)
       report.explanation.not_checked.push_back("who may use the reservation " + quote(each.name));
     if (is_own && verdict == Verdict::starts && reserves_cores(each, controller->cluster)) {
-      return doubt("its reservation has only some cores of its nodes");
+      doubt("its reservation has only some cores of its nodes");
+      return;
     }
     if (verdict == Verdict::waits && request.reservation.empty() && each.is_active &&
         each.has("MAGNETIC") && queued == nullptr) {
-      return doubt(fmt::format("the reservation {} may attract it", quote(each.name)));
+      doubt(fmt::format("the reservation {} may attract it", quote(each.name)));
+      return;
     }
   }
 }
@@ -186,14 +188,12 @@ void LiveReport::consider_queue() {
     return;
   }
   const std::size_t count = ahead.jobs.size();
+  const std::string_view are = count == 1 ? "is" : "are";
   settle(
       ahead.is_sure ? Verdict::waits : Verdict::unknown,
       fmt::format("{}, but {} {} ahead of it. Backfill starts it sooner if its time limit lets it "
                   "end before {} the nodes",
-                  report.reason, counted(count, "job"),
-                  !ahead.is_sure ? "may be"
-                  : count == 1   ? "is"
-                                 : "are",
+                  report.reason, counted(count, "job"), ahead.is_sure ? are : "may be",
                   count == 1 ? "that job needs" : "they need"));
 }
 
@@ -213,7 +213,8 @@ void LiveReport::consider_reason() {
   if (report.explanation.answer.obstacle.cause == jobs::Cause::invalid_options) {
     settle(Verdict::unknown, "scontrol does not show enough of its request");
   } else if (verdict == Verdict::refused || verdict == Verdict::never) {
-    return settle(Verdict::never, of_nodes);
+    settle(Verdict::never, of_nodes);
+    return;
   }
   if (job.priority == 0) {
     first(Verdict::waits, fmt::format("it is held ({}) until 'scontrol release {}'",

@@ -36,14 +36,14 @@ struct Room {
   std::vector<std::pair<std::string_view, NodeSet>> racks;
 };
 
-/// All that `slurmtopo why` says about one job on a controller. It points into `controller`.
+/// All that `slurmtopo why` says about one job on a controller. It points into `at`.
 class LiveReport {
  public:
   /// For a job that is not yet submitted.
-  LiveReport(jobs::JobRequest job, const LiveCluster& controller)
-      : LiveReport(std::move(job), nullptr, controller) {}
+  LiveReport(jobs::JobRequest job, const LiveCluster& at)
+      : LiveReport(std::move(job), nullptr, at) {}
   /// For one that waits in the queue.
-  LiveReport(const LiveJob& job, const LiveCluster& controller);
+  LiveReport(const LiveJob& job, const LiveCluster& at);
   LiveReport(const LiveReport&) = delete;
   LiveReport& operator=(const LiveReport&) = delete;
   LiveReport(LiveReport&&) = delete;

@@ -18,7 +18,7 @@ constexpr std::size_t most_listed = 10;
 /// As Slurm prints it.
 std::string local_time(std::time_t time) {
   std::tm parts{};
-  localtime_r(&time, &parts);
+  if (localtime_r(&time, &parts) == nullptr) return std::to_string(time);
   return fmt::format("{:%FT%T}", parts);
 }
 
