@@ -212,7 +212,14 @@ Verdict judge_interrupted(Session& session, const ChangeRecord& record, Source s
 }  // namespace
 
 Exit undo_change(Session& session, const ChangeRecord& record, const LiveState* earlier) {
-  const auto ask = [&] { return session.try_live_state(sys::Controller::Jobs::included); };
+  using namespace std::chrono_literals;
+  bool was_slow = false;
+  const auto ask = [&] {
+    const auto start = session.host.now();
+    auto live = session.try_live_state(sys::Controller::Jobs::included);
+    was_slow = session.host.now() - start >= 1s;
+    return live;
+  };
   auto now = earlier != nullptr ? ask() : std::nullopt;
   if (earlier != nullptr) {
     if (const auto exit = keep_if_needed(session, record, now, *earlier)) return *exit;
@@ -224,8 +231,9 @@ Exit undo_change(Session& session, const ChangeRecord& record, const LiveState* 
     // Jobs go on starting while the old files are distributed.
     if (now) now = ask();
     if (const auto kept = keep_if_needed(session, record, now, *earlier)) return *kept;
-    if (!now) return controller_is_down(session);
-    exit = reload_old_files(session, *earlier, *now);
+    // A dead controller will start with the old files. Which a frozen one runs is still open.
+    if (!now && was_slow) return controller_is_down(session);
+    exit = now ? reload_old_files(session, *earlier, *now) : controller_is_down(session);
   } else {
     session.console.warn("the old files are back, and the controller was not touched");
   }

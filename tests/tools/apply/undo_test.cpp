@@ -65,14 +65,14 @@ TEST_CASE("new nodes stay while the controller cannot say whether jobs run on th
   CHECK_FALSE(keeps_journal(site));
 }
 
-TEST_CASE("what no job can depend on is undone without the controller, and the journal stays") {
+TEST_CASE("what no job can depend on is undone without the controller") {
   FakeSite site;
   const Health health = GENERATE(Health::down, Health::frozen);
   const ConfigFiles staged = rack_config(10, "MaxJobCount=5000\n");
   once_loaded(site, [&] { site.slurmctld.health = health; });
   CHECK(site.apply_directory(staged) == 4);
   CHECK(site.deployed() == rack_config());
-  CHECK(keeps_journal(site));
+  CHECK(keeps_journal(site) == (health == Health::frozen));
   site.slurmctld.health = Health::up;
   site.slurmctld.load();
   // Only a controller that died has shown that the change fails.
