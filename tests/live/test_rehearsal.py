@@ -152,8 +152,9 @@ def test_a_lua_script_that_fails_is_refused_and_reaches_nothing(install):
             pytest.skip("this Slurm has no Lua")
         slurm.submit("")
         slurm.check("munged --force --socket=/mnt/socket --pid-file=/mnt/pid 2> /dev/null")
-        changes = config("JobSubmitPlugins=lua\n") | {"job_submit.lua": LUA}
-        result = slurm.stage(changes, ALLOW_HARM)
+        # The harness listens on 6818, and the sandbox on SlurmdPort.
+        changes = config("JobSubmitPlugins=lua\nSlurmdPort=7000\n") | {"job_submit.lua": LUA}
+        result = slurm.stage(changes, f"{ALLOW_HARM} --no-reconfigure")
         assert result.code == 1 and "slurmctld did not start" in result.err, result.err
         assert "open: ()" in said(result) and slurm.files == config()
 
@@ -203,10 +204,11 @@ def test_with_a_slurm_user_other_than_root(install, user):
 def test_with_auth_slurm_configless_dynamic_nodes_and_a_backup(install):
     files = config(
         "AuthType=auth/slurm\nCredType=cred/slurm\nSlurmctldParameters=enable_configless\n"
-        "MaxNodeCount=50\nSlurmctldHost=spare(192.0.2.7)\n"
+        "MaxNodeCount=50\nSlurmctldHost=spare(192.0.2.7)\nSlurmctldHost=third\n"
     )
     files["slurm.conf"] = files["slurm.conf"].replace("=localhost", "=head(10.1.2.3)")
     with Deployment(install, files, hostname="head", addresses=("10.1.2.3",)) as slurm:
+        slurm.check("echo '192.0.2.8 third' >> /etc/hosts")
         slurm.check("umask 077; seq 1000 > /etc/slurm/slurm.key")
         slurm.start(idle=True)
         slurm.check("scontrol create nodename=d1 cpus=2 state=cloud")

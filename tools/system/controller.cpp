@@ -120,7 +120,7 @@ class Scontrol final : public Controller {
     const std::string time_format = listing.time_format();
     std::vector<LiveJob> jobs = listing.parse_queue(
         ask({"squeue", "-a", "-h", "-O", listing.squeue_format()}, seconds_since_epoch));
-    if (jobs.empty()) return jobs;
+    if (jobs.empty() || !options_.reads_job_details) return jobs;
     std::vector<std::string> command{"scontrol", "-a", "-d", "show", "job"};
     const std::string all = ask(command, time_format);
     command.emplace_back();

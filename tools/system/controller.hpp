@@ -73,6 +73,8 @@ struct ControllerOptions {
   /// Gets "waiting for ..." once a command has taken a second.
   std::function<void(std::string_view)> on_wait;
   std::function<ProcessResult(const Process&)> run = sys::run;
+  /// Without them, a job has only what squeue prints, which is many times quicker.
+  bool reads_job_details = true;
 };
 
 /// Reaches the controller that `deployed` names, through scontrol and squeue on PATH. It works

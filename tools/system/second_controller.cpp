@@ -103,6 +103,7 @@ SandboxView view_for(const Trial& trial) {
 }
 
 SandboxSpec sandbox_for(const Trial& trial) {
+  if (!trial.config.slurm_conf) throw Error("there is no slurm.conf");
   const auto program = find_program("slurmctld");
   if (!program) throw Error("slurmctld is not on PATH");
   // With -v, the log says why a job ends, whatever SlurmctldDebug is.
@@ -114,14 +115,25 @@ SandboxSpec sandbox_for(const Trial& trial) {
     if (const char* value = std::getenv(name))
       spec.environment.push_back(fmt::format("{}={}", name, value));
   }
-  // "head(10.0.0.1)". A backup must lead nowhere, or the controller would tell itself to stop.
+  // "head(10.0.0.1)"
   const std::string_view hosts = live_value(trial.real.values, "SlurmctldHost");
   const auto primary = split(hosts.substr(0, hosts.find('\n')), "(,)");
   if (primary.empty()) throw Error("the controller does not tell its host");
   spec.host_name = primary.front();
-  spec.own_addresses = {primary.begin(), primary.end()};
+  spec.network.own = {primary.begin(), primary.end()};
   if (const auto address = trial.config.setting_value("SlurmctldAddr"); !address.empty())
-    spec.own_addresses.emplace(address);
+    spec.network.own.emplace(address);
+  // A backup must lead nowhere, or the controller would tell itself to stop.
+  for (const Record& line : trial.config.slurm_conf->records) {
+    if (!line.head().key.is_any_of({"SlurmctldHost", "BackupController", "BackupAddr"})) continue;
+    for (const std::string_view name : split(line.head().value, "(,)")) {
+      if (!spec.network.own.contains(std::string(name))) spec.network.unreachable.emplace(name);
+    }
+  }
+  // Once a slurmd is found dead, slurmctld starts a thread for each node that it should have
+  // reached through that one: common/forward.c, _fwd_tree_thread. Silence puts that off.
+  spec.network.silent_port =
+      static_cast<std::uint16_t>(Values(trial.config)["SlurmdPort"].number().value_or(0));
   return spec;
 }
 
@@ -137,9 +149,9 @@ ProcessResult ask_inside(Sandbox& sandbox, Process command) {
 }
 
 TrialResult await_answer(Sandbox& sandbox, const Trial& trial) {
-  const auto client = connect(
-      trial.config,
-      {.time_limit = trial.time_limit, .run = std::bind_front(ask_inside, std::ref(sandbox))});
+  const auto client = connect(trial.config, {.time_limit = trial.time_limit,
+                                             .run = std::bind_front(ask_inside, std::ref(sandbox)),
+                                             .reads_job_details = false});
   const auto deadline = std::chrono::steady_clock::now() + trial.time_limit;
   for (auto pause = 20ms; !sandbox.exit_status(pause); pause = std::min(pause * 3 / 2, 200ms)) {
     try {

@@ -42,8 +42,9 @@ std::string fate_of(const LiveJob& real, const LiveJob* second, const JobEvents&
 
 /// Of several partitions, Slurm drops those that are gone.
 bool is_as_saved(const LiveJob& real, const LiveJob& second) {
-  return second.is_pending() == real.is_pending() && second.nodes == real.nodes &&
-         second.required_nodes == real.required_nodes && second.reservation == real.reservation &&
+  return second.id == real.id && second.is_pending() == real.is_pending() &&
+         second.nodes == real.nodes && second.required_nodes == real.required_nodes &&
+         second.reservation == real.reservation &&
 
          (second.partitions == real.partitions || split(real.partitions).size() > 1);
 }

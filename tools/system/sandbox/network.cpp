@@ -46,7 +46,7 @@ void take_address(const std::string& text, int alias) {
   }
 }
 
-/// RFC 1035, section 4.1. The addresses are 192.0.2.1 and 2001:db8::1, which nobody has.
+/// RFC 1035, section 4.1. The address is 127.0.0.2, or else ::1.
 std::string answer_to(std::string_view query) {
   constexpr std::size_t header_size = 12;
   const std::size_t name_end = query.find('\0', header_size);
@@ -54,18 +54,29 @@ std::string answer_to(std::string_view query) {
   const std::string_view question = query.substr(header_size, name_end + 5 - header_size);
   const std::string_view type = query.substr(name_end + 1, 2);
   std::string_view record;
-  if (type == "\0\1"sv) record = "\xc0\x0c\0\1\0\1\0\0\0\x3c\0\4\xc0\0\2\1"sv;
+  if (type == "\0\1"sv) record = "\xc0\x0c\0\1\0\1\0\0\0\x3c\0\4\x7f\0\0\2"sv;
   if (type == "\0\x1c"sv)
-    record = "\xc0\x0c\0\x1c\0\1\0\0\0\x3c\0\x10\x20\1\x0d\xb8\0\0\0\0\0\0\0\0\0\0\0\1"sv;
+    record = "\xc0\x0c\0\x1c\0\1\0\0\0\x3c\0\x10\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\1"sv;
   return fmt::format("{}{}{}{}{}{}", query.substr(0, 2), "\x81\x80\0\1\0"sv,
                      record.empty() ? '\0' : '\1', "\0\0\0\0"sv, question, record);
 }
 
+Descriptor bound_socket(int type, std::uint16_t port) {
+  Descriptor server(::socket(AF_INET, type, 0));
+  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(port)};
+  if (::bind(server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+    throw Error(fmt::format("port {} cannot be opened: {}", port, last_error()));
+  return server;
+}
+
 }  // namespace
 
-FileContents resolver_files(const std::set<std::string>& own) {
+FileContents resolver_files(const SandboxNetwork& network) {
   std::string hosts = "127.0.0.1 localhost\n::1 localhost\n";
-  for (const std::string& name : own) hosts += fmt::format("127.0.0.1 {0}\n::1 {0}\n", name);
+  for (const std::string& name : network.own)
+    hosts += fmt::format("127.0.0.1 {0}\n::1 {0}\n", name);
+  for (const std::string& name : network.unreachable)
+    hosts += fmt::format("192.0.2.1 {0}\n2001:db8::1 {0}\n", name);
   std::string sources = "hosts: files dns\n";
   const FileContent of_host = disk().read("/etc/nsswitch.conf");
   for (const std::string_view line : split(of_host.bytes, "\n")) {
@@ -76,20 +87,15 @@ FileContents resolver_files(const std::set<std::string>& own) {
           {"/etc/resolv.conf", "nameserver 127.0.0.1\n"}};
 }
 
-Descriptor set_up_loopback(const std::set<std::string>& own) {
+void serve_network(const SandboxNetwork& network, const Descriptor& lifeline) {
   // getaddrinfo(AI_ADDRCONFIG) resolves nothing while 127.0.0.1 and ::1 are the only addresses.
   std::set<std::string> addresses{"127.0.0.2", "fd00::2"};
-  addresses.insert(own.begin(), own.end());
+  addresses.insert(network.own.begin(), network.own.end());
   for (int alias = 0; const std::string& address : addresses) take_address(address, ++alias);
-  Descriptor server(::socket(AF_INET, SOCK_DGRAM, 0));
-  const sockaddr_in port{
-      .sin_family = AF_INET, .sin_port = htons(53), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  if (::bind(server.get(), reinterpret_cast<const sockaddr*>(&port), sizeof port) != 0)
-    throw Error("it cannot be given a name server: " + last_error());
-  return server;
-}
-
-void serve_names(const Descriptor& server, const Descriptor& lifeline) {
+  const Descriptor server = bound_socket(SOCK_DGRAM, 53);
+  const Descriptor silent = bound_socket(SOCK_STREAM, network.silent_port);
+  ::listen(silent.get(), SOMAXCONN);
+  write_all(lifeline.get(), "ready\n");
   std::array<pollfd, 2> awaited{{{server.get(), POLLIN}, {lifeline.get(), POLLIN}}};
   while (TEMP_FAILURE_RETRY(::poll(awaited.data(), awaited.size(), -1)) > 0 &&
          awaited[1].revents == 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -7,17 +8,23 @@
 #include "tools/system/sandbox/layout.hpp"
 
 /// A sandbox's network is its loopback device. Every name resolves there, since slurmctld sets a
-/// node whose name does not to FUTURE: its own names to itself, and all others to an address that
-/// has no route.
+/// node whose name does not to FUTURE: to the sandbox itself, or to an address that has no route.
 namespace slurmtopo::sys {
 
-/// What makes the C library resolve names so. `own` holds host names and addresses.
-FileContents resolver_files(const std::set<std::string>& own);
+struct SandboxNetwork {
+  /// Host names and addresses.
+  std::set<std::string> own;
+  /// The names that lead nowhere.
+  std::set<std::string> unreachable;
+  /// Takes connections, and never answers.
+  std::uint16_t silent_port = 0;
+};
 
-/// In the sandbox's network: takes the addresses among `own`, and gives the name server's socket.
-Descriptor set_up_loopback(const std::set<std::string>& own);
+/// What makes the C library resolve names so.
+FileContents resolver_files(const SandboxNetwork& network);
 
-/// Answers until `lifeline` is closed.
-void serve_names(const Descriptor& server, const Descriptor& lifeline);
+/// In the sandbox's network: sets it up, writes "ready" to `lifeline`, and answers for names until
+/// that is closed.
+void serve_network(const SandboxNetwork& network, const Descriptor& lifeline);
 
 }  // namespace slurmtopo::sys

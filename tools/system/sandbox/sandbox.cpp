@@ -158,7 +158,7 @@ std::optional<std::string> Sandbox::Child::read_line(std::chrono::milliseconds w
 
 Sandbox::Sandbox(SandboxSpec spec) : output_(::memfd_create("slurmtopo", MFD_CLOEXEC)) {
   if (!find_program("bwrap")) throw Error("bubblewrap is not installed");
-  spec.view.files.merge(resolver_files(spec.own_addresses));
+  spec.view.files.merge(resolver_files(spec.network));
   const SandboxLayout layout(spec.view);
   const std::uint64_t memory = free_memory() / 2;
   // Room for the copy, and for the versions of it that the command saves.
@@ -227,9 +227,7 @@ void Sandbox::start_helper(const SandboxSpec& spec, const SandboxLayout& layout,
                   ::chmod(path.c_str(), is_public ? 0755 : 0700) == 0,
               "handing over " + path.native());
     }
-    const Descriptor server = set_up_loopback(spec.own_addresses);
-    write_all(socket.get(), "ready\n");
-    serve_names(server, socket);
+    serve_network(spec.network, socket);
   });
   const std::string line = helper_.read_line(spec.time_limit).value_or("it takes too long");
   if (line != "ready") throw Error("the sandbox cannot be set up: " + printable(line));

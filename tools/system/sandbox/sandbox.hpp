@@ -2,13 +2,13 @@
 
 #include <chrono>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "tools/system/descriptor.hpp"
 #include "tools/system/process.hpp"
 #include "tools/system/sandbox/layout.hpp"
+#include "tools/system/sandbox/network.hpp"
 
 namespace slurmtopo::sys {
 
@@ -17,8 +17,7 @@ struct SandboxSpec {
   /// `NAME=VALUE`. Nothing is inherited.
   std::vector<std::string> environment;
   std::string host_name;
-  /// The names and addresses that lead to the sandbox itself. No other leads anywhere.
-  std::set<std::string> own_addresses;
+  SandboxNetwork network;
   SandboxView view;
   /// For setting it up.
   std::chrono::seconds time_limit{};
