@@ -50,7 +50,7 @@ TEST_CASE("diff names the smallest job for each thing that shrinks, and gains it
       {{.partition = "Default=YES State=DOWN"}, "[--partition=p]"},
       {{.partition = ""}, "[]"},
       {{.settings = "Licenses=sim:2"}, "--licenses=sim:3]"},
-      {{.settings = "Licenses=sim:4\nDefMemPerCPU=10000"}, "--ntasks-per-node=7]"},
+      {{.settings = "Licenses=sim:4\nDefMemPerCPU=10000"}, "[--partition=p --ntasks=25]"},
       {{.racks = "BlockName=a Nodes=c[1-3],g1\nBlockName=b Nodes=c4,g[2-4]\n"},
        "--nodes=4 --constraint=ib]"}};
   for (const auto& [site, options] : cases) {
