@@ -150,7 +150,7 @@ Upgrade plan_upgrade(const Files& files, const ReadAs& read, const Release& from
         return finding.level == lint::Level::fatal;
       }});
   if (!has_fatal(present_findings) && !has_fatal(fixed.findings))
-    upgrade.jobs = find_job_changes(*present, *fixed.cluster, {});
+    upgrade.jobs = find_job_changes(*present, *fixed.cluster, {.release = to});
   return upgrade;
 }
 

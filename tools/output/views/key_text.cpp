@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <set>
 
 #include "lint/engine/rule.hpp"
 #include "model/cluster/values.hpp"
+#include "model/schema/change_effects.hpp"
 #include "model/schema/key_table.hpp"
 #include "model/schema/retired_options.hpp"
 #include "tools/output/wrap.hpp"
@@ -59,7 +61,13 @@ std::string change_text(const ChangeEffect& effect) {
   using enum ChangeEffect::Takes;
   std::string text = "a reconfigure";
   if (effect.takes == restart) text = "a restart of slurmctld and every slurmd";
-  if (effect.takes == idle_nodes) text = "a reconfigure, with no jobs on the nodes concerned";
+  if (effect.takes == idle_nodes) {
+    constexpr std::array<std::string_view, 5> exceptions{
+        "", " unless it is raised", " unless it is lowered", " unless items are only added",
+        " unless the items are known to be harmless"};
+    text = fmt::format("a reconfigure; apply wants the nodes concerned idle{}",
+                       exceptions.at(static_cast<std::size_t>(effect.unless)));
+  }
   return effect.loss.empty() ? text : fmt::format("{}; {}", text, effect.loss);
 }
 
