@@ -110,8 +110,8 @@ void correct_sharing(const Sharing& sharing, Value& value) {
   if (value.key == "ExclusiveUser") set_number(value, sharing.is_by_user ? 1 : 0);
   if (value.key == "ExclusiveTopo") set_number(value, sharing.is_by_topology ? 1 : 0);
   if (value.key != "Exclusive") return;
-  value.text = sharing.mode == Sharing::Mode::whole_nodes ? "NODE" : "NO";
-  if (sharing.is_by_user) value.text = "USER";
+  value.text = sharing.is_by_user ? "USER" : "NO";
+  if (sharing.mode == Sharing::Mode::whole_nodes) value.text = "NODE";
   if (sharing.is_by_topology) value.text = "TOPO";
 }
 

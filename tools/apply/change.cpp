@@ -18,13 +18,13 @@ bool PlannedChange::has_running_jobs() const {
 
 std::vector<LiveDifference> PlannedChange::loaded_differences(LiveDifference::Cause cause) const {
   const bool keeps_partitions = keeps_live_partitions(after);
-  std::vector<LiveDifference> loaded;
+  std::vector<LiveDifference> found;
   for (const LiveDifference& each : differences) {
     const bool is_kept =
         keeps_partitions && each.subject == LiveDifference::Subject::partition && !each.adds();
-    if (each.cause == cause && !is_kept) loaded.push_back(each);
+    if (each.cause == cause && !is_kept) found.push_back(each);
   }
-  return loaded;
+  return found;
 }
 
 std::string_view primary_host(const LiveConfig& config) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/cluster/named_paths.hpp"
 #include "model/cluster/values.hpp"
 #include "model/schema/change_effects.hpp"
 #include "parsers/conf/config_files.hpp"
@@ -148,16 +149,9 @@ std::vector<LiveDifference> all_differences(const Request& request) {
 
 std::vector<ConfigScript> scripts_of(const Cluster& cluster) {
   std::vector<ConfigScript> scripts;
-  if (!cluster.slurm_conf) return scripts;
-  for (const Record* record : cluster.derived<OtherRecords>().all) {
-    const std::filesystem::path program = record->head().value;
-    if (!names_a_program(record->head().key) || program.empty()) continue;
-    if (!program.has_parent_path()) {
-      scripts.push_back({.name = program, .is_shipped = true});
-    } else if (auto name = name_below(cluster.installed_at, program);
-               name && program.is_absolute()) {
-      scripts.push_back({.name = std::move(*name)});
-    }
+  for (const NamedPath& named : named_paths(cluster)) {
+    if (named.key->is_run() && named.name)
+      scripts.push_back({.name = *named.name, .is_shipped = *named.name == named.path});
   }
   return scripts;
 }

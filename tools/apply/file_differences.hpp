@@ -14,7 +14,7 @@ std::vector<LiveDifference> all_differences(const Request& request);
 /// A program in the config directory that slurm.conf names.
 struct ConfigScript {
   std::filesystem::path name;
-  /// It is named without a directory, and so goes to configless nodes with a reconfigure.
+  /// It is named by a relative path, and so goes to configless nodes with a reconfigure.
   bool is_shipped = false;
 };
 std::vector<ConfigScript> scripts_of(const Cluster& cluster);

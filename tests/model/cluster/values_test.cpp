@@ -16,6 +16,12 @@ std::unique_ptr<Cluster> with_lines(const std::string& lines, std::string_view v
   return testing::cluster_of({{"slurm.conf", lines}}, version);
 }
 
+TEST_CASE("values: a partition of whole nodes for one user is Exclusive=NODE, as scontrol says") {
+  const auto cluster = with_lines(
+      "NodeName=n1\nPartitionName=p Nodes=n1 OverSubscribe=EXCLUSIVE ExclusiveUser=YES\n");
+  CHECK(Values(*cluster, cluster->partitions.at(0))["Exclusive"].text == "NODE");
+}
+
 TEST_CASE("values: each names the field that set it, or is the release's default") {
   const auto cluster = with_lines(
       "NodeName=DEFAULT Weight=7\nNodeName=n1 Procs=8\n"
