@@ -116,7 +116,7 @@ class Splicer {
   /// A file has one name, even if ".." leaves a symlinked directory and the path then returns.
   [[nodiscard]] fs::path normal_path(const fs::path& path) const {
     const Files& files = *roots_->files;
-    const fs::path normal = files.normal_path(path);
+    fs::path normal = files.normal_path(path);
     if (normal == path.lexically_normal()) return normal;
     const auto name = name_below(files.real_path(cluster_->directory), normal);
     return name ? (cluster_->directory / *name).lexically_normal() : normal;

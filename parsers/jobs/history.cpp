@@ -146,7 +146,10 @@ class HistoryReader {
                   std::string(history_help));
     }
     note_missing_columns();
-    if (header.separator == '|' && !header.line.starts_with('"')) return read_barred_rows(lines);
+    if (header.separator == '|' && !header.line.starts_with('"')) {
+      read_barred_rows(lines);
+      return;
+    }
     inventory::for_each_csv_row(text, header.separator, [&](const inventory::CsvRow& row) {
       Cells cells(row.cells.begin(), row.cells.end());
       cells.resize(std::max(cells.size(), header.columns.size()));

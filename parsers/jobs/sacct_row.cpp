@@ -90,7 +90,10 @@ class RowReader {
     job_.nodes = number_in((*row_)[Column::nodes], "number of nodes");
     job_.cpus = number_in((*row_)[Column::cpus], "number of CPUs");
     const auto items = split(either(Column::tres, Column::given_tres));
-    if (items.size() > limits::job_items) return refuse("list of TRES");
+    if (items.size() > limits::job_items) {
+      refuse("list of TRES");
+      return;
+    }
     for (const std::string_view item : items) read_tres(trim(item));
     if (job_.nodes == 0) job_.nodes = number_in((*row_)[Column::given_nodes], "number of nodes");
     if (job_.cpus == 0) job_.cpus = number_in((*row_)[Column::given_cpus], "number of CPUs");
@@ -114,7 +117,10 @@ class RowReader {
   void read_tres(std::string_view item) {
     constexpr std::string_view what = "list of TRES";
     const std::size_t equals = item.find('=');
-    if (equals == std::string_view::npos) return refuse(what);
+    if (equals == std::string_view::npos) {
+      refuse(what);
+      return;
+    }
     const std::string_view name = item.substr(0, equals);
     const std::string_view value = item.substr(equals + 1);
     const std::string_view own = name.substr(name.find('/') + 1);

@@ -41,7 +41,7 @@ def causes(groups):
         "SubmitLine|JobID|\nsrun --pty -n2 bash|1|\nsbatch -t 20:00:00 --wrap=a\nb | c|2|\n"
         "/usr/bin/salloc --gres=gpu:4|3|\n",
         '"JobID"|"SubmitLine"\n"1"|"srun a"\n"2"|"srun -t 20:00:00 a"\n"3"|"srun --gres=gpu:4 a"',
-        "-n2\n---\nsbatch -C 'a|b' -t 20:00:00 a.sh\n--gres=gpu:4 # big",
+        "-n2\nsbatch -C 'a|b' -t 20:00:00 a.sh\n--gres=gpu:4 # big\n---",
     ],
 )
 def test_each_form_of_history_gives_the_same_jobs(tmp_path, history):

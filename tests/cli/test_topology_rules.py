@@ -100,6 +100,7 @@ def test_files_of_other_generators_draw_only_their_real_faults(tmp_path, version
         for finding in lint(tmp_path, {CONF: capture.read_text()}, version)
     }
     assert rules == {
+        "azure-cyclecloud-slurm-block": "small-base-size",
         "azure-cyclecloud-slurm-block-all-commented": "empty-topology",
         "azure-cyclecloud-slurm-tree-guids": "switch-cycle",
     }

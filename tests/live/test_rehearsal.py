@@ -210,6 +210,7 @@ def test_with_auth_slurm_configless_dynamic_nodes_and_a_backup(install):
     with Deployment(install, files, hostname="head", addresses=("10.1.2.3",)) as slurm:
         slurm.check("echo '192.0.2.8 third' >> /etc/hosts")
         slurm.check("umask 077; seq 1000 > /etc/slurm/slurm.key")
+        slurm.configure(shared_directory=True)
         slurm.start(idle=True)
         slurm.check("scontrol create nodename=d1 cpus=2 state=cloud")
         assert slurm.allocate("-w n01")

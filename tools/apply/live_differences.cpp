@@ -143,10 +143,10 @@ class Comparison {
   void compare_state(const LiveNode& node, NodeId written) {
     if (!is_available(node.condition())) return;
     const NodeState state = state_in_files(files(), written);
-    const std::string_view word = state == NodeState::down      ? "DOWN"
-                                  : state == NodeState::drained ? "DRAIN"
-                                  : state == NodeState::failing ? "FAIL"
-                                                                : "";
+    std::string_view word;
+    if (state == NodeState::down) word = "DOWN";
+    if (state == NodeState::drained) word = "DRAIN";
+    if (state == NodeState::failing) word = "FAIL";
     if (!word.empty()) add(Subject::node, node.name, "State", "in service", word, either_edit());
   }
 

@@ -45,7 +45,7 @@ std::optional<std::uint32_t> controller_hash(const LiveConfig& config) {
   if (at == std::string::npos) return std::nullopt;
   const std::string_view digits = std::string_view(config.hash).substr(at + 3);
   std::uint32_t hash = 0;
-  std::from_chars(digits.data(), std::to_address(digits.end()), hash, 16);
+  std::from_chars(digits.begin(), digits.end(), hash, 16);
   return hash;
 }
 

@@ -54,7 +54,7 @@ void show_objections(Session& session, const Plan& plan, const Cluster& after) {
 std::string summary_of(const Plan& plan) {
   constexpr std::size_t most_lines = 12;
   if (plan.diff.empty()) return {};
-  const std::string text = plan::diff_text(plan.diff, {});
+  std::string text = plan::diff_text(plan.diff, {});
   const auto lines = split(text, "\n");
   if (lines.size() <= most_lines + 1) return text;
   return fmt::format("{}\nand {} more lines\n", fmt::join(std::span(lines).first(most_lines), "\n"),

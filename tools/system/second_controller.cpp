@@ -92,7 +92,10 @@ SandboxView view_for(const Trial& trial) {
   if (values["AccountingStorageType"].has("accounting_storage/slurmdbd"))
     add_state_for_accounting(view);
   std::vector<Key> written{"SlurmctldPidFile", "SlurmSchedLogFile"};
-  if (values["JobCompType"].has("jobcomp/filetxt")) written.emplace_back(Key("JobCompLoc"));
+  if (values["JobCompType"].has("jobcomp/filetxt")) {
+    constexpr Key job_log = "JobCompLoc";
+    written.push_back(job_log);
+  }
   for (const Key key : written) {
     // Where the directory is missing, the real controller would fail too.
     const fs::path path = values[key].text;

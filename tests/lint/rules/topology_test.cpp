@@ -100,7 +100,7 @@ std::string findings_of(std::string_view version, const Sample& sample) {
 
 void check_sound(std::string_view name, std::string_view version, const Sample& sample) {
   INFO(name);
-  CHECK(findings_of(version, sample) == "");
+  CHECK_THAT(findings_of(version, sample), Catch::Matchers::Equals(""));
 }
 
 void check_mistake(std::string_view version, const Sample& sample, const std::string& finding) {

@@ -70,7 +70,7 @@ TEST_CASE("the jobs guard asks the model about a waiting job") {
   CAPTURE(change.options, change.to);
   const std::string said = refusal_for(change);
   if (change.reason.empty()) {
-    CHECK(said == "");
+    CHECK_THAT(said, Catch::Matchers::Equals(""));
   } else {
     CHECK_THAT(said, ContainsSubstring("pending job 7"));
     CHECK_THAT(
@@ -80,7 +80,7 @@ TEST_CASE("the jobs guard asks the model about a waiting job") {
 }
 
 TEST_CASE("a waiting job needs only one of its partitions") {
-  CHECK(refusal_for({{"--time=8:00:00"}, "=600", "=60"}, "p,q") == "");
+  CHECK(refusal_for({{"--time=8:00:00"}, "=600", "=60"}, "p,q").empty());
 }
 
 }  // namespace

@@ -112,6 +112,7 @@ std::optional<Objection> check_distribution(const PlannedChange& change) {
   const auto& missed = backups.empty() ? for_nodes : changed;
   if (missed.empty()) return std::nullopt;
   std::vector<std::string> names;
+  names.reserve(missed.size());
   for (const fs::path& path : missed)
     names.push_back(printable(name_below(change.after.directory, path).value_or(path).native()));
   Objection objection{

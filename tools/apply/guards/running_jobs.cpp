@@ -60,7 +60,7 @@ bool may_hold_gres(const LiveJob& job) {
 
 /// The partition's, else the cluster's.
 Value in_partition(const Cluster& cluster, const Partition& partition, Key key) {
-  Value own = Values(cluster, partition)[key];
+  const Value own = Values(cluster, partition)[key];
   return own.text.empty() ? Values(cluster)[key] : own;
 }
 

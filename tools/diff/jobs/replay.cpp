@@ -58,13 +58,22 @@ class Replayer {
 
   void judge(const PastJob& job) {
     ++replay_.jobs;
-    if (job.readings.empty()) return not_judged_.add(job.fault, job, [](ReplayGroup&) {});
+    if (job.readings.empty()) {
+      not_judged_.add(job.fault, job, [](ReplayGroup&) {});
+      return;
+    }
     for (const JobRequest& request : job.readings) {
       const jobs::Answer now = now_.ask(request);
-      if (now.verdict == Verdict::unknown) return add(not_judged_, now.doubt, job, request, now);
+      if (now.verdict == Verdict::unknown) {
+        add(not_judged_, now.doubt, job, request, now);
+        return;
+      }
       if (now.verdict != Verdict::starts) {
         const jobs::Answer old = old_.ask(request);
-        if (old.verdict == Verdict::unknown) return add(not_judged_, old.doubt, job, request, now);
+        if (old.verdict == Verdict::unknown) {
+          add(not_judged_, old.doubt, job, request, now);
+          return;
+        }
         if (old.verdict != Verdict::starts) continue;
       }
       if (turns_on_default(job, request, now)) {

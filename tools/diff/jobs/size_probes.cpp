@@ -118,18 +118,18 @@ class SizeProbe {
   void probe_totals() {
     const Cluster& cluster = prober_->old();
     JobRequest job = base_;
-    const Count least = job.nodes ? job.nodes->least : 1;
+    const Count first = job.nodes ? job.nodes->least : 1;
     job.nodes.reset();
     keep(prober_->first_lost(
         job, [](JobRequest& each, Count tasks) { each.tasks = tasks; }, partition_->old->cpus,
-        least));
+        first));
     Count gpus = 0;
     const auto& gres = cluster.derived<NodeGres>();
     for (const NodeId node : partition_->old_nodes) {
       gpus += static_cast<std::uint16_t>(count_of(gres.of(cluster.kind_of(node)), "gpu"));
     }
     keep(prober_->first_lost(
-        job, [](JobRequest& each, Count count) { each.gpus = {{"gpu", "", count}}; }, gpus, least));
+        job, [](JobRequest& each, Count count) { each.gpus = {{"gpu", "", count}}; }, gpus, first));
   }
 
   /// Jobs for the nodes with one feature or GRES, where they are lost sooner than others.
