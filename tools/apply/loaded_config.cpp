@@ -1,6 +1,7 @@
 #include "tools/apply/loaded_config.hpp"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <charconv>

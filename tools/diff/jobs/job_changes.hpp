@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/cluster/cluster.hpp"
 #include "model/jobs/answer.hpp"
 
 namespace slurmtopo::plan {

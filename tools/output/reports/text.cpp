@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "lint/engine/rule.hpp"
 #include "tools/output/reports/excerpt.hpp"
 #include "tools/output/wrap.hpp"
 
