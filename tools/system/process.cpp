@@ -92,6 +92,7 @@ class Watchdog {
  public:
   Watchdog() {
     // Each process is stopped first, so that it starts no other. Some leave the process group.
+    // The pause lets our exit finish: it would send a stopped child SIGHUP, and so hide the rest.
     constexpr const char* script = R"(
       end() {
         kill -STOP "$1"
@@ -101,7 +102,7 @@ class Watchdog {
         done
         kill -KILL "-$1" "$1"
       }
-      read -r process && { read -r _ || end "$process"; })";
+      read -r process && { read -r _ || { sleep 0.1; end "$process"; }; })";
     std::array ends{-1, -1};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
       throw std::system_error(errno, std::generic_category());
