@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ftree-vectorize -DNDEBUG" CACHE STRING "Flags of a Release build")
-project(slurmtopo VERSION 0.1.0 LANGUAGES CXX
+project(slurmtopo VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Check, explain and safely roll out Slurm configs")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -88,7 +88,7 @@ include(cmake/rule_list.cmake)
 add_executable(slurmtopo tools/main.cpp)
 target_link_libraries(slurmtopo PRIVATE cli)
 
-file(GLOB manual_sources CONFIGURE_DEPENDS tools/manual/*.cpp)
+file(GLOB_RECURSE manual_sources CONFIGURE_DEPENDS tools/manual/*.cpp)
 add_executable(write_manual EXCLUDE_FROM_ALL ${manual_sources})
 target_link_libraries(write_manual PRIVATE cli)
 add_custom_target(manual COMMAND write_manual WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -37,6 +37,17 @@ void add_examples(Page& page, const std::vector<commands::Usage>& examples) {
   }
 }
 
+void add_reference(Page& page, std::string_view command) {
+  if (command == "lint") lint_reference(page);
+  if (command == "why") why_reference(page);
+  if (command == "diff") diff_reference(page);
+  if (command == "apply") apply_reference(page);
+  if (command == "gen") gen_reference(page);
+  if (command == "node") node_reference(page);
+  if (command == "expand") expand_reference(page);
+  if (command == "show") show_reference(page);
+}
+
 void add_rule_example(Page& page, std::string_view label, const lint::Example& example) {
   std::string text;
   for (const auto& [name, content] : lint::example_parts(example)) {
@@ -69,7 +80,7 @@ Page program_page() {
   page.section("Environment");
   page.item("SLURM_CONF", {}, "Its directory is the deployed config, unless -C names another.");
   page.item("NO_COLOR", {}, "If it is not empty, --color auto uses no colour.");
-  add_reference(page, "");
+  program_reference(page);
   add_exits(page,
             {{Exit::done, "Done; nothing found; no difference; the job fits."},
              {Exit::found,
@@ -108,9 +119,8 @@ Page settings_page(Page::Markup markup) {
   page.section("Description");
   page.paragraph(
       "slurmtopo reads the file that --settings names, else slurmtopo.toml in the directory that "
-      "it "
-      "works on, else the nearest one above it within the same git repository. lint works on each "
-      "directory that it is given; the other commands work on the deployed config, or on the "
+      "it works on, else the nearest one above it within the same git repository. lint works on "
+      "each directory that it is given; the other commands work on the deployed config, or on the "
       "current directory where there is none.");
   page.paragraph(
       "The file is TOML. An unknown key or a value of the wrong type is an error. An option on the "
