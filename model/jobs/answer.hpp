@@ -24,6 +24,11 @@ enum class Verdict : std::uint8_t {
   unknown,
 };
 
+/// Now or later.
+constexpr bool will_start(Verdict verdict) {
+  return verdict == Verdict::starts || verdict == Verdict::waits;
+}
+
 enum class Cause : std::uint8_t {
   none,
 

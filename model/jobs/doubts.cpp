@@ -97,11 +97,10 @@ void list_partition_keys(const Rules& rules, const Partition& partition,
 
 void add_doubt(const Rules& rules, const State& state, const Submission& submission,
                Answer& answer) {
-  const bool may_start = answer.verdict == Verdict::starts || answer.verdict == Verdict::waits;
   if (answer.obstacle.cause == Cause::not_modelled) {
     answer.doubt = answer.obstacle.name;
     answer.verdict = Verdict::unknown;
-  } else if (may_start) {
+  } else if (will_start(answer.verdict)) {
     answer.doubt = risk_for(rules, state, submission.demand, answer);
   } else {
     answer.doubt = hope_for(rules, state, *submission.demand.request, answer);

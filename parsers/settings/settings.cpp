@@ -137,6 +137,12 @@ std::vector<std::string> Settings::list(std::string_view key) const {
   return found == values_.end() ? std::vector<std::string>{} : found->second.items;
 }
 
+bool Settings::has_the_values_of(const Settings& other) const {
+  return std::ranges::equal(values_, other.values_, [](const auto& left, const auto& right) {
+    return left.first == right.first && left.second.items == right.second.items;
+  });
+}
+
 std::optional<std::string> Settings::text(std::string_view key) const {
   if (!has(key)) return std::nullopt;
   return fmt::to_string(fmt::join(list(key), ","));

@@ -51,6 +51,7 @@ class Settings {
   /// Empty without a file.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] bool has(std::string_view key) const { return values_.contains(key); }
+  [[nodiscard]] bool has_the_values_of(const Settings& other) const;
   [[nodiscard]] bool flag(std::string_view key) const { return text(key) == "true"; }
   [[nodiscard]] std::optional<std::string> text(std::string_view key) const;
   [[nodiscard]] std::optional<double> number(std::string_view key) const;

@@ -7,6 +7,7 @@ import pytest
 
 from tests.live.differential import Files, assert_agreement, mutants
 from tests.support import topologies as sound
+from tests.support.paths import DATA
 from tests.support.topologies import with_conf, with_yaml
 
 NODES = (
@@ -165,7 +166,7 @@ def test_topology_yaml(install):
     valid = [sound.YAML_BLOCKS, sound.YAML_TREE]
     valid += [sound.YAML_TREE + sound.YAML_FLAT + sound.YAML_BLOCKS]
     if install.release >= "26.05":
-        valid += [sound.YAML_RINGS, sound.YAML_TORUS]
+        valid += [sound.YAML_RINGS, (DATA / "toruses.yaml").read_text()]
     configs = [with_yaml(text, nodes=NODES) for text in valid]
     mutators = [*ANY_FORMAT, change_scalar, change_scalar, place_node, place_node]
     assert_agreement(install, mutants(configs, mutators, count=50, most_changes=2))

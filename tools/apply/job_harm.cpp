@@ -91,11 +91,9 @@ jobs::Answer ask_queued(const jobs::Scheduler& scheduler, const JobRequest& requ
   return {.verdict = Verdict::unknown, .doubt = "slurmtopo cannot parse its request"};
 }
 
-bool has_room(Verdict verdict) { return verdict == Verdict::starts || verdict == Verdict::waits; }
-
 /// Slurm 26.05 may start a job with fewer GPUs than it asks for.
 bool can_start(const jobs::Answer& answer) {
-  return has_room(answer.verdict == Verdict::unknown ? answer.otherwise : answer.verdict) &&
+  return will_start(answer.verdict == Verdict::unknown ? answer.otherwise : answer.verdict) &&
          answer.obstacle.cause != jobs::Cause::starts_short;
 }
 

@@ -106,13 +106,10 @@ void LiveReport::consider_hidden_segment() {
   report.explanation.not_checked.emplace_back(
       "any --segment of the job, which this release does not show; give its options to 'why "
       "--live'");
-  const auto can_start = [](Verdict verdict) {
-    return verdict == Verdict::starts || verdict == Verdict::waits;
-  };
   const auto helps = [&](const jobs::JobRequest& job) {
-    return can_start(scheduler.ask(job).verdict);
+    return will_start(scheduler.ask(job).verdict);
   };
-  if (!can_start(report.explanation.answer.verdict) && std::ranges::any_of(possible, helps))
+  if (!will_start(report.explanation.answer.verdict) && std::ranges::any_of(possible, helps))
     settle(Verdict::unknown,
            "it can start only if it has a --segment. Without one, " + report.reason);
 }

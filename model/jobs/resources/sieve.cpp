@@ -37,6 +37,24 @@ Span span_of(const Obstacle& obstacle, const Bid& bid, NodeId node) {
   }
 }
 
+/// Why an offer holds none of the job's tasks.
+Obstacle lack_of_cpus(const Bid& bid, const Offer& offer) {
+  const Demand& job = bid.demand;
+  const Count tasks = job.most_nodes == 1
+                          ? job.tasks
+                          : std::max({job.tasks_per_node, job.tasks_per_socket, Count{1}});
+  const Count cpus =
+      std::max({times(tasks, job.cpus_per_task), bid.gres_cpus_per_node, job.cpus_per_node});
+  // The node has the CPUs, but the offer was cut to those that it has memory for.
+  if (const Count memory = times(cpus, job.memory.size);
+      bid.partition->tracks_memory && job.memory.is_per_cpu && cpus <= offer.free_cpus &&
+      memory > offer.room->free_memory) {
+    return lack_of(job.memory, memory, offer.room->free_memory);
+  }
+  return {job.gres.empty() ? Cause::cpus : Cause::cpus_for_gres, std::max(cpus, offer.cpus + 1),
+          offer.cpus};
+}
+
 Cause cause_of_use(Cause cause) {
   if (cause == Cause::lacks_gres || cause == Cause::gres) return Cause::gres_in_use;
   return cause == Cause::memory ? Cause::memory_in_use : Cause::cpus_in_use;
@@ -136,21 +154,9 @@ Obstacle Sieve::placed(std::pair<Obstacle, NodeId> at) const {
 Sieve::Fate Sieve::fate_of(const Room& room) {
   Offer offer;
   Obstacle obstacle = make_offer(*bid_, room, offer);
-  if (!obstacle && share_of(*bid_, offer, {.nodes_left = job_->least_nodes}).cpus == 0) {
-    const Count tasks = job_->most_nodes == 1
-                            ? job_->tasks
-                            : std::max({job_->tasks_per_node, job_->tasks_per_socket, Count{1}});
-    const Count cpus = std::max(
-        {times(tasks, job_->cpus_per_task), bid_->gres_cpus_per_node, job_->cpus_per_node});
-    const Memory& memory = job_->memory;
-    const bool lacks_memory = bid_->partition->tracks_memory && memory.is_per_cpu &&
-                              cpus <= offer.free_cpus &&
-                              times(cpus, memory.size) > room.free_memory;
-    if (!bid_->has_job_gres && lacks_memory)
-      obstacle = lack_of(memory, times(cpus, memory.size), room.free_memory);
-    else if (!bid_->has_job_gres)
-      obstacle = {job_->gres.empty() ? Cause::cpus : Cause::cpus_for_gres,
-                  std::max(cpus, offer.cpus + 1), offer.cpus};
+  if (!obstacle && !bid_->has_job_gres &&
+      share_of(*bid_, offer, {.nodes_left = job_->least_nodes}).cpus == 0) {
+    obstacle = lack_of_cpus(*bid_, offer);
   }
   if (obstacle) return {obstacle};
   candidates_.offers.push_back(offer);

@@ -5,6 +5,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/linting.hpp"
 #include "tests/support/topologies.hpp"
+#include "tools/system/disk.hpp"
 
 namespace slurmtopo::testing {
 namespace {
@@ -45,26 +46,6 @@ const std::string yaml_rings = R"(- topology: loops
       - {ring: r3, nodes: "n[09-12]"}
       - {ring: r4, nodes: "n[13-16]"}
 )";
-const std::string yaml_torus = R"(- topology: cubes
-  torus3d:
-    toruses:
-      - name: t1
-        dims: {x: 2, y: 2, z: 2}
-        nodes: n[01-08]
-        placements:
-          - dims: {x: 2, y: 2, z: 1}
-            anchor_seed: {x: 0, y: 0, z: 1}
-            anchor_spacing: {x: 2, y: 2, z: 1}
-      - name: t2
-        dims: {x: 4, y: 2, z: 2}
-        regions:
-          - anchor: {x: 0, y: 0, z: 0}
-            dims: {x: 2, y: 2, z: 1}
-            nodes: n[09-12]
-          - anchor: {x: 2, y: 0, z: 0}
-            dims: {x: 2, y: 2, z: 1}
-            nodes: n[13-16]
-)";
 const std::string yaml_tree = R"(- topology: fabric
   tree:
     switches:
@@ -79,6 +60,8 @@ const std::string yaml_tree = R"(- topology: fabric
       - switch: s4
         nodes: n[13-16]
 )";
+
+std::string yaml_torus() { return sys::read_input("tests/data/toruses.yaml"); }
 
 std::string n16_at(const std::string& place) {
   return fifteen + "NodeName=n16 Topology=" + place + "\n";
@@ -158,7 +141,7 @@ TEST_CASE("a sound topology triggers nothing above a note") {
   check_sound("node joins its block", "26.05",
               {.plugin = "block", .conf = blocks(last_short), .nodes = n16_at("default:b4")});
   check_sound("every type", "26.05",
-              {.yaml = yaml_blocks + yaml_tree + yaml_flat + yaml_rings + yaml_torus});
+              {.yaml = yaml_blocks + yaml_tree + yaml_flat + yaml_rings + yaml_torus()});
   check_sound(
       "YAML as editors save it", "25.05",
       {.yaml = "\uFEFF---\r\n# größe\r\n" + with_all_replaced(yaml_blocks, "\n", "\r\n") + "..."});
@@ -339,7 +322,7 @@ TEST_CASE("one mistake in a Topology= of a partition or node gives one finding")
                 "error node-repeats-block slurm.conf:7 n16");
   check_mistake("25.11", {.plugin = "tree", .conf = tree(), .nodes = n16_at("default:top")},
                 "fatal invalid-node-topology slurm.conf:7 n16");
-  check_mistake("26.05", {.yaml = yaml_torus, .nodes = n16_at("cubes:t1:0:0:0")},
+  check_mistake("26.05", {.yaml = yaml_torus(), .nodes = n16_at("cubes:t1:0:0:0")},
                 "fatal invalid-node-topology slurm.conf:7 n16");
   check_mistake("26.05", {.yaml = yaml_rings, .nodes = n16_at("loops:r9:1")},
                 "fatal invalid-node-topology slurm.conf:7 n16");
@@ -358,11 +341,11 @@ TEST_CASE("one mistake in topology.yaml gives one finding") {
   check_mistake("25.05", {.yaml = yaml_blocks + "    blocks:\n      - block: b5\n"},
                 "fatal invalid-yaml topology.yaml:14");
   check_mistake("25.11", {.yaml = yaml_rings}, "fatal invalid-yaml topology.yaml:2");
-  check_mistake("26.05", {.yaml = with_all_replaced(yaml_torus, "01-08", "01-07")},
+  check_mistake("26.05", {.yaml = with_all_replaced(yaml_torus(), "01-08", "01-07")},
                 "fatal invalid-yaml topology.yaml:6");
   check_mistake(
       "26.05",
-      {.yaml = with_all_replaced(yaml_torus, "13-16", "05-08"), .nodes = "NodeName=n[01-12]\n"},
+      {.yaml = with_all_replaced(yaml_torus(), "13-16", "05-08"), .nodes = "NodeName=n[01-12]\n"},
       "fatal doubly-placed-node topology.yaml:16 n[05-08]");
   check_mistake("26.05", {.yaml = with_all_replaced(yaml_blocks, "nodes: n[01", "node: n[01")},
                 "error ignored-yaml topology.yaml:7");

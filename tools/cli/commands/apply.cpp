@@ -73,7 +73,7 @@ Exit show_history(const Invocation& invocation) {
 void add_staged_settings(const Site& staged, const Site& site, lint::Options& options,
                          Console& console) {
   const std::filesystem::path& path = staged.settings.path();
-  if (path.empty() || sys::read_input(path) == sys::read_input(site.settings.path())) return;
+  if (path.empty() || staged.settings.has_the_values_of(site.settings)) return;
   for (auto& job : lint_options(staged).required_jobs) {
     if (std::ranges::count(options.required_jobs, job.name, &lint::RequiredJob::name) == 0)
       options.required_jobs.push_back(std::move(job));
@@ -88,18 +88,15 @@ Exit run_apply(Invocation& invocation) {
   Site site = invocation.site();
   auto settings = apply::read_apply_settings(sys::disk(), site.settings, input.staged);
   // How to judge comes from a staged directory if nothing else says; what to run never does.
-  if (!input.staged.empty() && site.settings.path().empty()) {
-    Site staged = invocation.site_at(input.staged);
-    site.settings = std::move(staged.settings);
+  const Site staged = input.staged.empty() ? site : invocation.site_at(input.staged);
+  if (site.settings.path().empty()) {
+    site.settings = staged.settings;
     site.release = staged.release;
   }
   settings.policy.allowed = invocation.values("allow");
   settings.policy.may_reconfigure = !invocation.has("no-reconfigure");
   settings.policy.lint = lint_options(site);
-  if (!input.staged.empty()) {
-    add_staged_settings(invocation.site_at(input.staged), site, settings.policy.lint,
-                        invocation.console());
-  }
+  add_staged_settings(staged, site, settings.policy.lint, invocation.console());
   settings.policy.lint.least = lint::Level::warning;
   settings.is_dry_run = invocation.has("dry-run");
   settings.rehearses = !invocation.has("no-rehearsal");

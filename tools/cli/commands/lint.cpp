@@ -275,7 +275,9 @@ Command lint_command() {
            "mistake.",
            "--upgrade-to prints a plan: the releases to go through, the findings that are new, the "
            "defaults that change and the jobs that stop fitting. With --fix it makes the edits "
-           "that work on both releases, and lists those that must wait until the upgrade."},
+           "that work on both releases, and lists those that must wait until the upgrade. That "
+           "includes the edits without which the new release would not start, even where they "
+           "change scheduling."},
       .operands = Completes::files,
       .options = {{.name = "format",
                    .value_name = "FORMAT",
@@ -286,7 +288,9 @@ Command lint_command() {
                    .help = "exit with 1 on findings of this level or higher (default: error)",
                    .choices = {lint::level_names.begin(), lint::level_names.end()},
                    .setting = "lint.fail_on"},
-                  {.name = "fix", .help = "make the edits that cannot change scheduling"},
+                  {.name = "fix",
+                   .help =
+                       "make the edits that cannot change scheduling, or that --upgrade-to needs"},
                   {.name = "unsafe", .help = "with --fix, also make those that can"},
                   {.name = "dry-run", .help = "with --fix, print a patch and change nothing"},
                   {.name = "upgrade-to",
