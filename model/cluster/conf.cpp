@@ -19,8 +19,9 @@ Span Field::span_of(std::string_view part) const {
 }
 
 const Field* Record::find(Key key) const {
-  const auto last = std::ranges::find(fields.rbegin(), fields.rend(), key, &Field::key);
-  return last == fields.rend() ? nullptr : &*last;
+  const std::span<const Field> keys = pattern.empty() ? fields : pattern;
+  const auto last = std::ranges::find(keys.rbegin(), keys.rend(), key, &Field::key);
+  return last == keys.rend() ? nullptr : &fields[static_cast<std::size_t>(keys.rend() - last - 1)];
 }
 
 Entry::Entry(const Record* line, std::span<const Field* const> defaults)
@@ -42,8 +43,13 @@ std::string_view Entry::value(Key key) const {
 
 void ConfFile::link_records(std::span<const std::uint32_t> field_counts) {
   std::span<const Field> rest = fields;
+  std::span<const Field> pattern;
   for (std::size_t index = 0; index < records.size(); ++index) {
-    records[index].fields = rest.first(field_counts[index]);
+    Record& record = records[index];
+    record.fields = rest.first(field_counts[index]);
+    if (!std::ranges::equal(pattern, record.fields, {}, &Field::key, &Field::key))
+      pattern = record.fields;
+    record.pattern = pattern;
     rest = rest.subspan(field_counts[index]);
   }
 }

@@ -40,6 +40,9 @@ struct Record {
   Span span;
   /// Text follows that is no `Key=Value`; a syntax problem reports it.
   bool is_cut_short = false;
+  /// The fields of an earlier line with the same keys in the same order, if any. Thousands of node
+  /// lines then share one place to look a key up, which stays in the processor's cache.
+  std::span<const Field> pattern;
 
   [[nodiscard]] const Field& head() const { return fields.front(); }
   [[nodiscard]] bool is(Key key) const { return head().key == key; }

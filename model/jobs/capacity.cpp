@@ -56,7 +56,7 @@ std::vector<SegmentUse> segment_uses(const Cluster& cluster, const Partition& pa
   for (std::uint32_t segment = 1; segment <= std::min(base, largest); ++segment) {
     if (base <= most_listed || base % segment == 0 || std::has_single_bit(segment)) add(segment);
   }
-  recommend_one(uses, usual_size_of(layout.racks.divide(listed_nodes(cluster, partition.nodes))));
+  recommend_one(uses, usual_size_in(layout.racks.count(listed_nodes(cluster, partition.nodes))));
   if (!cluster.release.has(behaviour::segment_may_exceed_block)) return uses;
   for (const std::uint32_t segment : sizes_above_base(layout, largest)) add(segment);
   return uses;

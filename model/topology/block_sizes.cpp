@@ -5,6 +5,7 @@
 #include <limits>
 #include <set>
 
+#include <map>
 #include "model/releases/topology.hpp"
 
 namespace slurmtopo {
@@ -78,6 +79,12 @@ const Located<std::int64_t>* find_invalid_size(const Topology& blocks) {
            !std::has_single_bit(static_cast<std::uint64_t>(size.value / base));
   });
   return invalid != blocks.sizes.end() ? &*invalid : nullptr;
+}
+
+std::uint32_t usual_size_in(std::span<const UnitRow> racks) {
+  std::map<std::uint32_t, std::size_t, std::greater<>> count_of{{0, 0}};
+  for (const UnitRow row : racks) count_of[row.nodes] += row.nodes == 0 ? 0 : row.count;
+  return std::ranges::max_element(count_of, {}, [](auto size) { return size.second; })->first;
 }
 
 bool lacks_base_size(const Cluster& cluster, const ResolvedTopology& topology) {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <map>
+#include <span>
 #include <vector>
 
 #include "model/topology/resolved.hpp"
@@ -32,10 +31,12 @@ void resolve_block_sizes(const Cluster& cluster, ResolvedTopology& blocks);
 /// The first of the sizes that is not the first one times a power of two, or null.
 const Located<std::int64_t>* find_invalid_size(const Topology& blocks);
 /// The size that most racks with nodes have; of two as common, the larger is the whole rack.
+std::uint32_t usual_size_in(std::span<const UnitRow> racks);
 std::uint32_t usual_size_of(const auto& racks) {
-  std::map<std::uint32_t, std::size_t, std::greater<>> count_of{{0, 0}};
-  for (const auto& rack : racks) count_of[rack.nodes.size()] += rack.nodes.empty() ? 0U : 1U;
-  return std::ranges::max_element(count_of, {}, [](auto size) { return size.second; })->first;
+  std::vector<UnitRow> rows;
+  rows.reserve(racks.size());
+  for (const auto& rack : racks) rows.push_back({.nodes = rack.nodes.size()});
+  return usual_size_in(rows);
 }
 /// Whether the controller stops because it has neither sizes nor a node to take the base size from.
 bool lacks_base_size(const Cluster& cluster, const ResolvedTopology& topology);

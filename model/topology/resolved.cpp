@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
 
 #include "model/releases/syntax.hpp"
 #include "model/releases/topology.hpp"
@@ -59,6 +60,7 @@ void resolve_members(const Cluster& cluster, const std::vector<Joiners>& all_joi
   const NodeSet self_placed = leaving.result();
   NodeSetUnion placed_twice;
   std::vector<UnitNodes> racks;
+  racks.reserve(topology.written->units.size());
   topology.units.reserve(topology.written->units.size());
   for (const WrittenUnit& unit : topology.written->units) {
     NodeSet nodes = listed_nodes(cluster, unit.nodes);

@@ -4,9 +4,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "model/base/name_map.hpp"
 #include "model/cluster/cluster.hpp"
 #include "model/topology/unit_index.hpp"
 
@@ -36,7 +36,7 @@ struct ResolvedTopology {
   /// not among their parent's children.
   std::vector<ResolvedUnit> added;
   /// The first of `units` with each name.
-  std::unordered_map<std::string_view, std::uint32_t> index_of;
+  NameMap<std::uint32_t> index_of;
   /// The units that have no parent.
   std::vector<std::uint32_t> roots;
   /// The switches on or above a cycle; their nodes and levels mean nothing.

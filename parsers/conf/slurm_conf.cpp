@@ -1,5 +1,7 @@
 #include "parsers/conf/slurm_conf.hpp"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <array>
 #include <unordered_map>
@@ -40,8 +42,8 @@ bool names_the_node(const Field& field) {
          field.key == "BcastAddr" || field.key == "Port" || field.key == "Reason";
 }
 
-/// Hashes and compares lines by all that makes a `NodeKind`.
-struct SameKind {
+/// These two go by all that makes a `NodeKind`.
+struct KindHash {
   std::size_t operator()(const Entry& entry) const {
     std::size_t hash = std::hash<const Field* const*>{}(entry.inherited.data());
     for (const Field& field : entry.record->fields) {
@@ -49,7 +51,9 @@ struct SameKind {
     }
     return hash;
   }
+};
 
+struct SameKind {
   bool operator()(const Entry& left, const Entry& right) const {
     return left.inherited.data() == right.inherited.data() &&
            std::ranges::equal(left.record->fields, right.record->fields,
@@ -103,7 +107,10 @@ class NodeReader {
   Cluster* cluster_;
   NodeListReader* lists_;
   Inherited inherited_;
-  std::unordered_map<Entry, std::uint32_t, SameKind, SameKind> kinds_;
+  /// It stores the hashes, so that growing does not read every line again.
+  tsl::robin_map<Entry, std::uint32_t, KindHash, SameKind,
+                 std::allocator<std::pair<Entry, std::uint32_t>>, true>
+      kinds_;
 };
 
 /// Whether a line that Slurm refuses may have been meant to define nodes.
@@ -180,6 +187,7 @@ void read_settings_and_nodes(Cluster& cluster, const ConfFile& slurm_conf, NodeL
   cluster.knows_all_nodes = slurm_conf.is_complete;
   cluster.names.reserve(slurm_conf.records.size());
   cluster.node_lines.reserve(slurm_conf.records.size());
+  cluster.node_kinds.reserve(slurm_conf.records.size());
   NodeReader nodes(cluster, lists);
   for (const Record& record : slurm_conf.records) {
     if (hides_nodes(record)) cluster.knows_all_nodes = false;

@@ -116,18 +116,23 @@ TopologyFile read_topology_conf(Cluster& cluster, const ConfFile& lines, NodeLis
     return problem.kind == Problem::Kind::syntax && lines.holds(problem.span.file);
   });
   if (has_bad_line || !lines.is_complete) file.reading = TopologyFile::Reading::broken;
+  const auto add_unit = [&](TopologyKind kind, const Record& record) {
+    std::vector<WrittenUnit>& units = topology_in(file, kind, record).units;
+    units.reserve(lines.records.size());
+    units.push_back(read_unit(record, lists));
+  };
   for (const Record& record : lines.records) {
     if (!is_understood(record, cluster.release)) file.reading = TopologyFile::Reading::broken;
     if (record.is("BlockName")) {
-      topology_in(file, TopologyKind::block, record).units.push_back(read_unit(record, lists));
+      add_unit(TopologyKind::block, record);
     } else if (record.is("BlockSizes")) {
       read_sizes(record.head(), topology_in(file, TopologyKind::block, record));
     } else if (record.is("BlockLevels")) {
       topology_in(file, TopologyKind::block, record).levels = record.head().text();
     } else if (record.is("SwitchName")) {
-      topology_in(file, TopologyKind::tree, record).units.push_back(read_unit(record, lists));
+      add_unit(TopologyKind::tree, record);
     } else if (record.is("RingName")) {
-      topology_in(file, TopologyKind::ring, record).units.push_back(read_unit(record, lists));
+      add_unit(TopologyKind::ring, record);
     }
   }
   for (Topology& topology : file.topologies) {

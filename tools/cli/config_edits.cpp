@@ -98,7 +98,7 @@ bool report_new_findings(const Site& site, const Cluster& before, const Cluster&
 }
 
 void print_or_write(const Invocation& invocation, const Site& site,
-                    std::span<const plan::FileChange> changes) {
+                    std::vector<plan::FileChange> changes) {
   Console& console = invocation.console();
   if (invocation.has("write")) {
     write_changes(site, changes);
@@ -108,9 +108,8 @@ void print_or_write(const Invocation& invocation, const Site& site,
     return;
   }
   if (changes.empty()) console.print(plan::empty_patch);
-  std::vector<plan::FileChange> named(changes.begin(), changes.end());
-  for (plan::FileChange& change : named) change.path = path_from(site.directory, change.path);
-  print_patch(named, console);
+  for (plan::FileChange& change : changes) change.path = path_from(site.directory, change.path);
+  print_patch(changes, console);
 }
 
 }  // namespace slurmtopo::commands

@@ -23,6 +23,6 @@ bool report_new_findings(const Site& site, const Cluster& before, const Cluster&
 
 /// Prints the changes as a patch or, with --write, makes them.
 void print_or_write(const Invocation& invocation, const Site& site,
-                    std::span<const plan::FileChange> changes);
+                    std::vector<plan::FileChange> changes);
 
 }  // namespace slurmtopo::commands

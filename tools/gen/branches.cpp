@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <map>
-#include <numeric>
 
 #include "model/base/error.hpp"
 #include "tools/gen/name_patterns.hpp"
@@ -19,6 +18,8 @@ namespace {
 class Thicket {
  public:
   static constexpr std::size_t top = 0;
+
+  explicit Thicket(std::size_t nodes) { branches_.reserve(2 * nodes); }
 
   std::size_t child(std::size_t parent, std::string_view label) {
     const auto [found, is_new] = index_of_.try_emplace({parent, label}, branches_.size());
@@ -103,16 +104,34 @@ NodeSet nodes_to_stand_alone(const Members& members, const DraftTopology& deploy
   return alone | (cluster.all_nodes() - listed.result());
 }
 
-/// Leaves out the first branch unless it has a name.
-std::vector<Branch> in_writing_order(std::vector<Branch> branches) {
-  const bool has_root = !branches.front().label.empty() && !branches.front().children.empty();
-  std::vector<std::size_t> order(branches.size() - (has_root ? 0 : 1));
-  std::iota(order.begin(), order.end(), has_root ? 0 : 1);
-  std::ranges::sort(order, [&branches](std::size_t left, std::size_t right) {
-    const Branch& a = branches[left];
-    const Branch& b = branches[right];
-    return a.height != b.height ? a.height < b.height : natural_less(a.id, b.id);
-  });
+/// Depth first, with siblings in natural order, which is far cheaper than sorting whole paths.
+std::vector<std::size_t> in_order_of_paths(const std::vector<Branch>& branches,
+                                           std::vector<std::size_t> roots) {
+  const auto comes_later = [&branches](std::size_t left, std::size_t right) {
+    return natural_less(branches[right].id, branches[left].id);
+  };
+  std::vector<std::size_t> order;
+  std::vector<std::size_t> stack = std::move(roots);
+  std::ranges::sort(stack, comes_later);
+  while (!stack.empty()) {
+    const std::vector<std::size_t>& children = branches[order.emplace_back(stack.back())].children;
+    stack.pop_back();
+    const auto added = stack.insert(stack.end(), children.begin(), children.end());
+    std::sort(added, stack.end(), comes_later);
+  }
+  return order;
+}
+
+/// Leaves out the first branch unless it has a name. The last `alone` have no parent.
+std::vector<Branch> in_writing_order(std::vector<Branch> branches, std::size_t alone) {
+  std::vector<std::size_t> roots = branches.front().children;
+  const bool has_root = !branches.front().label.empty() && !roots.empty();
+  for (; alone > 0; --alone) roots.push_back(branches.size() - alone);
+  std::vector<std::size_t> order = in_order_of_paths(branches, std::move(roots));
+  if (has_root) order.push_back(Thicket::top);
+  std::vector<std::size_t> heights(branches.size());
+  std::ranges::transform(branches, heights.begin(), &Branch::height);
+  std::ranges::stable_sort(order, {}, [&heights](std::size_t index) { return heights[index]; });
   std::vector<std::size_t> place_of(branches.size());
   std::vector<Branch> sorted;
   sorted.reserve(order.size());
@@ -142,7 +161,7 @@ std::vector<Branch> grow_branches(const Members& members, const DraftTopology& d
   const NodeSet alone = nodes_to_stand_alone(members, deployed, context);
   const bool has_switches = members.have_switches();
   const NodeSet deployed_nodes = nodes_in(deployed);
-  Thicket thicket;
+  Thicket thicket(members.all.size());
   NodeSetUnion unplaced;
   for (const auto& [node, host] : members.all) {
     const bool waits = !has_switches && host.has_borrowed_domain && deployed_nodes.contains(node);
@@ -171,7 +190,7 @@ std::vector<Branch> grow_branches(const Members& members, const DraftTopology& d
                         .label = fmt::format("alone-{}", name),
                         .nodes = NodeSet(NodeSet::Run{node, node + 1})});
   }
-  branches = in_writing_order(std::move(branches));
+  branches = in_writing_order(std::move(branches), alone.size());
   identify_by_labels(branches, members);
   return branches;
 }

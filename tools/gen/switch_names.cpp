@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "parsers/hostlist/hostlist.hpp"
 #include "tools/gen/block_names.hpp"
 
@@ -28,17 +30,18 @@ std::string own_switch_name(const Branch& branch) {
 }  // namespace
 
 SwitchNamer::SwitchNamer(std::span<const Branch> branches, const DraftTopology& deployed) {
-  for (const Branch& branch : branches) ++uses_[own_switch_name(branch)];
-  for (const DraftUnit& unit : deployed.units) taken_.insert(unit.name);
+  uses_.reserve(branches.size());
+  for (const Branch& branch : branches) ++uses_[own_switch_name(branch)].branches;
+  for (const DraftUnit& unit : deployed.units) uses_[unit.name].is_taken = true;
 }
 
 std::string SwitchNamer::name_of(const Branch& branch) {
   const auto take = [this](const std::string& name) {
     return name.size() <= longest_switch_name && !unsafe_name_reason(name) &&
-           taken_.insert(name).second;
+           !std::exchange(uses_[name].is_taken, true);
   };
   const std::string plain = own_switch_name(branch);
-  const bool is_qualified = uses_[plain] > 1 && !branch.above.empty();
+  const bool is_qualified = uses_[plain].branches > 1 && !branch.above.empty();
   std::string name =
       is_qualified ? fmt::format("{}-{}", plain_switch_name(branch.above), plain) : plain;
   constexpr std::size_t longest_stem = 48;

@@ -2,9 +2,8 @@
 
 #include <span>
 #include <string>
-#include <unordered_map>
-#include <unordered_set>
 
+#include "model/base/name_map.hpp"
 #include "tools/gen/branches.hpp"
 
 namespace slurmtopo::gen {
@@ -18,8 +17,13 @@ class SwitchNamer {
   std::string name_of(const Branch& branch);
 
  private:
-  std::unordered_map<std::string, std::size_t> uses_;
-  std::unordered_set<std::string> taken_;
+  struct Use {
+    /// How many would have this name if they were free to choose.
+    std::uint32_t branches = 0;
+    bool is_taken = false;
+  };
+
+  NameMap<Use, std::string> uses_;
 };
 
 }  // namespace slurmtopo::gen

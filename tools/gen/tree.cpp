@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/base/name_map.hpp"
 #include "parsers/hostlist/fold.hpp"
 #include "tools/gen/branches.hpp"
 #include "tools/gen/matcher.hpp"
@@ -15,10 +16,12 @@ namespace {
 
 /// For each switch, the indexes of its children.
 std::vector<NodeSet> children_by_index(const DraftTopology& topology) {
-  std::unordered_map<std::string_view, NodeId> index_of;
+  NameMap<NodeId> index_of;
+  index_of.reserve(topology.units.size());
   for (NodeId index = 0; const DraftUnit& unit : topology.units)
     index_of.try_emplace(unit.name, index++);
   std::vector<NodeSet> children;
+  children.reserve(topology.units.size());
   for (const DraftUnit& unit : topology.units) {
     std::vector<NodeId> known;
     for (const std::string& name : unit.children) {
@@ -45,6 +48,8 @@ class TreeMerge {
 
   void run() {
     const DraftTopology deployed = *topology_;
+    topology_->units.reserve(branches_.size());
+    children_.reserve(branches_.size());
     std::vector<std::string> own_ids;
     Matcher leaves(leaf_identities(deployed, own_ids));
     Matcher uppers(upper_identities(deployed));
@@ -91,6 +96,7 @@ class TreeMerge {
 
   void match_level(std::span<const Branch> level, Matcher& matcher) {
     std::vector<Identity> groups;
+    groups.reserve(level.size());
     for (const Branch& branch : level) {
       std::vector<NodeId> children;
       children.reserve(branch.children.size());

@@ -36,10 +36,7 @@ std::optional<std::string> with_other_name(std::string value, std::string_view o
 }  // namespace
 
 void Addresses::read_all() {
-  rows_.resize(cluster_->node_count());
   for (const NodeLine& line : cluster_->node_lines) {
-    for (NodeId node = line.nodes.begin; node < line.nodes.end; ++node)
-      rows_[node][0] = cluster_->names[node];
     for (std::size_t column = 1; column < listed_keys.size(); ++column) {
       const std::string_view written = line.entry.value(Key(listed_keys.at(column)));
       if (written.empty()) continue;
@@ -57,7 +54,9 @@ void Addresses::read_all() {
 
 const NodeRow& Addresses::of(NodeId node) {
   if (rows_.empty()) read_all();
-  return rows_[node];
+  NodeRow& row = rows_[node];
+  row[0] = cluster_->names[node];
+  return row;
 }
 
 NodeRow Addresses::like(NodeId model, std::string_view name, bool replaces, const NodeRow& given) {

@@ -35,7 +35,8 @@ class Addresses {
   NodeRow like(NodeId model, std::string_view name, bool replaces, const NodeRow& given);
 
   const Cluster* cluster_;
-  std::vector<NodeRow> rows_;
+  /// Of the nodes that have a value or were asked about.
+  std::unordered_map<NodeId, NodeRow> rows_;
   /// By column, how many nodes have each value.
   std::array<std::unordered_map<std::string_view, std::uint32_t>, listed_keys.size()> uses_;
   std::uint64_t last_port_ = 0;

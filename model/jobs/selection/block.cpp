@@ -49,7 +49,8 @@ class BlockSelector final : public Selector {
   BlockSelector(Pool pool, std::optional<std::vector<UnitNodes>> racks)
       : pool_(std::move(pool)),
         racks_(std::move(racks)),
-        rows_(racks_ ? rows_of(*pool_.cluster, *racks_) : rows_of(pool_)) {}
+        rows_(racks_ ? rows_of(*pool_.cluster, *racks_)
+                     : rows_of(pool_.topology->racks.count(pool_.nodes))) {}
 
   [[nodiscard]] Fit place(JobShape job) const override {
     if (job.segment > job.nodes && has(behaviour::segment_above_job_size_is_ignored))
@@ -73,9 +74,12 @@ class BlockSelector final : public Selector {
     JobSizes sizes;
     std::optional<BlockSearch> search;
     for (std::uint32_t size = range.first; size <= range.last;) {
-      const Reach reach(*pool_.topology, size);
+      const Reach reach = widest_alike(Reach(*pool_.topology, size));
       const auto [most, sure] = room(reach);
-      const std::uint32_t last = std::min(reach.last_size, range.last);
+      std::uint32_t last = std::min(reach.last_size, range.last);
+      // Groups that lack a whole group's worth of nodes between them never catch up.
+      if (reach.is_above_top && most <= (reach.most_groups - 1) * group_size(reach))
+        last = range.last;
       append(sizes.possible, {size, std::min(sure, last)});
       for (size = std::max(size, sure + 1); size <= std::min(most, last); ++size) {
         if (!search) search.emplace(pool_, racks(), effort_for_sizes(pool_));
@@ -113,23 +117,42 @@ class BlockSelector final : public Selector {
     return {};
   }
 
+  [[nodiscard]] const Rooms& rooms(const Reach& reach) const {
+    const Spread spread{reach.window, reach.group, reach.is_above_top};
+    return rooms_.try_emplace(spread, *pool_.topology, rows_, reach).first->second;
+  }
+
   [[nodiscard]] Room room(const Reach& reach) const {
-    std::vector<Room>& rooms = rooms_[{reach.window, reach.group, reach.is_above_top}];
-    if (rooms.empty()) rooms = room_by_groups(*pool_.topology, rows_, reach);
-    Room room = rooms[std::min<std::size_t>(reach.most_groups, rooms.size() - 1)];
+    Room room = rooms(reach).in(reach.most_groups);
     if (!reach.limits_groups()) room.sure = room.most;
     return room;
+  }
+
+  [[nodiscard]] std::uint32_t group_size(const Reach& reach) const {
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(
+        std::uint64_t{reach.group} * pool_.topology->base_size, reach.last_size));
+  }
+
+  /// A reach that also speaks for this one: a later one, if all jobs up to it start.
+  [[nodiscard]] Reach widest_alike(const Reach& reach) const {
+    const std::uint32_t groups = rooms(reach).sure_groups();
+    if (groups <= reach.most_groups) return reach;
+    return {*pool_.topology, groups * group_size(reach)};
   }
 
   [[nodiscard]] std::uint32_t largest_whole(SizeRange range) const {
     std::optional<BlockSearch> search;
     for (std::uint32_t size = range.last; size >= range.first;) {
-      const Room found = room(Reach(*pool_.topology, size));
+      const Reach reach(*pool_.topology, size);
+      const Room found = room(reach);
       if (size <= found.sure) return size;
-      if (size <= found.most) {
-        if (!search) search.emplace(pool_, racks(), effort_for_sizes(pool_));
-        if (search->place(size, 1).outcome == Outcome::starts) return size;
+      if (size > found.most) {
+        // With fewer groups of the same window there is no more room.
+        size = std::max(found.most, size > group_size(reach) ? group_size(reach) : 0);
+        continue;
       }
+      if (!search) search.emplace(pool_, racks(), effort_for_sizes(pool_));
+      if (search->place(size, 1).outcome == Outcome::starts) return size;
       --size;
     }
     return 0;
@@ -184,7 +207,7 @@ class BlockSelector final : public Selector {
   Pool pool_;
   mutable std::optional<std::vector<UnitNodes>> racks_;
   std::vector<BlockRow> rows_;
-  mutable std::map<Spread, std::vector<Room>> rooms_;
+  mutable std::map<Spread, Rooms> rooms_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "model/cluster/weights.hpp"
 #include "model/jobs/selection/selector.hpp"
 
 namespace slurmtopo::selection {
@@ -75,8 +76,10 @@ std::unique_ptr<Selector> block_selector(const Pool& pool) {
   const UnitIndex& racks = pool.topology->racks;
   std::uint32_t listed = 0;
   for (const UnitRow row : racks.count(pool.nodes)) listed += row.count * row.nodes;
-  if (listed <= (pool.nodes & pool.topology->covered).size()) return selector_of_racks(pool);
-  return std::make_unique<OverlapSelector>(pool, racks.divide(pool.nodes));
+  if (listed > (pool.nodes & pool.topology->covered).size())
+    return std::make_unique<OverlapSelector>(pool, racks.divide(pool.nodes));
+  if (weigh_the_same(*pool.cluster, pool.nodes)) return selector_of_racks(pool);
+  return selector_of_racks(pool, racks.divide(pool.nodes));
 }
 
 }  // namespace slurmtopo::selection

@@ -1,6 +1,7 @@
 #include "model/jobs/selection/block_room.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <limits>
 #include <utility>
@@ -68,40 +69,12 @@ std::uint32_t size_before_stall(const std::vector<GroupCount>& groups) {
   return size;
 }
 
-/// One value for each group, the largest first.
-std::vector<std::uint64_t> descending(std::vector<GroupCount> groups,
-                                      std::uint64_t GroupCount::* value) {
-  std::ranges::sort(groups, std::greater{}, value);
-  std::vector<std::uint64_t> values;
-  for (const GroupCount& group : groups) values.insert(values.end(), group.count, group.*value);
-  return values;
-}
-
-/// With differing weights the search may take any groups. Then a job is safe only if the groups
-/// that it may touch hold it even when they are those that fall shortest.
-std::vector<Room> room_in_window(const ResolvedTopology& layout, const BlockRow& window,
-                                 std::span<const BlockRow> blocks, const Reach& reach) {
-  const std::vector<GroupCount> groups =
-      count_groups(layout, blocks_of(window, blocks, reach), reach);
-  const bool is_weighted = window.lightest < window.nodes;
-  const bool may_stall = std::ranges::any_of(groups, &GroupCount::may_stall);
-  const std::uint32_t before_stall = size_before_stall(groups);
-  const auto shortfalls = descending(groups, &GroupCount::shortfall);
-  const auto counts = descending(groups, &GroupCount::counted);
-
-  std::vector<Room> rooms(counts.size() + 1);
-  std::uint64_t most = 0;
-  std::uint64_t at_worst = 0;
-  for (std::size_t index = 0; index < counts.size(); ++index) {
-    most += counts[index];
-    at_worst += (std::uint64_t{reach.group} * layout.base_size) - shortfalls[index];
-    std::uint64_t sure = before_stall;
-    const std::uint64_t unstalled = index + 1 == counts.size() ? window.nodes : at_worst;
-    if (is_weighted) sure = may_stall ? 0 : unstalled;
-    rooms[index + 1] = {static_cast<std::uint32_t>(most),
-                        static_cast<std::uint32_t>(std::min(most, sure))};
-  }
-  return rooms;
+std::vector<std::pair<std::uint64_t, std::uint32_t>> runs_of(std::span<const GroupCount> groups,
+                                                             std::uint64_t GroupCount::* value) {
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> runs;
+  runs.reserve(groups.size());
+  for (const GroupCount& group : groups) runs.emplace_back(group.*value, group.count);
+  return runs;
 }
 
 }  // namespace
@@ -119,12 +92,10 @@ std::vector<BlockRow> rows_of(const Cluster& cluster, std::span<const UnitNodes>
   return rows;
 }
 
-std::vector<BlockRow> rows_of(const Pool& pool) {
-  const UnitIndex& racks = pool.topology->racks;
-  if (!weigh_the_same(*pool.cluster, pool.nodes))
-    return rows_of(*pool.cluster, racks.divide(pool.nodes));
+std::vector<BlockRow> rows_of(std::span<const UnitRow> racks) {
   std::vector<BlockRow> rows;
-  for (const auto [first, count, nodes] : racks.count(pool.nodes))
+  rows.reserve(racks.size());
+  for (const auto [first, count, nodes] : racks)
     rows.push_back({.first = first, .count = count, .nodes = nodes, .lightest = nodes});
   return rows;
 }
@@ -157,26 +128,64 @@ std::vector<BlockRow> in_aligned_runs(std::span<const BlockRow> blocks, std::uin
   return runs;
 }
 
-std::vector<Room> room_by_groups(const ResolvedTopology& layout, std::span<const BlockRow> blocks,
-                                 const Reach& reach) {
-  std::vector<std::vector<Room>> windows;
-  std::size_t length = 1;
+Rooms::LargestSums::LargestSums(std::vector<std::pair<std::uint64_t, std::uint32_t>> runs) {
+  std::ranges::sort(runs, std::greater{});
+  runs_.reserve(runs.size());
+  Run last;
+  for (const auto& [value, count] : runs)
+    last = runs_.emplace_back(Run{last.end + count, value, last.sum + (value * count)});
+}
+
+std::uint64_t Rooms::LargestSums::of(std::uint32_t count) const {
+  const auto run = std::ranges::lower_bound(runs_, count, {}, &Run::end);
+  return run->sum - (run->value * (run->end - count));
+}
+
+Rooms::Rooms(const ResolvedTopology& layout, std::span<const BlockRow> blocks, const Reach& reach)
+    : full_(std::uint64_t{reach.group} * layout.base_size) {
   for (const BlockRow& window : in_aligned_runs(blocks, reach.window)) {
-    windows.push_back(room_in_window(layout, window, blocks, reach));
-    length = std::max(length, windows.back().size());
+    const std::vector<GroupCount> groups =
+        count_groups(layout, blocks_of(window, blocks, reach), reach);
+    windows_.push_back({.counted = LargestSums(runs_of(groups, &GroupCount::counted)),
+                        .shortfalls = LargestSums(runs_of(groups, &GroupCount::shortfall)),
+                        .nodes = window.nodes,
+                        .before_stall = size_before_stall(groups),
+                        .is_weighted = window.lightest < window.nodes,
+                        .may_stall = std::ranges::any_of(groups, &GroupCount::may_stall)});
   }
-  // Slurm may choose any window that has room, so a doubt about one is a doubt about all.
-  std::vector<Room> rooms(length, {.sure = std::numeric_limits<std::uint32_t>::max()});
-  for (std::size_t groups = 0; groups < length; ++groups) {
-    Room& room = rooms[groups];
-    for (const std::vector<Room>& window : windows) {
-      const Room own = window[std::min(groups, window.size() - 1)];
-      room.most = std::max(room.most, own.most);
-      if (own.sure < own.most) room.sure = std::min(room.sure, own.sure);
-    }
-    room.sure = std::min(room.sure, room.most);
+  if (std::ranges::any_of(windows_, &Window::is_weighted)) return;
+  // The fullest groups count first, so once some groups are not all full, more are not either.
+  const std::uint32_t all = reach.window / reach.group;
+  for (std::uint32_t step = std::bit_floor(all); step > 0; step /= 2) {
+    const std::uint32_t groups = sure_groups_ + step;
+    if (groups <= all && in(groups).sure >= groups * full_) sure_groups_ = groups;
   }
-  return rooms;
+}
+
+/// With differing weights the search may take any groups. Then a job is safe only if the groups
+/// that it may touch hold it even when they are those that fall shortest.
+Room Rooms::in_window(const Window& window, std::uint32_t groups) const {
+  groups = std::min(groups, window.counted.size());
+  const std::uint64_t most = window.counted.of(groups);
+  std::uint64_t sure = window.before_stall;
+  if (window.is_weighted) {
+    const std::uint64_t at_worst = (groups * full_) - window.shortfalls.of(groups);
+    const std::uint64_t unstalled = groups == window.counted.size() ? window.nodes : at_worst;
+    sure = window.may_stall ? 0 : unstalled;
+  }
+  return {static_cast<std::uint32_t>(most), static_cast<std::uint32_t>(std::min(most, sure))};
+}
+
+/// Slurm may choose any window that has room, so a doubt about one is a doubt about all.
+Room Rooms::in(std::uint32_t groups) const {
+  Room room{.sure = std::numeric_limits<std::uint32_t>::max()};
+  for (const Window& window : windows_) {
+    const Room own = in_window(window, groups);
+    room.most = std::max(room.most, own.most);
+    if (own.sure < own.most) room.sure = std::min(room.sure, own.sure);
+  }
+  room.sure = std::min(room.sure, room.most);
+  return room;
 }
 
 }  // namespace slurmtopo::selection

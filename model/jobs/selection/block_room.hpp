@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "model/jobs/selection/block_reach.hpp"
@@ -25,7 +26,8 @@ struct BlockRow {
   std::uint32_t lightest = 0;
 };
 
-std::vector<BlockRow> rows_of(const Pool& pool);
+/// For nodes that weigh the same.
+std::vector<BlockRow> rows_of(std::span<const UnitRow> racks);
 std::vector<BlockRow> rows_of(const Cluster& cluster, std::span<const UnitNodes> racks);
 std::vector<BlockRow> in_aligned_runs(std::span<const BlockRow> blocks, std::uint32_t length);
 
@@ -38,9 +40,49 @@ struct Room {
   std::uint32_t sure = 0;
 };
 
-/// The room for each `most_groups` from 0 up, at the window and group of `reach`. The last entry
-/// also stands for any more groups.
-std::vector<Room> room_by_groups(const ResolvedTopology& layout, std::span<const BlockRow> blocks,
-                                 const Reach& reach);
+/// The room at one window and group, for any number of groups that a job may touch.
+class Rooms {
+ public:
+  Rooms(const ResolvedTopology& layout, std::span<const BlockRow> blocks, const Reach& reach);
+
+  [[nodiscard]] Room in(std::uint32_t groups) const;
+  /// Every job that may touch no more groups than this is sure to start. Not always the most such.
+  [[nodiscard]] std::uint32_t sure_groups() const { return sure_groups_; }
+
+ private:
+  /// Sums of the largest values of a list that has long runs of equal ones.
+  class LargestSums {
+   public:
+    /// Each value, and how often it occurs.
+    explicit LargestSums(std::vector<std::pair<std::uint64_t, std::uint32_t>> runs);
+    [[nodiscard]] std::uint32_t size() const { return runs_.back().end; }
+    [[nodiscard]] std::uint64_t of(std::uint32_t count) const;
+
+   private:
+    struct Run {
+      std::uint32_t end = 0;
+      std::uint64_t value = 0;
+      /// Of all values up to `end`.
+      std::uint64_t sum = 0;
+    };
+    std::vector<Run> runs_;
+  };
+
+  struct Window {
+    LargestSums counted;
+    LargestSums shortfalls;
+    std::uint32_t nodes = 0;
+    std::uint32_t before_stall = 0;
+    bool is_weighted = false;
+    bool may_stall = false;
+  };
+
+  [[nodiscard]] Room in_window(const Window& window, std::uint32_t groups) const;
+
+  /// The nodes of a full group.
+  std::uint64_t full_;
+  std::vector<Window> windows_;
+  std::uint32_t sure_groups_ = 0;
+};
 
 }  // namespace slurmtopo::selection

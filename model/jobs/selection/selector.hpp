@@ -51,7 +51,8 @@ std::shared_ptr<const Selector> topology_selector(const Pool& pool);
 std::unique_ptr<Selector> flat_selector(Pool pool);
 std::unique_ptr<Selector> tree_selector(Pool pool);
 std::unique_ptr<Selector> block_selector(const Pool& pool);
-/// Takes each rack's nodes to be its alone. By default the racks are those of the topology.
+/// Takes each rack's nodes to be its alone. Without `racks`, they are those of the topology, and
+/// the pool's nodes must weigh the same.
 std::unique_ptr<Selector> selector_of_racks(Pool pool,
                                             std::optional<std::vector<UnitNodes>> racks = {});
 

@@ -34,6 +34,22 @@ TEST_CASE("the job sizes of the largest cluster are worked out in full") {
   CHECK(sizes.unknown.empty());
 }
 
+TEST_CASE("the ranges of job sizes say of each size what a search for it finds") {
+  const std::vector<int> racks =
+      GENERATE(std::vector{2, 4, 4, 4, 4, 4, 4, 4, 4, 1}, std::vector(12, 3),
+               std::vector{6, 6, 6, 6, 3, 3, 3, 3, 3, 3});
+  const std::string levels = GENERATE("4", "4,8", "4,32");
+  const auto cluster = blocks_of_sizes(racks, levels).read();
+  const Placement placement(*cluster, cluster->partitions.front());
+  JobSizes found;
+  for (std::uint32_t nodes = 1; nodes <= placement.nodes().size(); ++nodes)
+    append(found.with(placement.fits({.nodes = nodes}).outcome), {nodes, nodes});
+  CAPTURE(racks, levels);
+  CHECK(to_string(placement.sizes().possible) == to_string(found.possible));
+  CHECK(to_string(placement.sizes().impossible) == to_string(found.impossible));
+  CHECK(placement.largest_job() == found.possible.back().last);
+}
+
 TEST_CASE("under a tree, a segment must divide the job from 26.05 on") {
   const auto outcome = [](std::string_view release, std::uint32_t nodes) {
     const auto cluster = Sample{.plugin = "tree", .conf = tree()}.read(release);

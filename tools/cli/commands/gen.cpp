@@ -40,7 +40,7 @@ Exit run_gen(Invocation& invocation) {
   if (const auto* text = std::get_if<std::string>(&result)) {
     target.write(*text);
   } else {
-    print_or_write(invocation, target.site(), std::get<1>(result));
+    print_or_write(invocation, target.site(), std::get<1>(std::move(result)));
   }
   return Exit::done;
 }

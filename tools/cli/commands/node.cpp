@@ -188,7 +188,7 @@ Exit run_node(Invocation& invocation) {
                                   : "pass --force to go ahead anyway");
     return Exit::found;
   }
-  print_or_write(invocation, invocation.site(), proposal.changes);
+  print_or_write(invocation, invocation.site(), std::move(proposal.changes));
   return Exit::done;
 }
 

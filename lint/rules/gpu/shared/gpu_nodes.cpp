@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/cluster/memory_index.hpp"
 #include "model/gpu/gpu_model.hpp"
 #include "parsers/gres/gres_setups.hpp"
 #include "parsers/hardware/index_list.hpp"
@@ -23,33 +24,25 @@ bool looks_like_cpu_partition(const GpuPartitions::Item& item) {
          (model.empty() || !contains_ignoring_case(name.value, model));
 }
 
-/// Nodes in a row that have GPUs, with one setup and as much memory.
+/// Nodes in a row that have GPUs and one setup.
 struct GpuStretch {
   NodeSet::Run nodes;
   const GresSetup* setup = nullptr;
-  std::uint64_t memory = 0;
 };
 
 std::vector<GpuStretch> gpu_stretches(const Cluster& cluster) {
   std::vector<GpuStretch> stretches;
   for (const GresSetup& setup : cluster.derived<GresSetups>().all) {
     if (setup.gpus() == 0) continue;
-    for (const NodeId node : setup.nodes) {
-      const std::uint64_t memory = cluster.kind_of(node).job_memory;
-      GpuStretch* last = stretches.empty() ? nullptr : &stretches.back();
-      if (last == nullptr || last->nodes.end != node || last->setup != &setup ||
-          last->memory != memory) {
-        last = &stretches.emplace_back(GpuStretch{{node, node}, &setup, memory});
-      }
-      ++last->nodes.end;
-    }
+    for (const NodeSet::Run run : setup.nodes.runs()) stretches.push_back({run, &setup});
   }
   std::ranges::sort(stretches, {}, &GpuStretch::nodes);
   return stretches;
 }
 
 std::vector<GpuPartitions::Share> gpu_shares(const NodeSet& nodes,
-                                             std::span<const GpuStretch> stretches) {
+                                             std::span<const GpuStretch> stretches,
+                                             const MemoryIndex& memory) {
   std::map<const GresSetup*, GpuPartitions::Share> by_setup;
   GpuPartitions::Share* share = nullptr;
   for (const NodeSet::Run run : nodes.runs()) {
@@ -58,9 +51,10 @@ std::vector<GpuPartitions::Share> gpu_shares(const NodeSet& nodes,
     for (; stretch != stretches.end() && stretch->nodes.begin < run.end; ++stretch) {
       if (share == nullptr || share->setup != stretch->setup) share = &by_setup[stretch->setup];
       share->setup = stretch->setup;
-      share->least_memory = std::min(share->least_memory, stretch->memory);
-      share->nodes.add(NodeSet::Run{std::max(run.begin, stretch->nodes.begin),
-                                    std::min(run.end, stretch->nodes.end)});
+      const NodeSet::Run part{std::max(run.begin, stretch->nodes.begin),
+                              std::min(run.end, stretch->nodes.end)};
+      share->least_memory = std::min(share->least_memory, memory.of(part).least);
+      share->nodes.add(part);
     }
   }
   std::vector<GpuPartitions::Share> shares;
@@ -167,7 +161,7 @@ GpuPartitions::GpuPartitions(const Cluster& cluster) {
   if (stretches.empty()) return;
   for (const Partition& partition : cluster.partitions) {
     const auto [known, is_new] = shares_.try_emplace(partition.nodes.defined);
-    if (is_new) known->second = gpu_shares(known->first, stretches);
+    if (is_new) known->second = gpu_shares(known->first, stretches, cluster.derived<MemoryIndex>());
     if (!known->second.empty()) all.push_back({&partition, known->second});
   }
   mark_cpu_partitions(all);

@@ -10,13 +10,14 @@
 #include "lint/engine/rule.hpp"
 #include "lint/rules/config/shared/field_faults.hpp"
 #include "lint/rules/topology/shared/topologies.hpp"
+#include "model/cluster/memory_index.hpp"
 #include "model/cluster/settings.hpp"
 #include "model/cluster/values.hpp"
 
 namespace slurmtopo::lint {
 namespace {
 
-/// The nodes in service, in stretches with the same processors and memory.
+/// The nodes in service, in stretches with the same processors.
 class HardwareStretches {
  public:
   /// The same for two partitions whose samples have the same hardware.
@@ -26,7 +27,8 @@ class HardwareStretches {
     std::vector<PartitionKind::Samples> samples;
   };
 
-  explicit HardwareStretches(const Cluster& cluster) : unavailable_(unavailable_nodes(cluster)) {
+  explicit HardwareStretches(const Cluster& cluster)
+      : memory_(&cluster.derived<MemoryIndex>()), unavailable_(unavailable_nodes(cluster)) {
     std::map<std::tuple<CpuLayout, std::string_view, std::string_view>, std::uint32_t> numbers;
     std::vector<std::uint32_t> of_kind;
     of_kind.reserve(cluster.node_kinds.size());
@@ -38,15 +40,12 @@ class HardwareStretches {
     }
     for (const NodeLine& line : cluster.node_lines) {
       if (line.nodes.begin == line.nodes.end) continue;
-      const Stretch next{line.nodes.end, of_kind[line.kind],
-                         cluster.node_kinds[line.kind].job_memory};
-      if (!stretches_.empty() && stretches_.back().processors == next.processors &&
-          stretches_.back().memory == next.memory) {
+      const Stretch next{line.nodes.end, of_kind[line.kind]};
+      if (!stretches_.empty() && stretches_.back().processors == next.processors)
         stretches_.pop_back();
-      }
       stretches_.push_back(next);
     }
-    extremes_.resize(numbers.size());
+    ranges_.resize(numbers.size());
   }
 
   const Sampling& sample(const NodeSet& nodes) {
@@ -57,16 +56,16 @@ class HardwareStretches {
     for (auto [node, end] : in_service.runs()) {
       for (auto stretch = std::ranges::upper_bound(stretches_, node, {}, &Stretch::end); node < end;
            node = (stretch++)->end) {
-        Extremes& each = extremes_[stretch->processors];
+        MemoryRange& each = ranges_[stretch->processors];
         if (each.least > each.most) seen.push_back(stretch->processors);
-        each.take(stretch->memory, node);
+        each.add(memory_->of({node, std::min(end, stretch->end)}));
       }
     }
     std::ranges::sort(seen);
     for (const std::uint32_t processors : seen) {
-      const Extremes each = std::exchange(extremes_[processors], {});
+      const MemoryRange each = std::exchange(ranges_[processors], {});
       entry->second.summary.emplace_back(processors, each.least, each.most);
-      entry->second.samples.push_back(each.nodes);
+      entry->second.samples.push_back({each.smallest, each.largest});
     }
     return entry->second;
   }
@@ -75,24 +74,13 @@ class HardwareStretches {
   struct Stretch {
     NodeId end = 0;
     std::uint32_t processors = 0;
-    std::uint64_t memory = 0;
-  };
-  struct Extremes {
-    void take(std::uint64_t memory, NodeId node) {
-      const bool is_first = least > most;
-      if (is_first || memory < least) std::tie(least, nodes.smallest) = std::pair(memory, node);
-      if (is_first || memory > most) std::tie(most, nodes.largest) = std::pair(memory, node);
-    }
-
-    std::uint64_t least = 1;
-    std::uint64_t most = 0;
-    PartitionKind::Samples nodes;
   };
 
+  const MemoryIndex* memory_;
   NodeSet unavailable_;
   std::vector<Stretch> stretches_;
   /// Empty between calls.
-  std::vector<Extremes> extremes_;
+  std::vector<MemoryRange> ranges_;
   std::map<NodeSet, Sampling> known_;
 };
 

@@ -72,7 +72,7 @@ std::string help_for_topology_name(const Cluster& cluster, std::string_view unkn
 void report_duplicate_units(const Cluster& cluster, TopologyKind kind, std::string_view help,
                             Report& report) {
   for (const ResolvedTopology& resolved : resolved_topologies(cluster)) {
-    if (resolved.kind() != kind) continue;
+    if (resolved.kind() != kind || resolved.index_of.size() == resolved.units.size()) continue;
     const std::vector<WrittenUnit>& units = resolved.written->units;
     for (const WrittenUnit& unit : units) {
       const auto& [name, span] = unit.name;
