@@ -23,11 +23,12 @@
 
         # git keeps no modes, so a checkout under umask 077 is all private. Users' commands read
         # slurm.conf and its Includes. Files with a password stay as they are.
-        - name: Let everyone read the config files
+        - name: Let everyone read the config files, also in a subdirectory
           ansible.builtin.command:
             argv: [find, "{{ stage.path }}", -type, f, -name, "*.conf", "!", -name, slurmdbd.conf,
                    "!", -exec, grep, -qiE, "(pass|password|token|secret) *=", "{}", ";",
-                   -exec, chmod, a+r, "{}", +]
+                   -exec, chmod, a+r, "{}", +,
+                   -path, "{{ stage.path }}/*/*", -execdir, chmod, a+rx, ., ";"]
           changed_when: false
 
         - name: Apply it

@@ -40,8 +40,8 @@ def test_the_workflow_takes_a_first_pull_request_and_the_next(tmp_path):
 def test_the_playbook_deploys_a_private_checkout_so_that_users_can_read_it(tmp_path):
     etc = config(tmp_path / "etc")
     checkout = config(tmp_path / "checkout", {
-        "slurm.conf": SLURM_CONF + "Include wait.conf\nInclude secret.conf\n",
-        "wait.conf": "KillWait=45\n",
+        "slurm.conf": SLURM_CONF + "Include conf.d/wait.conf\nInclude secret.conf\n",
+        "conf.d/wait.conf": "KillWait=45\n",
         "secret.conf": "JobCompPass=hunter2\n",
     })
     write_files(tmp_path, {
@@ -56,5 +56,6 @@ def test_the_playbook_deploys_a_private_checkout_so_that_users_can_read_it(tmp_p
             ANSIBLE_GATHERING="explicit", ANSIBLE_PYTHON_INTERPRETER="/usr/bin/python3",
         )
         assert done.returncode == 0 and f"changed={changes}" in done.stdout, done.stdout
-    assert (etc / "wait.conf").stat().st_mode & 0o004
+    assert (etc / "conf.d/wait.conf").stat().st_mode & 0o004
+    assert (etc / "conf.d").stat().st_mode & 0o001
     assert not (etc / "secret.conf").stat().st_mode & 0o004
