@@ -79,6 +79,29 @@ TEST_CASE("a job that ends in the rehearsal is refused until that is allowed") {
   CHECK_THAT(site.said, ContainsSubstring("allowed: a rehearsal"));
 }
 
+TEST_CASE("a job that ends in the rehearsal is refused, even if a later step of it fails") {
+  RehearsingSite site;
+  site.settings.is_dry_run = true;
+  site.disk.put("/var/spool/job_state", "");
+  std::function<void(sys::TrialResult&)> also;
+  site.differ = [&](sys::TrialResult& second) {
+    if (site.trials.size() > 1) throw Error("too little memory is free");
+    end_the_job(second);
+    also(second);
+  };
+  SECTION("the start on a newer saved state") {
+    also = [&](sys::TrialResult&) { site.disk.entries.at("/var/spool/job_state").modified = 1; };
+  }
+  SECTION("the start with the old files") {
+    also = [](sys::TrialResult& second) { second.state->nodes.at(3).weight = 9; };
+  }
+  SECTION("asking the real controller again") {
+    also = [&](sys::TrialResult&) { site.slurmctld.health = FakeSlurmctld::Health::down; };
+  }
+  CHECK(site.apply_change() == 1);
+  CHECK_THAT(site.said, ContainsSubstring("running job 7 would end"));
+}
+
 TEST_CASE("a job that has ended by itself meanwhile is no loss") {
   RehearsingSite site;
   site.differ = [&](sys::TrialResult& second) {

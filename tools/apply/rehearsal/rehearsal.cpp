@@ -31,20 +31,22 @@ class Rehearsal {
     // A small cluster is tried at once: if it has nothing to lose, the wait is spared.
     constexpr std::size_t small = 2000;
     if (real_->nodes.size() + real_->jobs.size() > small) saved.await_newer();
-    for (int retries = 2;; --retries) {
-      const sys::TrialResult second = start(request_->after, &plan::FileChange::after);
-      if (!second.state) {
-        refuse_failed_start(plan, checked_complaints(second), second.exit_status);
-        return;
-      }
-      Losses losses = compare(*real_, second);
-      if (!losses.empty() && retries > 0 && saved.await_newer()) continue;
-      confirm(losses, second);
-      session_->say("rehearsed the change on a second slurmctld");
-      judge_with_true_time_limits(plan, *second.state);
-      refuse_losses(plan, losses, *request_);
+    sys::TrialResult second = start(request_->after, &plan::FileChange::after);
+    for (int retries = 2; retries > 0; --retries) {
+      if (!second.state || compare(*real_, second).empty() || !saved.await_newer()) break;
+      auto again = start_again(request_->after, &plan::FileChange::after);
+      if (!again) break;
+      second = std::move(*again);
+    }
+    if (!second.state) {
+      refuse_failed_start(plan, checked_complaints(second), second.exit_status);
       return;
     }
+    Losses losses = compare(*real_, second);
+    confirm(losses, second);
+    session_->say("rehearsed the change on a second slurmctld");
+    judge_with_true_time_limits(plan, *second.state);
+    refuse_losses(plan, losses, *request_);
   }
 
  private:
@@ -91,6 +93,19 @@ class Rehearsal {
     return session_->host.try_second_controller(trial);
   }
 
+  /// Nothing if it gives no verdict. What the first one has shown must not be lost by that.
+  [[nodiscard]] std::optional<sys::TrialResult> start_again(const Cluster& config,
+                                                            Side side) const {
+    try {
+      sys::TrialResult result = start(config, side);
+      if (result.state || !is_due_to_sandbox(last_complaints(result.log), result.exit_status))
+        return result;
+    } catch (const Error& error) {
+      session_->log(fmt::format("a further rehearsal failed: {}", error.what()));
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] std::vector<std::string> checked_complaints(const sys::TrialResult& second) const {
     auto complaints = last_complaints(second.log);
     // The saved QOSes can be minutes behind the database.
@@ -133,14 +148,15 @@ class Rehearsal {
   void confirm(Losses& losses, const sys::TrialResult& second) const {
     if (losses.empty()) return;
     // A job that has ended meanwhile, by itself, is no loss.
-    LiveState now = session_->controller().state(sys::Controller::Jobs::included);
-    now.config = real_->config;
-    losses.keep_common(compare(now, second));
+    if (auto now = session_->try_live_state(sys::Controller::Jobs::included)) {
+      now->config = real_->config;
+      losses.keep_common(compare(*now, second));
+    }
     if (losses.values.empty() || request_->proposal.changes.empty()) return;
     // A value that differs only with the change is what was asked for, or follows from it.
-    const sys::TrialResult unchanged = start(request_->before, &plan::FileChange::before);
-    const auto standing =
-        unchanged.state ? compare(*real_, unchanged).values : std::vector<LiveDifference>();
+    const auto unchanged = start_again(request_->before, &plan::FileChange::before);
+    const auto standing = unchanged && unchanged->state ? compare(*real_, *unchanged).values
+                                                        : std::vector<LiveDifference>();
     std::set<std::string_view> dynamic;
     for (const LiveNode& node : real_->nodes) {
       if (node.is_dynamic()) dynamic.insert(node.name);
