@@ -6,6 +6,7 @@
 
 #include "model/gpu/node_gres.hpp"
 #include "model/releases/controller.hpp"
+#include "model/topology/resolved.hpp"
 #include "model/topology/self_placements.hpp"
 #include "parsers/conf/comparison.hpp"
 #include "parsers/hostlist/fold.hpp"
@@ -100,12 +101,12 @@ class Comparison {
   [[nodiscard]] bool is_placed_by_file(NodeId node, const SelfPlacement& placement) const {
     for (const Topology* topology : files().loaded_topologies()) {
       if (topology->name.value != placement.topology) continue;
-      const auto holds = [&](const auto& unit) {
-        return unit.name.value == placement.unit(topology->kind) &&
-               unit.nodes.defined.contains(node);
-      };
-      if (topology->is_block() || topology->is_tree())
-        return std::ranges::any_of(topology->units, holds);
+      if (!topology->is_block() && !topology->is_tree()) continue;
+      const auto& index_of = resolve(files(), *topology).index_of;
+      const auto unit = index_of.find(placement.unit(topology->kind));
+      // A switch that only a node names is not among those of the file.
+      return unit != index_of.end() && unit->second < topology->units.size() &&
+             topology->units[unit->second].nodes.defined.contains(node);
     }
     return false;
   }

@@ -188,6 +188,14 @@ TEST_CASE("live-edits refuses to undo what scontrol has set") {
     site.slurmctld.live.partitions.push_back({.name = "urgent", .nodes = "n01"});
     expect_refusal_until_allowed(site, with_renamed_rack(), "live-edits");
   }
+  SECTION("a place in another block") {
+    site.slurmctld.node("n05").topology = "default:b3";
+    expect_refusal(site, with_renamed_rack(), "n05: Topology would go from 'default:b3' to none");
+  }
+  SECTION("the place that the file gives too") {
+    site.slurmctld.node("n05").topology = "default:b2";
+    expect_applied(site, with_renamed_rack());
+  }
   SECTION("a drain, which a reconfigure keeps") {
     site.slurmctld.node("n03").state = "IDLE+DRAIN";
     expect_applied(site, with_renamed_rack());
