@@ -41,6 +41,14 @@ def test_the_first_apply_sets_the_plugin_and_keeps_every_other_byte(tmp_path):
     assert config_files(etc) == {"slurm.conf": original}
 
 
+def test_an_empty_directory_takes_its_first_config(tmp_path):
+    etc = tmp_path / "etc"
+    etc.mkdir()
+    result = apply(etc, write_files(tmp_path / "new", DEPLOYED))
+    assert result.code == 0, result.err
+    assert config_files(etc) == DEPLOYED
+
+
 def test_a_dry_run_leaves_no_trace(tmp_path):
     etc = write_files(tmp_path, FRESH)
     result = slurmtopo("apply", "-C", etc, "--dry-run", "-", stdin=blocks())

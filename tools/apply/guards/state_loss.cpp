@@ -13,6 +13,8 @@ bool is_same_directory(const std::filesystem::path& left, const std::filesystem:
 }
 
 std::optional<Objection> check_state_loss(const PlannedChange& change) {
+  // A site's first slurm.conf replaces no value.
+  if (!change.loaded.slurm_conf) return std::nullopt;
   Objection objection{.message = "the change affects a key that Slurm's saved state depends on",
                       .help = "first drain the cluster, or stop the daemons and move their state"};
   for (const LiveDifference& each : change.differences) {
