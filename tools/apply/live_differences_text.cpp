@@ -4,16 +4,24 @@
 
 #include "parsers/hostlist/fold.hpp"
 #include "tools/apply/live_differences.hpp"
+#include "tools/diff/value_changes.hpp"
 
 namespace slurmtopo::apply {
 namespace {
 
-std::string describe_values(const LiveDifference& difference) {
-  if (difference.key.empty())
-    return difference.live.empty() ? "would be added" : "would be removed";
-  const auto shown = [](const std::string& value) { return value.empty() ? "none" : quote(value); };
-  return fmt::format("{} would go from {} to {}", difference.key, shown(difference.live),
-                     shown(difference.written));
+std::string shown_side(const std::string& text, const std::string& reading) {
+  if (text.empty()) return "none";
+  return quote(text) + (reading.empty() ? "" : " (" + reading + ")");
+}
+
+std::string describe_values(Section section, const LiveDifference& difference,
+                            const Release& release) {
+  if (difference.key.empty()) return difference.adds() ? "would be added" : "would be removed";
+  const plan::ValueChange value =
+      plan::change_of_texts(section, difference.key, difference.live, difference.written, release);
+  return fmt::format("{} would go from {} to {}", difference.key,
+                     shown_side(difference.live, value.reading_before),
+                     shown_side(difference.written, value.reading_after));
 }
 
 }  // namespace
@@ -24,10 +32,10 @@ std::vector<std::string> describe(const std::vector<LiveDifference>& differences
   std::map<std::string, std::vector<std::string_view>> nodes;
   for (const LiveDifference& difference : differences) {
     if (difference.subject == LiveDifference::Subject::node) {
-      nodes[describe_values(difference)].push_back(difference.name);
+      nodes[describe_values(Section::node, difference, release)].push_back(difference.name);
     } else if (difference.subject == LiveDifference::Subject::partition) {
-      lines.push_back(
-          fmt::format("partition {}: {}", quote(difference.name), describe_values(difference)));
+      lines.push_back(fmt::format("partition {}: {}", quote(difference.name),
+                                  describe_values(Section::partition, difference, release)));
     } else if (difference.subject == LiveDifference::Subject::file) {
       lines.push_back(printable(difference.name) + " would change");
     } else {

@@ -118,6 +118,18 @@ void ask_guards(const PlannedChange& change, Plan& plan) {
   }
 }
 
+/// A refusal shows its own findings, also where the difference is not seen.
+void drop_refused_findings(Plan& plan) {
+  std::set<std::pair<Span, std::string_view>> refused;
+  for (const Refusal& refusal : plan.refusals) {
+    for (const lint::Finding& each : refusal.objection.findings)
+      refused.emplace(each.span, each.message);
+  }
+  std::erase_if(plan.diff.findings_added.findings, [&](const lint::Finding& each) {
+    return refused.contains({each.span, each.message});
+  });
+}
+
 void add_notes(const PlannedChange& change, Plan& plan) {
   if (change.live == nullptr) return;
   if (!plan.has_work() && has_unloaded_edits(change)) {
@@ -179,6 +191,7 @@ Plan make_plan(const Request& request) {
   plan.reconfigures = request.policy.may_reconfigure && needs_reconfigure(change, plan);
   count_displaced(change, plan);
   ask_guards(change, plan);
+  drop_refused_findings(plan);
   add_notes(change, plan);
   return plan;
 }

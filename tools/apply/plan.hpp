@@ -18,7 +18,7 @@ struct Refusal {
 
 /// What apply would do, and why it must not.
 struct Plan {
-  /// From the deployed files to the result.
+  /// From the deployed files to the result, without the findings that a refusal has.
   plan::Diff diff;
   /// From the controller to the result, where the controller does not run the deployed topology.
   std::optional<plan::Diff> catching_up;

@@ -72,6 +72,11 @@ class ApplyRun {
   }
 
   void choose_backup() {
+    if (!session_.state.is_readable()) {
+      throw Error(
+          "this user cannot read the backups in " + quote(session_.target.directory.native()),
+          "run apply as the user who made the change");
+    }
     if (input_.returns_to) {
       input_.backup = changes_after(session_.state, *input_.returns_to);
       session_.say(fmt::format("undoing every change after change {}", *input_.returns_to));

@@ -66,6 +66,7 @@ TEST_CASE("nothing lifts the refusal of a result that slurmctld would not start 
   FakeSite site;
   maybe_without_controller(site);
   expect_firm_refusal(site, with_topology_edit("=b2 ", "=b1 "), "duplicate-block");
+  CHECK(site.said.find("[duplicate-block]") == site.said.rfind("[duplicate-block]"));
 }
 
 TEST_CASE("an Include outside the directory must be readable") {
@@ -187,6 +188,13 @@ TEST_CASE("live-edits refuses to undo what scontrol has set") {
   SECTION("a partition") {
     site.slurmctld.live.partitions.push_back({.name = "urgent", .nodes = "n01"});
     expect_refusal_until_allowed(site, with_renamed_rack(), "live-edits");
+  }
+  SECTION("a time, which scontrol writes otherwise than the file") {
+    site.edit(replaced(rack_config(), "slurm.conf", "Default=YES", "Default=YES MaxTime=60"));
+    site.slurmctld.load();
+    site.slurmctld.live.partitions.at(0).values["MaxTime"] = "01:30:00";
+    expect_refusal(site, replaced(site.deployed(), "topology.conf", "=b1 ", "=x "),
+                   "MaxTime would go from '01:30:00' to '60' (1 hour)");
   }
   SECTION("a place in another block") {
     site.slurmctld.node("n05").topology = "default:b3";

@@ -72,7 +72,7 @@ TEST_CASE("a job that ends in the rehearsal is refused until that is allowed") {
   site.differ = end_the_job;
   CHECK(site.apply_change() == 1);
   CHECK_THAT(site.said, ContainsSubstring("harmed 1 job [jobs] running job 7 would end; Slurm logs "
-                                          "\"error: Aborting JobId=N due to cores\""));
+                                          "\"error: Aborting JobId=7 due to cores\""));
   CHECK(site.deployed() == rack_config());
   site.settings.policy.allowed = {"jobs"};
   CHECK(site.apply_change() == 0);

@@ -45,10 +45,8 @@ std::unordered_map<std::uint32_t, JobEvents> read_job_events(std::string_view lo
     } else {
       job.was_requeued |= mentions(line, {"requeue"});
       job.lacks_association |= mentions(line, {"invalid association", "invalid qos"});
-      if (job.complaint.empty() && mentions(line, {"error: ", "Killing ", "requeue", "Holding "})) {
-        job.complaint = printable(std::string(line.substr(0, start)) + "JobId=N" +
-                                  std::string(rest.substr(id.size())));
-      }
+      if (job.complaint.empty() && mentions(line, {"error: ", "Killing ", "requeue", "Holding "}))
+        job.complaint = printable(line);
     }
   }
   return events;

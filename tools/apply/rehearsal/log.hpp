@@ -17,7 +17,7 @@ struct JobEvents {
   bool was_requeued = false;
   /// Its account or QOS is not among those saved, which can be minutes behind the database.
   bool lacks_association = false;
-  /// The first line that tells of harm, with "JobId=N" for its id.
+  /// The first line that tells of harm.
   std::string complaint;
 };
 

@@ -21,8 +21,15 @@ std::string some_ids(std::vector<std::string> ids) {
 }
 
 Objection objection_for_jobs(const Losses& losses) {
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> alike;
-  for (const JobLoss& loss : losses.jobs) alike[{loss.kind, loss.fate}].push_back(loss.id);
+  // Slurm's reasons count as alike if only their numbers differ. The first job's is shown.
+  std::map<std::string, std::pair<const JobLoss*, std::vector<std::string>>> alike;
+  for (const JobLoss& loss : losses.jobs) {
+    std::string words = loss.kind + " " + loss.fate;
+    std::erase_if(words, is_digit);
+    auto& [first, ids] = alike[words];
+    if (ids.empty()) first = &loss;
+    ids.push_back(loss.id);
+  }
   std::vector<std::string> harmed;
   if (!losses.jobs.empty()) harmed.push_back(counted(losses.jobs.size(), "job"));
   if (!losses.reservations.empty())
@@ -34,9 +41,10 @@ Objection objection_for_jobs(const Losses& losses) {
       .help =
           "wait for them to end, or change them with 'scontrol update'; the cause may be an "
           "edit that was already waiting in the deployed files"};
-  for (const auto& [loss, ids] : alike) {
-    objection.details.push_back(fmt::format("{}{} {} {}", loss.first, ids.size() > 1 ? "s" : "",
-                                            some_ids(ids), loss.second));
+  for (const auto& [words, group] : alike) {
+    const auto& [first, ids] = group;
+    objection.details.push_back(fmt::format("{}{} {} {}", first->kind, ids.size() > 1 ? "s" : "",
+                                            some_ids(ids), first->fate));
   }
   return objection;
 }
