@@ -29,6 +29,8 @@ struct Policy {
   /// By a command that distributes them, or because the directory is shared.
   bool files_reach_nodes = false;
   lint::Options lint;
+
+  [[nodiscard]] bool allows(std::string_view guard) const;
 };
 
 inline constexpr std::uint32_t most_futile_reconfigures = 3;
@@ -101,6 +103,9 @@ struct PlannedChange : Request {
   /// Those of one cause that a reconfigure acts on, given `ReconfigFlags`.
   [[nodiscard]] std::vector<LiveDifference> loaded_differences(LiveDifference::Cause cause) const;
 };
+
+/// "7, 12, 30 and 2 more".
+std::string some_ids(std::vector<std::string> ids);
 
 /// The host of the primary controller, without its address.
 std::string_view primary_host(const LiveConfig& config);

@@ -119,8 +119,6 @@ JobHarm::JobHarm(const PlannedChange& change)
 }
 
 std::optional<std::string> JobHarm::to(const LiveJob& job) {
-  // It has done its work already.
-  if (job.state == "COMPLETING") return std::nullopt;
   const Cluster& coming = *coming_.cluster;
   auto gone = undefined_nodes_of(job, coming);
   // An old controller lists no dynamic node that is powered down.
@@ -133,13 +131,12 @@ std::optional<std::string> JobHarm::to(const LiveJob& job) {
     return fold_briefly(names, coming.release) + " would be removed";
   }
   std::vector<std::string> key = job.options;
-  key.insert(key.end(), {job.state, job.partitions});
-  if (job.is_pending()) key.insert(key.end(), {job.reason, job.user, job.account, job.qos});
+  key.insert(key.end(), {job.partitions, job.reason, job.user, job.account, job.qos});
   const auto [entry, is_new] = by_request_.try_emplace(std::move(key));
   std::optional<std::string>& harm = entry->second;
   if (!is_new) return harm;
   harm = lost_names(job);
-  if (harm || !job.is_pending()) return harm;
+  if (harm) return harm;
   JobRequest request = request_of(job, coming);
   drop_guessed_nodes(request, running_.scheduler);
   // Its QOS may lift a limit of the partition, unless Slurm has said otherwise.
@@ -157,7 +154,7 @@ std::optional<std::string> JobHarm::to(const LiveJob& job) {
   return harm = to_waiting(job, request);
 }
 
-/// What Slurm looks up again for every job, whatever its state.
+/// What Slurm looks up again when it loads the job.
 std::optional<std::string> JobHarm::lost_names(const LiveJob& job) const {
   const Cluster& running = *running_.cluster;
   const Cluster& coming = *coming_.cluster;

@@ -13,7 +13,7 @@
 
 namespace slurmtopo::apply {
 
-/// What a change does to the jobs in the queue. The change must outlive it, and have a live state.
+/// What a change does to the jobs that wait. The change must outlive it, and have a live state.
 class JobHarm {
  public:
   explicit JobHarm(const PlannedChange& change);

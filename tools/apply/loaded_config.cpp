@@ -13,6 +13,7 @@
 #include "model/releases/controller.hpp"
 #include "parsers/conf/config_files.hpp"
 #include "parsers/conf/slurm_hash.hpp"
+#include "parsers/host/this_host.hpp"
 #include "tools/apply/file_differences.hpp"
 
 namespace slurmtopo::apply {
@@ -155,11 +156,11 @@ bool shows_traces_of(const fs::path& name, const Session& session, const Cluster
     return (!plugin.empty() && plugin != "autodetect") || is_on("ConstrainCores") ||
            is_on("ConstrainDevices") || is_on("ConstrainRAMSpace") || is_on("ConstrainSwapSpace");
   }
-  const Circumstances here{.host_name = session.host.name()};
+  const std::string here = session.host.name();
   const bool serves_nodes = is_configless(deployed) || session.settings.policy.files_reach_nodes;
   return name == "gres.conf" && std::ranges::any_of(live.nodes, [&](const LiveNode& node) {
            return node.has_registered && node.gres.find("gpu") != std::string::npos &&
-                  (serves_nodes || here.is_this_host(node.host));
+                  (serves_nodes || means_host(node.host, here));
          });
 }
 

@@ -13,11 +13,6 @@
 namespace slurmtopo::apply {
 namespace {
 
-bool is_allowed(const Policy& policy, const Guard& guard) {
-  return !guard.name.empty() &&
-         std::ranges::find(policy.allowed, guard.name) != policy.allowed.end();
-}
-
 bool is_topology_file(const plan::FileChange& change) {
   const auto name = change.path.filename();
   return name == file_name(TopologyFormat::conf) || name == file_name(TopologyFormat::yaml);
@@ -77,7 +72,7 @@ bool needs_reconfigure(const PlannedChange& change, const Plan& plan) {
   if (!plan.diff.empty() || !std::ranges::all_of(plan.writes, is_topology_file)) return true;
   if (change.live == nullptr) return false;
   const bool wants_edits_loaded =
-      change.source != Source::topology_file || is_allowed(change.policy, guards::pending_edits);
+      change.source != Source::topology_file || change.policy.allows(guards::pending_edits.name);
   return (plan.catching_up && !plan.catching_up->empty()) || topology_awaits_nodes(change) ||
          forgets_repeated_blocks(change) || (wants_edits_loaded && has_unloaded_edits(change));
 }
@@ -111,7 +106,7 @@ void ask_guards(const PlannedChange& change, Plan& plan) {
     if (!has_a_say && guard != &guards::fatal_result) continue;
     auto objection = guard->check(change);
     if (!objection) continue;
-    (is_allowed(change.policy, *guard) ? plan.waived : plan.refusals)
+    (change.policy.allows(guard->name) ? plan.waived : plan.refusals)
         .push_back({guard->name, std::move(*objection)});
     // What else a config would do that cannot be loaded is guesswork.
     if (guard == &guards::fatal_result) return;

@@ -61,8 +61,8 @@ class Session {
   /// Nothing if the controller does not answer.
   std::optional<LiveState> try_live_state(
       sys::Controller::Jobs jobs = sys::Controller::Jobs::left_out);
-  /// Runs the command of apply.distribute, if there is one. Failure is an `Error`.
   enum class Stoppable : std::uint8_t { no, by_signal };
+  /// Runs the command of apply.distribute, if there is one. Failure is an `Error`.
   void distribute(std::span<const FileStep> steps, Stoppable stoppable);
 
  private:

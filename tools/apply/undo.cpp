@@ -198,7 +198,7 @@ Verdict judge_interrupted(Session& session, const ChangeRecord& record, Source s
   // Even with no reconfigure of ours, a controller that has started since has read the files.
   const bool has_reconfigured = session.state.has_entered(Stage::reconfiguring);
   if (!has_reconfigured && std::ranges::all_of(record.steps, is_untouched)) return {};
-  if (is_rollback && std::ranges::count(policy.allowed, guards::jobs.name) > 0) return {};
+  if (is_rollback && policy.allows(guards::jobs.name)) return {};
   const UndoHarm harm(session, record);
   if (live) {
     const auto clause = harm.to_jobs(*live, nullptr);

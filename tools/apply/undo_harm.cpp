@@ -1,7 +1,6 @@
 #include "tools/apply/undo_harm.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
@@ -64,12 +63,8 @@ bool UndoHarm::is_possible() const {
 std::optional<std::string> UndoHarm::to_jobs(LiveState now, const LiveState* earlier) const {
   if (earlier != nullptr) drop_jobs_known_to(*earlier, now);
   if (now.jobs.empty()) return std::nullopt;
-  if (const auto ids = jobs_ended_by(*old_config_, now); !ids.empty()) {
-    constexpr std::size_t most = 20;
-    return printable(fmt::format("end {}: {}{}", counted(ids.size(), "job"),
-                                 fmt::join(std::span(ids).first(std::min(most, ids.size())), ", "),
-                                 ids.size() > most ? " and more" : ""));
-  }
+  if (const auto ids = jobs_ended_by(*old_config_, now); !ids.empty())
+    return fmt::format("end {}: {}", counted(ids.size(), "job"), some_ids(ids));
   const bool runs_other_files = now.config.runs_deployed_slurm_conf != is_written_ &&
                                 slurm_hash(*new_config_) != slurm_hash(*old_config_);
   if (runs_other_files || !is_possible()) return std::nullopt;
@@ -84,9 +79,7 @@ std::optional<std::string> UndoHarm::to_jobs(LiveState now, const LiveState* ear
                                .policy = {.lint = {.least = lint::Level::fatal}}});
   const auto refusal = std::ranges::find(plan.refusals, guards::jobs.name, &Refusal::guard);
   if (refusal == plan.refusals.end()) return std::nullopt;
-  const Objection& objection = refusal->objection;
-  return fmt::format("harm jobs ({})",
-                     objection.details.empty() ? objection.message : objection.details.front());
+  return fmt::format("harm jobs ({})", refusal->objection.details.front());
 }
 
 }  // namespace slurmtopo::apply

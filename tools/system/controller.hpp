@@ -68,11 +68,9 @@ class Controller {
 /// `what` is one of `LiveConfig::hidden`.
 Error hidden_by_private_data(std::string_view what);
 
-inline constexpr std::chrono::seconds default_command_time_limit{60};
-
 struct ControllerOptions {
   /// For each command.
-  std::chrono::seconds time_limit = default_command_time_limit;
+  std::chrono::seconds time_limit{60};
   /// Gets "waiting for ..." once a command has taken a second.
   std::function<void(std::string_view)> on_wait;
   std::function<ProcessResult(const Process&)> run = sys::run;

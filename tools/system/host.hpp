@@ -19,7 +19,7 @@ class Host {
   virtual ~Host() = default;
 
   [[nodiscard]] virtual std::string name() const = 0;
-  /// Who runs this program, or ran sudo for it, as the environment says. Empty if it does not.
+  /// Who runs this program, or ran sudo for it, as the environment says; otherwise "uid N".
   [[nodiscard]] virtual std::string user() const = 0;
   /// Whether this host's resolver gives a loopback address for the name.
   [[nodiscard]] virtual bool is_loopback(const std::string& name) const = 0;
@@ -40,8 +40,8 @@ class Host {
 
 Host& this_host();
 
-/// A line from the terminal or from standard input; nothing at the end, or with no terminal.
 enum class AnswerFrom : std::uint8_t { terminal, standard_input };
+/// A line from the terminal or from standard input; nothing at the end, or with no terminal.
 std::optional<std::string> read_answer(AnswerFrom from, std::string_view question);
 
 }  // namespace slurmtopo::sys

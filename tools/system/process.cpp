@@ -48,12 +48,6 @@ std::vector<std::string> environment_of(const Process& process) {
   return variables;
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
 /// A child's standard streams; /dev/null for one that is negative.
 using Streams = std::array<int, 3>;
 
@@ -162,6 +156,12 @@ bool collect(std::array<pollfd, 2>& pipes, ProcessResult& result, std::chrono::m
 }
 
 }  // namespace
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
 
 std::string describe_failure(const ProcessResult& result, std::chrono::seconds time_limit) {
   using enum ProcessResult::End;

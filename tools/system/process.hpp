@@ -39,6 +39,9 @@ struct ProcessResult {
 /// What follows a command's name in a message: "exited with 1: " and its last words.
 std::string describe_failure(const ProcessResult& result, std::chrono::seconds time_limit);
 
+/// As exec takes them, with a null pointer last.
+std::vector<char*> pointers_to(std::vector<std::string>& words);
+
 /// Runs a process with no input. At the time limit, it and its children are killed.
 ProcessResult run(const Process& process);
 

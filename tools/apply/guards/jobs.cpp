@@ -19,14 +19,10 @@ struct Harm {
 };
 
 std::string job_list(const std::vector<const LiveJob*>& jobs) {
-  constexpr std::size_t most = 20;
-  std::vector<std::string> ids;
-  for (const LiveJob* job : std::span(jobs).first(std::min(most, jobs.size()))) {
-    ids.push_back(printable(job->id));
-  }
-  return fmt::format("{} {} {}{}", to_lower(jobs.front()->state), jobs.size() == 1 ? "job" : "jobs",
-                     fmt::join(ids, ", "),
-                     jobs.size() > most ? fmt::format(" and {} more", jobs.size() - most) : "");
+  std::vector<std::string> ids(jobs.size());
+  std::ranges::transform(jobs, ids.begin(), &LiveJob::id);
+  return fmt::format("{} {} {}", to_lower(jobs.front()->state), jobs.size() == 1 ? "job" : "jobs",
+                     some_ids(std::move(ids)));
 }
 
 /// After a reconfigure, scontrol prints the size of `-N4` as it prints its guess for `-n4`:

@@ -12,14 +12,6 @@
 namespace slurmtopo::apply::rehearsal {
 namespace {
 
-std::string some_ids(std::vector<std::string> ids) {
-  constexpr std::size_t most = 20;
-  std::ranges::sort(ids, natural_less);
-  return printable(
-      fmt::format("{}{}", fmt::join(std::span(ids).first(std::min(most, ids.size())), ", "),
-                  ids.size() > most ? fmt::format(" and {} more", ids.size() - most) : ""));
-}
-
 Objection objection_for_jobs(const Losses& losses) {
   // Slurm's reasons count as alike if only their numbers differ. The first job's is shown.
   std::map<std::string, std::pair<const JobLoss*, std::vector<std::string>>> alike;
@@ -53,8 +45,7 @@ Objection objection_for_jobs(const Losses& losses) {
 
 void add_objection(Plan& plan, const Policy& policy, const Guard& guard, Objection objection) {
   if (objection.details.empty()) return;
-  const bool is_allowed = std::ranges::find(policy.allowed, guard.name) != policy.allowed.end();
-  std::vector<Refusal>& list = is_allowed ? plan.waived : plan.refusals;
+  std::vector<Refusal>& list = policy.allows(guard.name) ? plan.waived : plan.refusals;
   const auto earlier = std::ranges::find(list, guard.name, &Refusal::guard);
   if (earlier == list.end()) {
     list.push_back({guard.name, std::move(objection)});

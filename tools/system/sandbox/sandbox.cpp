@@ -68,12 +68,6 @@ void limit_resources(std::uint64_t memory) {
   require(write_all(score.get(), "1000"), "oom_score_adj");
 }
 
-std::vector<char*> as_c_strings(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
 std::vector<std::string> bubblewrap_command(const SandboxSpec& spec, const SandboxLayout& layout) {
   std::vector<std::string> words{
       "--unshare-net",     "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--as-pid-1",
@@ -183,7 +177,7 @@ void Sandbox::start_bubblewrap(const SandboxSpec& spec, const SandboxLayout& lay
     words.insert(words.begin(),
                  {*find_program("bwrap"), "--info-fd", std::to_string(::dup(socket.get()))});
     auto environment = spec.environment;
-    ::execve(words.front().c_str(), as_c_strings(words).data(), as_c_strings(environment).data());
+    ::execve(words.front().c_str(), pointers_to(words).data(), pointers_to(environment).data());
     require(false, words.front());
   });
   std::string last;
