@@ -227,7 +227,11 @@ class LocalDisk final : public Disk {
     if (!file.is_open() || !write_all(file.get(), text)) throw write_failure(path, last_error());
   }
 
-  void remove_tree(const Path& directory) override { fs::remove_all(directory); }
+  void remove_tree(const Path& directory) override {
+    std::error_code error;
+    fs::remove_all(directory, error);
+    if (error) throw write_failure(directory, error.message());
+  }
 
   void move(const Path& from, const Path& to) override {
     if (::rename(from.c_str(), to.c_str()) != 0) throw write_failure(to, last_error());
