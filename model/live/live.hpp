@@ -72,7 +72,6 @@ struct LiveNode {
   std::uint64_t real_memory = 1;
   /// Whether a slurmd has ever registered for it.
   bool has_registered = false;
-  std::string active_features;
   std::uint64_t tmp_disk = 0;
   /// What is kept for the system: CoreSpecCount, CPUSpecList and MemSpecLimit.
   std::uint32_t system_cores = 0;
@@ -122,7 +121,6 @@ struct LiveJob {
   /// Separated by commas.
   std::string partitions;
   std::uint32_t min_nodes = 1;
-  std::uint32_t max_nodes = 1;
   std::optional<std::uint32_t> segment;
   std::string constraint;
   /// What it asks for in any way, as "gpu" or "gpu:h100", without counts.
@@ -178,12 +176,7 @@ struct LiveReservation {
   bool is_active = false;
   /// "MAINT", "SPEC_NODES" and so on.
   std::vector<std::string> flags;
-  /// Each separated by commas. A name after a minus sign is kept out.
-  std::string users;
-  std::string groups;
-  std::string accounts;
   std::string partition;
-  std::string features;
   std::vector<LiveCount> licenses;
 
   [[nodiscard]] bool has(std::string_view flag) const;
@@ -194,8 +187,6 @@ struct LiveLicense {
   std::string name;
   std::uint64_t total = 0;
   std::uint64_t used = 0;
-  std::uint64_t free = 0;
-  std::uint64_t reserved = 0;
   /// It comes from slurmdbd, and not from `Licenses`.
   bool is_remote = false;
 

@@ -70,7 +70,7 @@ void add_size(LiveJob& job, const JobFields& fields) {
   // The lower end of NumNodes is the controller's guess. What was asked for is among the TRES.
   const std::string_view range = fields["NumNodes"];
   job.min_nodes = std::max(fields.count("NumNodes"), 1U);
-  job.max_nodes = std::max(fields.count("NumNodes", 1), job.min_nodes);
+  const std::uint32_t most = std::max(fields.count("NumNodes", 1), job.min_nodes);
   std::uint32_t least = job.min_nodes;
   for (const LiveCount& tres :
        printed_counts(fields[fields["ReqTRES"].empty() ? "TRES" : "ReqTRES"])) {
@@ -80,8 +80,7 @@ void add_size(LiveJob& job, const JobFields& fields) {
     add_option(job, "nodes", range);
   } else if (range.find('-') != std::string_view::npos) {
     add_option(job, "nodes",
-               least == job.max_nodes ? std::to_string(least)
-                                      : fmt::format("{}-{}", least, job.max_nodes));
+               least == most ? std::to_string(least) : fmt::format("{}-{}", least, most));
   }
   const std::uint32_t cpus_per_task = fields.count("CPUs/Task");
   const std::uint32_t tasks_per_node = fields.count("NtasksPerN:B:S:C");

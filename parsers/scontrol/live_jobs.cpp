@@ -69,6 +69,29 @@ const jobs::PartitionRules* first_partition(const jobs::JobRequest& request,
                                             : nullptr;
 }
 
+/// The reservations that decide where a job may run: those of whole nodes, and the one it names.
+std::vector<jobs::Reservation> node_reservations(const LiveState& live, const Cluster& cluster,
+                                                 std::string_view own, std::time_t now) {
+  std::vector<jobs::Reservation> reservations;
+  for (const LiveReservation& each : live.reservations) {
+    const bool is_own = each.name == own;
+    if (!is_own && (each.end_time <= now || reserves_cores(each, cluster))) continue;
+    NodeSet nodes = defined_nodes(each.nodes, cluster);
+    if (is_own && (each.nodes.empty() || each.has("FLEX") || each.has("ANY_NODES"))) {
+      // Its jobs may also use any node that is not reserved.
+      NodeSetUnion others;
+      for (const LiveReservation& other : live.reservations) {
+        if (other.is_active && &other != &each) others.add(defined_nodes(other.nodes, cluster));
+      }
+      nodes = nodes | (cluster.all_nodes() - others.result());
+    }
+    const bool has_begun = is_own && each.has("FLEX");
+    reservations.push_back(
+        {each.name, std::move(nodes), has_begun ? 0 : minutes_until(each.start_time, now)});
+  }
+  return reservations;
+}
+
 class OccupancyBuilder {
  public:
   OccupancyBuilder(const LiveState& live, const Cluster& cluster)
@@ -296,28 +319,6 @@ jobs::State Occupancy::state(const std::vector<std::size_t>& ended) const {
 Occupancy occupancy_for(const jobs::JobRequest& request, const LiveState& live,
                         const Cluster& cluster, std::time_t now) {
   return OccupancyBuilder(live, cluster).build(request, now);
-}
-
-std::vector<jobs::Reservation> node_reservations(const LiveState& live, const Cluster& cluster,
-                                                 std::string_view own, std::time_t now) {
-  std::vector<jobs::Reservation> reservations;
-  for (const LiveReservation& each : live.reservations) {
-    const bool is_own = each.name == own;
-    if (!is_own && (each.end_time <= now || reserves_cores(each, cluster))) continue;
-    NodeSet nodes = defined_nodes(each.nodes, cluster);
-    if (is_own && (each.nodes.empty() || each.has("FLEX") || each.has("ANY_NODES"))) {
-      // Its jobs may also use any node that is not reserved.
-      NodeSetUnion others;
-      for (const LiveReservation& other : live.reservations) {
-        if (other.is_active && &other != &each) others.add(defined_nodes(other.nodes, cluster));
-      }
-      nodes = nodes | (cluster.all_nodes() - others.result());
-    }
-    const bool has_begun = is_own && each.has("FLEX");
-    reservations.push_back(
-        {each.name, std::move(nodes), has_begun ? 0 : minutes_until(each.start_time, now)});
-  }
-  return reservations;
 }
 
 bool reserves_cores(const LiveReservation& reservation, const Cluster& cluster) {

@@ -62,10 +62,6 @@ struct Occupancy {
 Occupancy occupancy_for(const jobs::JobRequest& request, const LiveState& live,
                         const Cluster& cluster, std::time_t now);
 
-/// The reservations that decide where a job may run: those of whole nodes, and the one it names.
-std::vector<jobs::Reservation> node_reservations(const LiveState& live, const Cluster& cluster,
-                                                 std::string_view own, std::time_t now);
-
 /// Whether it has only some cores of its nodes.
 bool reserves_cores(const LiveReservation& reservation, const Cluster& cluster);
 

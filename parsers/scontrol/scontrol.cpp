@@ -60,13 +60,11 @@ void take_node_line(LiveNode& node, std::string_view line) {
   // These have a line to themselves, and may hold anything.
   if (key == "AvailableFeatures") {
     node.features = rest;
-  } else if (key == "ActiveFeatures") {
-    node.active_features = rest;
   } else if (key == "Gres") {
     node.gres = rest;
   } else if (key == "GresUsed") {
     node.allocated_gres = printed_counts(rest);
-  } else if (key != "OS") {
+  } else if (key != "ActiveFeatures" && key != "OS") {
     for_each_printed_field(line, [&node](std::string_view name, std::string_view value) {
       take_node_field(node, name, value);
     });
@@ -96,13 +94,9 @@ void take_reservation_field(LiveReservation& reservation, std::string_view key,
   if (key == "EndTime") reservation.end_time = printed_time(value).value_or(0);
   if (key == "Nodes") reservation.nodes = value;
   if (key == "CoreCnt") reservation.core_count = printed_count(value).value_or(0);
-  if (key == "Features") reservation.features = value;
   if (key == "PartitionName") reservation.partition = value;
   if (key == "NodeName") reservation.cores.push_back({.node = std::string(value)});
   if (key == "CoreIDs" && !reservation.cores.empty()) reservation.cores.back().ids = value;
-  if (key == "Users") reservation.users = value;
-  if (key == "Groups") reservation.groups = value;
-  if (key == "Accounts") reservation.accounts = value;
   if (key == "Licenses") reservation.licenses = printed_counts(value);
   if (key == "State") reservation.is_active = value == "ACTIVE";
   if (key != "Flags") return;
@@ -125,8 +119,6 @@ LiveLicense parse_license(std::string_view record) {
     if (key == "LicenseName") license.name = value;
     if (key == "Total") license.total = parse_decimal(value).value_or(0);
     if (key == "Used") license.used = parse_decimal(value).value_or(0);
-    if (key == "Free") license.free = parse_decimal(value).value_or(0);
-    if (key == "Reserved") license.reserved = parse_decimal(value).value_or(0);
     if (key == "Remote") license.is_remote = value == "yes";
   });
   return license;

@@ -63,7 +63,7 @@ TEST_CASE("scontrol: what nodes, reservations and licenses have in use") {
   CHECK(reservation.end_time - reservation.start_time == 3600);
   CHECK(reservation.licenses == std::vector<LiveCount>{{"lic", "", 1}});
   CHECK(parse_live_licenses(busy_output(release, "licenses")) ==
-        std::vector<LiveLicense>{{.name = "lic", .total = 4, .used = 2, .free = 2}});
+        std::vector<LiveLicense>{{.name = "lic", .total = 4, .used = 2}});
 }
 
 TEST_CASE("scontrol: a queue that is cut short or foreign is an error") {

@@ -101,7 +101,6 @@ TEST_CASE("a waiting job keeps its nodes where scontrol no longer shows that it 
                                .state = "PENDING",
                                .partitions = "p",
                                .min_nodes = 40,
-                               .max_nodes = 40,
                                .options = {"--ntasks=40"}}};
   CHECK(site.apply_directory(with_cores(9)) == 1);
   CHECK_THAT(site.said, ContainsSubstring("pending job 7"));
