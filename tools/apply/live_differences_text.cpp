@@ -9,19 +9,21 @@
 namespace slurmtopo::apply {
 namespace {
 
-std::string shown_side(const std::string& text, const std::string& reading) {
-  if (text.empty()) return "none";
-  return quote(text) + (reading.empty() ? "" : " (" + reading + ")");
-}
-
 std::string describe_values(Section section, const LiveDifference& difference,
                             const Release& release) {
   if (difference.key.empty()) return difference.adds() ? "would be added" : "would be removed";
   const plan::ValueChange value =
       plan::change_of_texts(section, difference.key, difference.live, difference.written, release);
+  // scontrol prints 01:00:00 where the file may say 60.
+  const Form form = traits_of(section, Key(difference.key), release).form;
+  const bool is_time = form == Form::minutes || form == Form::seconds;
+  const auto shown = [is_time](const std::string& text, const std::string& reading) -> std::string {
+    if (text.empty()) return "none";
+    return quote(text) + (is_time && !reading.empty() ? " (" + reading + ")" : "");
+  };
   return fmt::format("{} would go from {} to {}", difference.key,
-                     shown_side(difference.live, value.reading_before),
-                     shown_side(difference.written, value.reading_after));
+                     shown(difference.live, value.reading_before),
+                     shown(difference.written, value.reading_after));
 }
 
 }  // namespace
