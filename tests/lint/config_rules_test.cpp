@@ -219,5 +219,30 @@ TEST_CASE("A fix changes only its field") {
   CHECK(fixed(sound + old, safety) == sound + now);
 }
 
+TEST_CASE("the options that Slurm ignores are one note, and one fix removes them") {
+  const FileTexts files{{"slurm.conf", "ClusterName=c\nSlurmctldHost=head\nFastSchedule=1\n"},
+                        {"cgroup.conf", "CgroupAutomount=yes\n"}};
+  const Found note = only(findings_in(files));
+  CHECK(note.level == lint::Level::note);
+  CHECK(note.message == "'FastSchedule', 'CgroupAutomount' are obsolete");
+  CHECK(findings_in(after_fixes(files)).empty());
+}
+
+TEST_CASE("a syntax error's help names its cause") {
+  const auto first_in = [](const std::string& lines) {
+    const Findings found = findings_in({{"slurm.conf", "ClusterName=c\nSlurmctldHost=h\n" + lines},
+                                        {"conf.d/nodes.conf", "NodeName=n1\n"}});
+    REQUIRE(!found.empty());
+    return found.front().message + "; " + found.front().help;
+  };
+  CHECK_THAT(first_in("<<<<<<< HEAD\nKillWait=1\n=======\nKillWait=2\n>>>>>>> topic\n"),
+             ContainsSubstring("merge conflict"));
+  CHECK_THAT(first_in("KillWait: 30\n"), ContainsSubstring("KillWait=VALUE: Slurm takes no colon"));
+  CHECK_THAT(first_in("NodeName=n1 cpus:4\n"), ContainsSubstring("CPUs=VALUE"));
+  CHECK_THAT(first_in("KillWait 30\n"), ContainsSubstring("no white space"));
+  CHECK_THAT(first_in("Include /opt/slurm/etc/conf.d/nodes.conf\n"),
+             ContainsSubstring("SLURM_CONF=/opt/slurm/etc/slurm.conf"));
+}
+
 }  // namespace
 }  // namespace slurmtopo::testing::config_rules
