@@ -8,6 +8,7 @@
 #include "lint/engine/rule.hpp"
 #include "model/base/number.hpp"
 #include "model/base/text.hpp"
+#include "model/cluster/file_use.hpp"
 #include "model/cluster/values.hpp"
 #include "model/jobs/reason.hpp"
 #include "model/schema/key_table.hpp"
@@ -23,13 +24,15 @@ void check_time_limit(const Field* field, FoldedFindings& findings) {
   const std::string_view key = name_of(field->key);
   const bool is_days_in_hours = *first % 24 == 0 && *first % 60 != 0 && *first / 24 <= 14;
   if (parts.size() == 2 && (is_days_in_hours || *first % 5 != 0)) {
+    const std::uint64_t second = parse_decimal(parts.back()).value_or(0);
     findings.add(
         {.span = field->span,
          .message =
              fmt::format("{}={} is minutes and seconds, not hours", key, printable(field->value)),
          .given_level = is_days_in_hours ? Level::warning : Level::note,
          .effect = fmt::format("jobs get about {}", counted(*first, "minute")),
-         .help = fmt::format("write {0}:00:00 for hours, or 00:{0:02}:00 for minutes", *first)});
+         .help = fmt::format("write {0}:{1:02}:00 for hours, or 00:{0:02}:{1:02} for minutes",
+                             *first, second)});
   } else if (parts.size() == 1 && (is_days_in_hours || *first % 86400 == 0)) {
     findings.add({.span = field->span,
                   .message = fmt::format("{}={} is in minutes, not {}", key, *first,
@@ -50,6 +53,19 @@ void check_period(const Value& period, FoldedFindings& findings) {
        .message = fmt::format("{}={} is in minutes, not days", name_of(period.key), *minutes),
        .effect = "priorities look back only that long",
        .help = fmt::format("write {}-0 for days", *minutes)});
+}
+
+/// Sites keep records for whole years, and seldom for more than ten.
+void check_retention(const Value& kept, FoldedFindings& findings) {
+  if (kept.form != Form::retention || kept.spec == nullptr) return;
+  const std::uint64_t months = parse_decimal(kept.text).value_or(0);
+  const bool is_decades = months > 120;
+  if (!is_decades && (months < 30 || months % 12 == 0)) return;
+  findings.add({.span = kept.span(),
+                .message = fmt::format("{}={} is in months, not days", kept.spec->name, months),
+                .given_level = is_decades ? Level::warning : Level::note,
+                .effect = "slurmdbd keeps these records for about " + counted(months / 12, "year"),
+                .help = fmt::format("write {0}days or {0}months", months)});
 }
 
 void check_job_memory(const Values& values, FoldedFindings& findings) {
@@ -162,6 +178,8 @@ void check(const Cluster& cluster, Report& report) {
     check_node_memory(kind, findings);
     check_small_values(Values(cluster, kind), findings);
   }
+  const Values database = values_of(cluster, "slurmdbd.conf");
+  for (const Key key : database.written_keys()) check_retention(database[key], findings);
   findings.move_to(report);
 }
 
@@ -172,7 +190,8 @@ extern constinit const Rule rule{
     .level = Level::warning,
     .summary = "A time or an amount of memory was probably meant in another unit.",
     .why =
-        "Slurm reads 24:00 as minutes and seconds, a time without a colon as minutes, and memory "
+        "Slurm reads 24:00 as minutes and seconds, a time without a colon as minutes, a purge time "
+        "without a unit as months, and memory "
         "and its billing weight in megabytes. lint reports values that make far more sense in "
         "another unit. A time that may be intentional is only a note.",
     .bad = {.slurm_conf = "DefMemPerCPU=4000\n"

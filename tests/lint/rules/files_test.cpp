@@ -69,6 +69,20 @@ TEST_CASE("slurmdbd.conf is judged alone, by its own keys, and is never fatal") 
         "slurmdbd will not start");
 }
 
+TEST_CASE("a purge time without a unit is in months") {
+  const auto of = [](const std::string& line) {
+    return of_rule(findings_in({{"slurmdbd.conf", dbd + line + "\n"}}), "wrong-unit");
+  };
+  const Found year = only(of("PurgeJobAfter=365"));
+  CHECK(year.level == lint::Level::warning);
+  CHECK_THAT(year.effect, ContainsSubstring("30 years"));
+  CHECK(year.help == "write 365days or 365months");
+  CHECK(levels_of(of("PurgeStepAfter=90")) == Strings{"wrong-unit note"});
+  for (const char* line : {"PurgeJobAfter=18", "PurgeJobAfter=120", "PurgeJobAfter=365days",
+                           "PurgeJobAfter=365months", "PurgeJobMonths=365"})
+    CHECK(of(line).empty());
+}
+
 TEST_CASE("slurm.conf and slurmdbd.conf must agree") {
   const std::string rule = "accounting-mismatch ";
   const std::string remote = replaced(dbd, "head", "db");

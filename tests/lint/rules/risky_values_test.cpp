@@ -11,6 +11,7 @@ TEST_CASE("values in the wrong unit are reported") {
   expect({
       {usual + " MaxTime=24:00", warning, "24:00:00"},
       {usual + " DefaultTime=2:00", {"wrong-unit note"}},
+      {usual + " MaxTime=1:30", {"wrong-unit note"}, "1:30:00 for hours, or 00:01:30 for"},
       {usual + " MaxTime=48", {"wrong-unit note"}, "not hours"},
       {usual + " MaxTime=30:00 DefaultTime=00:24:00"},
       {usual + " MaxTime=120"},
