@@ -8,11 +8,12 @@
 
 namespace slurmtopo::lint {
 
-/// Makes one finding of the same message on many lines, with all their nodes and edits.
+/// Makes one finding of the same message and level on many lines, with all their nodes and edits.
 class FoldedFindings {
  public:
   /// A second finding at the same place, as for a value that DEFAULT supplies, only adds nodes.
   void add(Finding finding);
+  [[nodiscard]] std::vector<Finding> take();
   void move_to(Report& report);
 
  private:

@@ -55,6 +55,11 @@ TEST_CASE("Spellings of one GPU model") {
   CHECK(of_rule(findings_in(config(nodes + all)), "gpu-spelling").size() == count);
 }
 
+TEST_CASE("Types that differ only in case are said to") {
+  const FileTexts files = config("NodeName=a Gres=gpu:A100:1\nNodeName=b Gres=gpu:a100:1\n" + all);
+  CHECK(only(of_rule(findings_in(files), "gpu-spelling")).message.ends_with("only in case"));
+}
+
 TEST_CASE("Features of like nodes") {
   const auto [first, second, expected] = GENERATE(table<string, string, Strings>({
       {"high_mem", "HighMem", Strings{"feature-spelling warning"}},

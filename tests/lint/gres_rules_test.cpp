@@ -68,6 +68,19 @@ TEST_CASE("Only the nodes without a line are named") {
   CHECK(only(of_rule(found, "gres-missing")).folded_nodes == "n[2,4]");
 }
 
+TEST_CASE("A wrong count names its nodes, and its type where they have several") {
+  const auto message_for = [](const FileTexts& files) {
+    return only(of_rule(findings_in(files), "gres-count")).message;
+  };
+  CHECK(message_for(config("NodeName=n[1-3] Name=gpu File=/dev/nvidia[0-1]\n"
+                           "NodeName=n4 Name=gpu File=/dev/nvidia0\n")) ==
+        "for n4, slurm.conf has 2 GPUs, but gres.conf gives 1");
+  CHECK(message_for(config("Name=gpu Type=a100 File=/dev/nvidia[0-1]\n"
+                           "Name=gpu Type=t4 File=/dev/nvidia2\n",
+                           "NodeName=n[1-2] Gres=gpu:a100:2,gpu:t4:2\n")) ==
+        "for n[1-2], slurm.conf has 2 GPUs of type 't4', but gres.conf gives 1");
+}
+
 TEST_CASE("A bad line stops the controller only if it is for a cloud node") {
   const auto [node, level] =
       GENERATE(table<string, Level>({{"c1", Level::fatal}, {"n1", Level::error}}));

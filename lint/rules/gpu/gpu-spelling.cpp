@@ -43,15 +43,18 @@ void check(const Cluster& cluster, Report& report) {
     const auto [model, is_new] = commonest.try_emplace(gpu_model_key(spelling.type), &spelling);
     if (is_new) continue;
     const Spelling& other = *model->second;
-    report.add({.span = spelling.span,
-                .message = fmt::format("{} and {} are two type names for the same GPU model",
-                                       quote(spelling.type), quote(other.type)),
-                .related = {{other.span, fmt::format("on {}", fold_briefly(other.nodes, cluster))}},
-                .nodes = spelling.nodes,
-                .effect = "a job that asks for one type never gets the nodes of the other",
-                .help = "use one type name, which must be a part of both detected names if you use "
-                        "AutoDetect. Renaming breaks job scripts that use the old name, so tell "
-                        "users first, or add a common feature instead"});
+    report.add(
+        {.span = spelling.span,
+         .message = fmt::format(
+             "{} and {} are two type names for the same GPU model{}", quote(spelling.type),
+             quote(other.type),
+             equal_ignoring_case(spelling.type, other.type) ? ", and differ only in case" : ""),
+         .related = {{other.span, fmt::format("on {}", fold_briefly(other.nodes, cluster))}},
+         .nodes = spelling.nodes,
+         .effect = "a job that asks for one type never gets the nodes of the other",
+         .help = "use one type name, which must be a part of both detected names if you use "
+                 "AutoDetect. Renaming breaks job scripts that use the old name, so tell "
+                 "users first, or add a common feature instead"});
   }
 }
 

@@ -5,6 +5,7 @@
 #include "lint/rules/gpu/shared/gres_checks.hpp"
 #include "model/cluster/settings.hpp"
 #include "model/gpu/node_gres.hpp"
+#include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::gres_count {
 namespace {
@@ -18,19 +19,21 @@ std::uint64_t total(std::span<const GresSupply::Part> parts) {
 void report_too_few(const GresSetup& setup, const GresSupply& gpus, FoldingReport& report) {
   const Gres& lacking = gpus.lacking.front();
   const std::uint64_t wanted = count_of(gpus.wanted, "gpu", lacking.type);
-  report.add(setup.nodes, {.span = span_of(setup, lacking),
-                           .message = fmt::format("Gres has {}, but gres.conf gives {}",
-                                                  counted(wanted, "GPU"), wanted - lacking.count),
-                           .related = {{gpus.lines.back()->files_field->span, "the devices"}},
-                           .effect = std::string(node_is_invalid),
-                           .help = "correct the count, or add the missing devices to gres.conf"});
+  const std::string of_type = wanted < gpus.count() ? " of type " + quote(lacking.type) : "";
+  report.add(setup.nodes,
+             {.span = span_of(setup, lacking),
+              .message = fmt::format("slurm.conf has {}{}, but gres.conf gives {}",
+                                     counted(wanted, "GPU"), of_type, wanted - lacking.count),
+              .related = {{gpus.lines.back()->files_field->span, "the devices"}},
+              .effect = std::string(node_is_invalid),
+              .help = "correct the count, or add the missing devices to gres.conf"});
 }
 
 void report_unused(const GresSetup& setup, const GresSupply& gpus, FoldingReport& report) {
   const std::uint64_t spare = total(gpus.spare);
   report.add(setup.nodes,
              {.span = span_of(setup, gpus.wanted.front()),
-              .message = fmt::format("Gres has {}, but gres.conf gives {}",
+              .message = fmt::format("slurm.conf has {}, but gres.conf gives {}",
                                      counted(gpus.count(), "GPU"), gpus.count() + spare),
               .given_level = Level::warning,
               .related = {{gpus.spare.front().line->files_field->span, "not all are used"}},
@@ -50,7 +53,7 @@ void report_hidden(const Cluster& cluster, const GresSetup& setup, const GresSup
   if (std::ranges::any_of(parse_gres(setup.node_line->entry.value("Gres")), is_misspelt)) return;
   report.add(setup.nodes,
              {.span = line.files_field->span,
-              .message = "gres.conf gives GPUs to nodes that have none in slurm.conf",
+              .message = "slurm.conf has no GPU, but gres.conf gives some",
               .related = {{setup.node_line->entry.record->head().span, "no Gres=gpu here"}},
               .effect = "no job gets these GPUs; where the devices do not exist, slurmd exits",
               .help = "add Gres=gpu:COUNT to the nodes, or name only GPU nodes with NodeName"});
@@ -69,7 +72,14 @@ void check_setup(const Cluster& cluster, const GresSetup& setup, FoldingReport& 
 }
 
 void check(const Cluster& cluster, Report& report) {
-  check_loaded_setups(cluster, report, check_setup);
+  FoldingReport folding;
+  for (const GresSetup* setup : loaded_setups(cluster)) check_setup(cluster, *setup, folding);
+  // The marked line may define more nodes than those that are wrong.
+  for (Finding& finding : folding.take()) {
+    finding.message =
+        fmt::format("for {}, {}", fold_briefly(finding.nodes, cluster), finding.message);
+    report.add(std::move(finding));
+  }
 }
 
 }  // namespace

@@ -39,8 +39,7 @@ bool has_failed_autodetect(const Cluster& cluster, const GresSetup& setup) {
 
 void FoldingReport::add(const NodeSet& nodes, Finding finding) {
   finding.nodes = nodes;
-  FoldedFindings& folded = by_level_[finding.given_level];
-  folded.add(std::move(finding));
+  folded_.add(std::move(finding));
 }
 
 void FoldingReport::add_exit(const GresSetup& setup, GresStage stage, Finding finding) {
@@ -51,10 +50,6 @@ void FoldingReport::add_exit(const GresSetup& setup, GresStage stage, Finding fi
   finding.effect = is_fatal ? "slurmctld, which reads the GRES of cloud nodes, will not start"
                             : "slurmd will not start";
   add(setup.nodes, std::move(finding));
-}
-
-void FoldingReport::move_to(Report& report) {
-  for (auto& [level, folded] : by_level_) folded.move_to(report);
 }
 
 void check_setups(const Cluster& cluster, Report& report, SetupCheck check) {

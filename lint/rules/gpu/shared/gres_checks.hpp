@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -22,11 +20,11 @@ class FoldingReport {
   void add(const NodeSet& nodes, Finding finding);
   /// For what makes slurmd exit, and slurmctld too if the nodes are cloud nodes.
   void add_exit(const GresSetup& setup, GresStage stage, Finding finding);
-  void move_to(Report& report);
+  [[nodiscard]] std::vector<Finding> take() { return folded_.take(); }
+  void move_to(Report& report) { folded_.move_to(report); }
 
  private:
-  /// The same words at another level are another finding.
-  std::map<std::optional<Level>, FoldedFindings> by_level_;
+  FoldedFindings folded_;
 };
 
 using SetupCheck = void (*)(const Cluster&, const GresSetup&, FoldingReport&);
