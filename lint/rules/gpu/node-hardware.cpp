@@ -1,23 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "lint/rules/gpu/shared/gres_checks.hpp"
+#include "lint/rules/nodes/shared/needed_memory.hpp"
 #include "model/cluster/settings.hpp"
 #include "parsers/hardware/node_captures.hpp"
 #include "parsers/hostlist/fold.hpp"
 
 namespace slurmtopo::lint::node_hardware {
 namespace {
-
-/// The share of `RealMemory` that a node must report, in percent.
-double memory_percent(const Cluster& cluster, const NodeKind& kind) {
-  const auto percent =
-      parameter_in(cluster.setting_value("SlurmctldParameters"), "node_reg_mem_percent=");
-  if (percent) return std::strtod(std::string(*percent).c_str(), nullptr);
-  return kind.state == NodeState::cloud ? 90 : 100;
-}
 
 std::uint32_t threads_of(const CpuLayout& layout) {
   return layout.cores() * layout.threads_per_core;
@@ -31,7 +23,7 @@ Span first_span(const Entry& entry, std::initializer_list<Key> keys) {
 }
 
 void check_kind(const Cluster& cluster, const NodeKind& kind, Report& report) {
-  const double needed = static_cast<double>(kind.real_memory) * memory_percent(cluster, kind) / 100;
+  const double needed = needed_memory(cluster, kind);
   NodeSet low_memory;
   NodeSet low_cpus;
   std::uint64_t least_memory = kind.real_memory;

@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "lint/engine/rule.hpp"
 #include "lint/rules/host/shared/host_checks.hpp"
+#include "lint/rules/nodes/shared/needed_memory.hpp"
 #include "model/base/number.hpp"
 #include "model/base/text.hpp"
-#include "model/cluster/settings.hpp"
 #include "model/cluster/values.hpp"
 #include "parsers/gres/gres_setups.hpp"
 #include "parsers/hostlist/fold.hpp"
@@ -69,11 +67,8 @@ void check_size(const Cluster& cluster, const ThisHost& host, NodeId node, Repor
                 .effect = "the node is drained as it registers",
                 .help = "give it no more than 'slurmd -C' prints"});
   };
-  const auto percent =
-      parameter_in(cluster.setting_value("SlurmctldParameters"), "node_reg_mem_percent=");
-  const double share = percent ? std::strtod(std::string(*percent).c_str(), nullptr) / 100 : 1;
   if (const auto memory = megabytes_of(host);
-      memory && static_cast<double>(*memory) < static_cast<double>(kind.real_memory) * share)
+      memory && static_cast<double>(*memory) < needed_memory(cluster, kind))
     add(entry.find("RealMemory"),
         fmt::format("RealMemory is {}, but this host has {}", kind.real_memory, *memory));
   if (const auto cpus = cpus_of(host); cpus && *cpus < kind.layout.cpus)

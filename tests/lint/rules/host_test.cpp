@@ -117,6 +117,13 @@ TEST_CASE("a node is checked for its own lines only") {
        {"Include /srv/x.conf\n", "", "host-include error"}});
 }
 
+TEST_CASE("a cloud node may have a tenth less memory than its line says") {
+  const std::string cloud = "NodeName=c1 CPUs=4 RealMemory=8000 State=CLOUD\n";
+  check_on("c1", {{cloud, "-r--r--r-- root /proc/meminfo MemTotal: 7372800 kB\n"},
+                  {cloud, "-r--r--r-- root /proc/meminfo MemTotal: 7372000 kB\n",
+                   "host-hardware error"}});
+}
+
 TEST_CASE("slurmdbd.conf must be private, as its release sees it") {
   const FileTexts files{{"slurmdbd.conf", dbd + "SlurmUser=slurm\n"}};
   const std::string refused = "host-permissions error";
