@@ -54,6 +54,9 @@ struct Rule {
   Behaviour releases;
   /// It runs only where it is given a level.
   bool is_opt_in = false;
+  /// Its findings depend on the host that lint runs on, or on the saved output that it is given.
+  /// So a suppression that one run has no use for may be needed by another.
+  bool varies_by_run = false;
   /// On `example_release`, `bad` triggers only this rule above a note, and `good` none.
   Example bad;
   /// The files in which the good example differs from the bad one.

@@ -104,8 +104,9 @@ class Suppressions {
 
   static void report_if_unused(const Suppression& suppression, Report& report) {
     if (suppression.use == SuppressionUse::used || !suppression.must_be_used) return;
-    const std::string_view who = suppression.span.known() ? "this comment" : "slurmtopo.toml";
     const bool meets_fatal = suppression.use == SuppressionUse::meets_fatal;
+    if (suppression.rule->varies_by_run && !meets_fatal) return;
+    const std::string_view who = suppression.span.known() ? "this comment" : "slurmtopo.toml";
     report.add({.span = suppression.span,
                 .message = fmt::format("{} ignores {}, {}", who, suppression.rule->id,
                                        meets_fatal ? "but a fatal finding cannot be ignored"

@@ -131,6 +131,7 @@ extern constinit const Rule rule{
         "Given saved output of nvidia-smi topo -m (--gpu-topo) or slurmd -C (--slurmd-c), lint "
         "compares the number of GPUs, their cores, their links and their detected names with "
         "slurm.conf and gres.conf.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "GresTypes=gpu\n"
                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:4\n"
                           "PartitionName=gpu Nodes=ALL Default=YES\n",

@@ -40,6 +40,7 @@ extern constinit const Rule rule{
         "reports the cores of one, and from 24.11 the node then takes no jobs. Making each NUMA "
         "node a socket fixes that, and lets jobs get the nearest cores. This check needs "
         "--gpu-topo.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "GresTypes=gpu\n"
                           "NodeName=n[1-2] Sockets=2 CoresPerSocket=8 Gres=gpu:2\n"
                           "PartitionName=gpu Nodes=ALL Default=YES\n",

@@ -77,6 +77,7 @@ extern constinit const Rule rule{
         "When its slurmd reports less, the controller drains the node. lint sees that in saved "
         "output of slurmd -C (--slurmd-c). SlurmdParameters=config_overrides turns the comparison "
         "off.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "NodeName=n1 Sockets=2 CoresPerSocket=8 RealMemory=64000\n"
                           "PartitionName=all Nodes=ALL Default=YES\n",
             .other_name = "slurmd-C.txt",

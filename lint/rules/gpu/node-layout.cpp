@@ -115,6 +115,7 @@ extern constinit const Rule rule{
         "binds tasks by the wrong layout. lint sees that in saved output of slurmd -C "
         "(--slurmd-c). It accepts CPUs alone, CPUs that count cores, and a RealMemory of at least "
         "half. SlurmdParameters=config_overrides turns the comparison off.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "DefMemPerCPU=4000\n"
                           "NodeName=n1 Sockets=1 CoresPerSocket=8 RealMemory=64000\n"
                           "PartitionName=batch Nodes=ALL Default=YES\n",

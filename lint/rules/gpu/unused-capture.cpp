@@ -35,6 +35,7 @@ extern constinit const Rule rule{
     .why =
         "The checks that need this output did not run. Either it does not match any node in "
         "slurm.conf, or it does not show which cores are next to the GPUs.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "NodeName=n1 Sockets=2 CoresPerSocket=8 RealMemory=63000\n"
                           "PartitionName=all Nodes=ALL Default=YES\n",
             .other_name = "slurmd-C.txt",

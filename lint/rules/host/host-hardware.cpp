@@ -94,6 +94,7 @@ extern constinit const Rule rule{
     .why =
         "slurmd waits for each File of gres.conf, and then exits. A node that registers with less "
         "than its line says is drained.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "GresTypes=nic\n"
                           "NodeName=head CPUs=4 RealMemory=8000 Gres=nic:1\n"
                           "PartitionName=batch Nodes=ALL Default=YES DefMemPerCPU=1000\n",

@@ -50,6 +50,7 @@ extern constinit const Rule rule{
     .level = Level::fatal,
     .summary = "An Include names an absolute path that does not exist on this host.",
     .why = "In a checkout, lint cannot tell whether such a file will be there. On the host it can.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "Include /shared/conf/nodes.conf\n",
             .other_name = "nodes.conf",
             .other = "NodeName=n[01-04] CPUs=4 RealMemory=8000\n"

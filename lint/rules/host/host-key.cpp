@@ -118,6 +118,7 @@ extern constinit const Rule rule{
         "auth/slurm needs slurm.key beside slurm.conf, auth/jwt looks in StateSaveLocation unless "
         "jwt_key is set, and munged needs /etc/munge/munge.key. Each refuses a key that other "
         "users can read.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "AuthType=auth/slurm\n"
                           "CredType=cred/slurm\n"
                           "NodeName=n[01-04] CPUs=4 RealMemory=8000\n"

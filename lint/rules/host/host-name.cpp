@@ -106,6 +106,7 @@ extern constinit const Rule rule{
         "slurmctld and slurmdbd compare the name with what hostname prints, with and without its "
         "domain. They resolve nothing, and case matters. slurmd also tries the host's aliases, "
         "which lint does not look up.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "NodeName=n[01-04] CPUs=4 RealMemory=8000\n"
                           "PartitionName=batch Nodes=ALL Default=YES DefMemPerCPU=1000\n",
             .other_name = "slurmdbd.conf",

@@ -185,6 +185,7 @@ extern constinit const Rule rule{
         "lint checks each path with the permissions of the user who opens it, and runs nothing. A "
         "daemon creates its state or spool directory, but not the parent directories. slurmctld "
         "does that as SlurmUser.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "SlurmUser=slurm\n"
                           "StateSaveLocation=/var/spool/slurmctld\n"
                           "NodeName=n[01-04] CPUs=4 RealMemory=8000\n"

@@ -122,6 +122,7 @@ extern constinit const Rule rule{
         "slurmdbd insists that slurmdbd.conf is private and belongs to its SlurmUser. The "
         "controller reads its files as SlurmUser, and every user's commands read slurm.conf and "
         "plugstack.conf.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "NodeName=n[01-04] CPUs=4 RealMemory=8000\n"
                           "PartitionName=batch Nodes=ALL Default=YES DefMemPerCPU=1000\n",
             .other_name = "slurmdbd.conf",

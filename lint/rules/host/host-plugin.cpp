@@ -258,6 +258,7 @@ extern constinit const Rule rule{
         "split them into packages. lint looks for them in PluginDir, or beside the installed "
         "daemons. A SPANK plugin must be built for the same release. CgroupPlugin must be the "
         "version that the host has mounted.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "MpiDefault=pmix\n"
                           "NodeName=n[01-04] CPUs=4 RealMemory=8000\n"
                           "PartitionName=batch Nodes=ALL Default=YES DefMemPerCPU=1000\n",

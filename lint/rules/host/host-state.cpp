@@ -65,6 +65,7 @@ extern constinit const Rule rule{
         "The controller stores its ClusterName in StateSaveLocation, and will not start under a "
         "different name. If it once ran as root, a later SlurmUser cannot read the files that it "
         "wrote.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "StateSaveLocation=/var/spool/slurmctld\n"
                           "NodeName=n[01-04] CPUs=4 RealMemory=8000\n"
                           "PartitionName=batch Nodes=ALL Default=YES DefMemPerCPU=1000\n",

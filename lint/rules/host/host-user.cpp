@@ -101,6 +101,7 @@ extern constinit const Rule rule{
         "Every daemon and command looks up SlurmUser and SlurmdUser as it reads slurm.conf. The "
         "controller looks up the groups of AllowGroups. A daemon whose systemd service has a User "
         "cannot switch to another user.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "SlurmUser=slurmadm\n"
                           "StateSaveLocation=/var/spool/slurmctld\n"
                           "NodeName=n[01-04] CPUs=4 RealMemory=8000\n"

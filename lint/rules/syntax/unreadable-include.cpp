@@ -29,6 +29,7 @@ extern constinit const Rule rule{
         "The file may well be there on the controller. Without it, lint cannot tell whether a "
         "node, a partition or a key is missing, and warns. A directory, pipe or device is an "
         "error: Slurm treats it as an empty file.",
+    .varies_by_run = true,
     .bad = {.slurm_conf = "Include /srv/slurm/nodes.conf\n"},
     .good = {.slurm_conf = "Include /etc/slurm/nodes.conf\n",
              .other_name = "nodes.conf",

@@ -124,6 +124,16 @@ TEST_CASE("a cloud node may have a tenth less memory than its line says") {
                    "host-hardware error"}});
 }
 
+TEST_CASE("a suppression that only the host needs is not unused in a checkout") {
+  const auto unused_in = [](const std::string& rule) {
+    const std::string conf = base + "Epilog=/x # slurmtopo: ignore " + rule + " mounted later\n";
+    return of_rule(findings_in({{"slurm.conf", conf}}), "unused-suppression").size();
+  };
+  CHECK(unused_in("host-path") == 0);
+  CHECK(unused_in("node-hardware") == 0);
+  CHECK(unused_in("bad-path") == 1);
+}
+
 TEST_CASE("slurmdbd.conf must be private, as its release sees it") {
   const FileTexts files{{"slurmdbd.conf", dbd + "SlurmUser=slurm\n"}};
   const std::string refused = "host-permissions error";
