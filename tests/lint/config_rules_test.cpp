@@ -121,6 +121,15 @@ TEST_CASE("What exists at the site is never fatal") {
           .empty());
 }
 
+TEST_CASE("GPU memory is tracked by its own name, or along with GPUs") {
+  const auto [tracked, count] = GENERATE(
+      table<string, std::size_t>({{"gres/gpumem", 0}, {"gres/gpu", 0}, {"gres/gpuutil", 1}}));
+  const string lines =
+      "AccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageTRES=" + tracked +
+      "\nPartitionName=q TRESBillingWeights=gres/gpumem=1\n";
+  CHECK(of_rule(check(sound + lines), "unknown-tres").size() == count);
+}
+
 TEST_CASE("A plugin of the nodes does not stop the controller") {
   CHECK(above_note(check(sound + "TaskPlugin=task/cgroups\n")) == Strings{"unknown-plugin error"});
 }

@@ -87,7 +87,9 @@ class Checker {
     const std::string_view tracked = cluster_->setting_value("AccountingStorageTRES");
     const bool comes_with_gpu =
         equal_ignoring_case(tres, "gres/gpumem") || equal_ignoring_case(tres, "gres/gpuutil");
-    if (is_built_in(tres) || has_word(tracked, comes_with_gpu ? "gres/gpu" : tres)) return;
+    if (is_built_in(tres) || has_word(tracked, tres) ||
+        (comes_with_gpu && has_word(tracked, "gres/gpu")))
+      return;
     if (!is_trackable(tres)) {
       findings.add(no_such_tres(span, tres));
     } else if (is_certain_ && !has_database(*cluster_)) {
