@@ -11,7 +11,8 @@ namespace {
 void check_field(const Sources& sources, const Field& field, Report& report) {
   const Span line = sources.line_at(field.span.file, field.span.begin);
   std::string_view written = sources.text({line.file, field.span.begin, line.end});
-  written = written.substr(0, written.find_first_of(white_space));
+  const bool is_quoted = sources.text({line.file, line.begin, field.span.begin}).ends_with('"');
+  written = trim(written.substr(0, written.find_first_of(is_quoted ? "\"" : white_space)));
   bool is_altered = false;
   bool is_cut = false;
   for (std::size_t at = 0; at < written.size(); ++at) {

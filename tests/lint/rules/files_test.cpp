@@ -64,6 +64,9 @@ TEST_CASE("slurmdbd.conf is judged alone, by its own keys, and is never fatal") 
                {dbd + "StoragePass=\"a#b\"\n", "cut-password error"},
                {dbd + "StoragePass=a\\b\n", "cut-password error"},
                {dbd + "StoragePass=a\\#b\\\\c # why\n"},
+               {dbd + "StoragePass=\"a b\\c\"\n", "cut-password error"},
+               {dbd + "StoragePass=\"a b\"#why\n"},
+               {dbd + "StoragePass=\"ab\"#why\n"},
                {dbd + "Include absent.conf\n", "broken-include error"}});
   CHECK(only(findings_in({{"slurmdbd.conf", dbd + "Bogus=1\n"}})).effect ==
         "slurmdbd will not start");
