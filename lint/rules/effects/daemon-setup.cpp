@@ -25,6 +25,12 @@ bool is_below_any(std::string_view path, std::initializer_list<std::string_view>
                              [path](std::string_view each) { return is_below(path, each); });
 }
 
+/// The same for every node, and where sites mount shared file systems.
+bool looks_shared(std::string_view path) {
+  return path.find('%') == std::string_view::npos &&
+         is_below_any(path, {"/home", "/nfs", "/shared", "/gpfs", "/lustre"});
+}
+
 bool is_root(const Value& user) { return user.text == "root" || user.text == "0"; }
 
 /// A simulator or a test, whose nodes all lie on the controller's host.
@@ -44,8 +50,7 @@ void check_spool_directory(const Cluster& cluster, Report& report) {
                 .given_level = Level::note,
                 .effect = "whatever cleans /tmp removes the scripts and sockets of running jobs",
                 .help = "move it to /var/spool/slurmd"});
-  } else if (cluster.node_count() > 1 && spool.text.find('%') == std::string::npos &&
-             is_below_any(spool.text, {"/home", "/nfs", "/shared", "/gpfs", "/lustre"})) {
+  } else if (cluster.node_count() > 1 && looks_shared(spool.text)) {
     report.add({.span = spool.span(),
                 .message = "SlurmdSpoolDir looks shared among the nodes",
                 .given_level = Level::note,
@@ -151,9 +156,7 @@ void check_srun_ports(const Cluster& cluster, Report& report) {
 
 void check_node_log(const Cluster& cluster, Report& report) {
   const Value log = Values(cluster)["SlurmdLogFile"];
-  if (cluster.node_count() < 2 || log.text.find('%') != std::string::npos ||
-      !is_below_any(log.text, {"/home", "/nfs", "/shared", "/gpfs", "/lustre"}))
-    return;
+  if (cluster.node_count() < 2 || !looks_shared(log.text)) return;
   report.add(
       {.span = log.span(),
        .message = "SlurmdLogFile looks shared among the nodes",

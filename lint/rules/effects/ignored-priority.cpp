@@ -12,6 +12,10 @@
 namespace slurmtopo::lint::ignored_priority {
 namespace {
 
+constexpr std::array<Key, 6> weight_keys{"PriorityWeightAge",       "PriorityWeightAssoc",
+                                         "PriorityWeightFairshare", "PriorityWeightJobSize",
+                                         "PriorityWeightPartition", "PriorityWeightQOS"};
+
 bool is_multifactor(const Cluster& cluster) {
   return !Values(cluster)["PriorityType"].has("priority/basic");
 }
@@ -22,10 +26,7 @@ std::uint64_t weight_in(const Cluster& cluster, Key key) {
 
 std::uint64_t total_weight(const Cluster& cluster) {
   std::uint64_t total = 0;
-  for (const Key key :
-       std::array<Key, 6>{"PriorityWeightAge", "PriorityWeightAssoc", "PriorityWeightFairshare",
-                          "PriorityWeightJobSize", "PriorityWeightPartition", "PriorityWeightQOS"})
-    total += weight_in(cluster, key);
+  for (const Key key : weight_keys) total += weight_in(cluster, key);
   return total;
 }
 
@@ -144,9 +145,7 @@ void check_small_weight(const Cluster& cluster, Report& report) {
   constexpr std::uint64_t least = 10;
   if (!knows_settings(cluster) || !is_multifactor(cluster) || total_weight(cluster) <= 10 * least)
     return;
-  for (const Key key : std::array<Key, 6>{"PriorityWeightAge", "PriorityWeightAssoc",
-                                          "PriorityWeightFairshare", "PriorityWeightJobSize",
-                                          "PriorityWeightPartition", "PriorityWeightQOS"}) {
+  for (const Key key : weight_keys) {
     const std::uint64_t weight = weight_in(cluster, key);
     if (weight == 0 || weight >= least) continue;
     report.add({.span = Values(cluster)[key].span(),
