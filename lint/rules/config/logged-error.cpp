@@ -225,8 +225,8 @@ void check_power_rates(const Settings& config) {
   const std::string effect = "power saving is turned off: no node is suspended or resumed";
   for (const Key key : {Key("ResumeRate"), Key("SuspendRate")}) {
     if (config.number(key) <= 60'000) continue;
-    config.add(key, "the rate is above 60000 nodes a minute", effect, "write 0 for no limit",
-               Level::error);
+    config.add(key, fmt::format("{} is above 60000 nodes a minute", name_of(key)), effect,
+               "write 0 for no limit", Level::error);
   }
   if (config.number("ResumeRate") == 0 && config.number("SuspendRate") == 0) return;
   for (const std::string_view word : {"power_save_interval=", "power_save_min_interval="}) {

@@ -65,13 +65,13 @@ void check_shares(const Cluster& cluster, const GresSetup& setup, const GresSupp
   if (!is_known) return;
   const std::size_t records = shares.used.size() + shares.lacking.size();
   if (records > 1 && (!shares.lacking.empty() || !shares.has_files())) {
-    report.add_exit(
-        setup, GresStage::matching,
-        {.span = span,
-         .message = fmt::format(
-             "gres.conf does not add up to {} of {}, either per File or in a single line",
-             shares.count(), quote(shares.name)),
-         .help = "make the Count of its lines add up to that in slurm.conf"});
+    report.add_exit(setup, GresStage::matching,
+                    {.span = span,
+                     .message = fmt::format(
+                         "the lines for {} in gres.conf do not give the {} that slurm.conf has",
+                         quote(shares.name), shares.count()),
+                     .help = "give that Count in one line without File, or divide it among lines "
+                             "that each have a File"});
   } else if (setup.detector == nullptr && gpu_shortage(cluster, setup) == GpuShortage::none) {
     check_spread(setup, shares, report);
   }

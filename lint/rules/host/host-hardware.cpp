@@ -70,7 +70,7 @@ void check_size(const Cluster& cluster, const ThisHost& host, NodeId node, Repor
   if (const auto memory = megabytes_of(host);
       memory && static_cast<double>(*memory) < needed_memory(cluster, kind))
     add(entry.find("RealMemory"),
-        fmt::format("RealMemory is {}, but this host has {}", kind.real_memory, *memory));
+        fmt::format("RealMemory is {}, but this host has {} MB", kind.real_memory, *memory));
   if (const auto cpus = cpus_of(host); cpus && *cpus < kind.layout.cpus)
     add(entry.find("CPUs"), fmt::format("the node has {}, but this host has {}",
                                         counted(kind.layout.cpus, "CPU"), *cpus));
