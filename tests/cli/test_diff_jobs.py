@@ -1,5 +1,8 @@
 """diff --jobs replays a history, and lint holds a config to the site's required jobs."""
 
+import re
+import shlex
+
 import pytest
 
 from tests.support.paths import write_files
@@ -89,3 +92,18 @@ def test_a_change_that_breaks_a_required_job_is_stopped(tmp_path):
     assert result.code == 1 and "takes only new required jobs" in result.err
     write_files(live, {"slurmtopo.toml": settings.replace("-N4", "-Nfour")})
     assert "slurmtopo.toml:2" in slurmtopo("lint", live).err
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_a_suggested_command_stays_on_one_line(tmp_path, form):
+    name = "a " * 40 + "$(b) `c` it's"
+    texts = {"old": CONF, "new": SMALLER}
+    sides = [
+        write_files(tmp_path / side, {"slurm.conf": text.replace("Name=p", f'Name="{name}"')})
+        for side, text in texts.items()
+    ]
+    history = shlex.join(["-p", name, "-t", "20:00:00"])
+    out = slurmtopo("diff", *sides, "--jobs=-", "--format", form, stdin=history).out
+    commands = [shlex.split(line) for line in re.findall(r"(?m)^[ -]+(sbatch .*)", out)]
+    for time in ("12:01:00", "20:00:00"):
+        assert ["sbatch", f"--partition={name}", f"--time={time}"] in commands

@@ -92,7 +92,7 @@ class DiffWriter {
     write_largest_jobs();
     for (const JobSection& section : job_sections(*diff_)) {
       heading_ = section.heading;
-      for (const auto& [change, text] : section.lines) line(change, text);
+      for (const auto& [change, text, is_command] : section.lines) line(change, text, is_command);
     }
     write_findings();
     return std::move(sections_);
@@ -104,17 +104,20 @@ class DiffWriter {
     if (!heading_.empty()) sections_.push_back({std::exchange(heading_, {})});
   }
 
-  void line(std::optional<Change> change, std::string_view text) {
+  void line(std::optional<Change> change, std::string_view text, bool is_command = false) {
     constexpr std::array<std::string_view, 3> signs{"  + ", "  - ", "  ~ "};
     constexpr std::array tones{Tone::good, Tone::bad, Tone::caution};
     constexpr std::size_t indent = 6;
     begin_section();
     if (!change) {
-      sections_.back().lines += wrap("    ", text, indent);
+      sections_.back().lines +=
+          is_command ? fmt::format("      {}\n", text) : wrap("    ", text, indent);
       return;
     }
     const auto index = static_cast<std::size_t>(*change);
-    const std::string lines = wrap(signs.at(index), text, indent);
+    const std::string_view sign = signs.at(index);
+    const std::string lines =
+        is_command ? std::string(sign).append(text) : wrap(sign, text, indent);
     for (const std::string_view part : split(lines, "\n")) {
       sections_.back().lines += palette_.paint(tones.at(index), part) + '\n';
     }

@@ -11,6 +11,10 @@
 namespace slurmtopo::plan {
 namespace {
 
+JobSection::Line command_line(std::optional<Change> change, std::string_view options) {
+  return {change, options.empty() ? "sbatch" : "sbatch " + printable(options), true};
+}
+
 JobSection example_section(std::string heading, Change change,
                            std::span<const JobExample> examples) {
   const bool is_loss = change == Change::removed;
@@ -19,8 +23,7 @@ JobSection example_section(std::string heading, Change change,
   for (const JobExample& job : examples.first(shown)) {
     const bool is_refused = job.verdict == jobs::Verdict::refused;
     const std::string_view now = is_refused ? "refused" : "pending forever";
-    section.lines.push_back(
-        {change, job.options.empty() ? "sbatch" : "sbatch " + printable(job.options)});
+    section.lines.push_back(command_line(change, job.options));
     section.lines.push_back({{}, fmt::format("{}{}: {}", is_loss ? "" : "was ", now, job.reason)});
   }
   if (examples.size() > shown) {
@@ -47,8 +50,9 @@ JobSection replay_section(const Replay& replay) {
       std::string text =
           fmt::format("{}: {}, such as {}", share_text(group.jobs, replay.jobs), group.cause,
                       group.id.empty() ? fmt::format("line {}", group.line) : "job " + group.id);
-      if (change == Change::removed) text += fmt::format(" ({}): {}", group.options, group.reason);
+      if (change == Change::removed) text += ": " + group.reason;
       section.lines.push_back({{}, std::move(text)});
+      if (change == Change::removed) section.lines.push_back(command_line({}, group.options));
     }
   };
   add(replay.lost.empty() ? Change::changed : Change::removed, "would no longer start",

@@ -14,6 +14,8 @@ struct JobSection {
     /// None for a line that explains the one before it.
     std::optional<Change> change;
     std::string text;
+    /// It stays on one line, so that it can be pasted and no quoted value is cut in two.
+    bool is_command = false;
   };
 
   std::string heading;
