@@ -59,6 +59,12 @@ TEST_CASE("diff names the smallest job for each thing that shrinks, and gains it
   }
 }
 
+TEST_CASE("diff lists the jobs that are most like a site's own first") {
+  const JobSite smaller{.node = "Gres=gpu:a100:4 RealMemory=50000"};
+  CHECK_THAT(options_in(job_changes({}, smaller).lost),
+             ContainsSubstring("--mem=50001][--partition=p --nodes=1 --constraint=ib]"));
+}
+
 TEST_CASE("diff finds a loss that only a job with several options shows") {
   const auto changes = job_changes({}, {.partition = "Default=YES DefCpuPerGPU=2"});
   CHECK(options_in(changes.lost) == "[--partition=p --gres=gpu:4 --mem-per-cpu=8001]");

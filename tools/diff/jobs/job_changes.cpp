@@ -74,6 +74,7 @@ class LossSearch {
     for (const std::string& doubt : prober_.doubts()) {
       not_checked.insert("some jobs, where " + doubt);
     }
+    std::ranges::stable_sort(examples_, {}, &JobExample::rarity);
     return std::move(examples_);
   }
 

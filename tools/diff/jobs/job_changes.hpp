@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
@@ -8,6 +9,17 @@
 #include "model/jobs/answer.hpp"
 
 namespace slurmtopo::plan {
+
+/// How many of a site's jobs are likely to resemble a request, the most first.
+enum class Rarity : std::uint8_t {
+  /// It has no option but its partition.
+  plain,
+  ordinary,
+  /// It has an option that few jobs have, such as `--cores-per-socket`.
+  special,
+  /// It names a feature or a node. Each rack that goes may add one of these.
+  named,
+};
 
 /// A request that starts with one config and not with the other, on the idle cluster.
 struct JobExample {
@@ -18,9 +30,11 @@ struct JobExample {
   /// With the config in which it does not start.
   jobs::Verdict verdict = jobs::Verdict::refused;
   std::string reason;
+  Rarity rarity = Rarity::ordinary;
 };
 
 struct JobChanges {
+  /// Both are in the order of `Rarity`.
   std::vector<JobExample> lost;
   std::vector<JobExample> gained;
   /// Phrases for what may break other jobs.

@@ -30,6 +30,17 @@ bool is_sure_failure(const jobs::Answer& answer) {
 
 Count least_nodes_of(const JobRequest& job) { return job.nodes ? job.nodes->least : 1; }
 
+Rarity rarity_of(const JobRequest& job) {
+  if (!job.constraint.text.empty() || !job.required.names.empty()) return Rarity::named;
+  if (job.sockets_per_node > 0 || job.cores_per_socket > 0 || job.threads_per_core > 0 ||
+      job.cpus_per_node > 0 || job.cpus_per_gpu > 0 || job.memory_per_gpu || job.disk ||
+      job.least_time > 0 || job.segment > 0 || job.partitions.size() > 1) {
+    return Rarity::special;
+  }
+  const bool is_plain = to_sbatch_options(job) == to_sbatch_options({.partitions = job.partitions});
+  return is_plain ? Rarity::plain : Rarity::ordinary;
+}
+
 }  // namespace
 
 void set_nodes(JobRequest& job, Count nodes) { job.nodes = jobs::NodeCount{nodes, nodes}; }
@@ -114,7 +125,7 @@ bool Prober::keep(const std::optional<JobRequest>& job) {
   if (is_new || size < kept->second.first) {
     kept->second = {size,
                     {fmt::to_string(fmt::join(job->partitions, ",")), to_sbatch_options(*job),
-                     answer.verdict, jobs::reason_of(answer, now())}};
+                     answer.verdict, jobs::reason_of(answer, now()), rarity_of(*job)}};
   }
   return true;
 }
