@@ -42,6 +42,7 @@ enum class Cause : std::uint8_t {
   no_such_reservation,
   license_count,
   array_size,
+  array_tasks,
   held,
 
   // A partition's limits.

@@ -119,9 +119,11 @@ class DialList {
                  std::string_view of_others) {
     for (std::size_t index = 0; index < std::min<std::size_t>((job_->*member).size(), 8); ++index) {
       const jobs::CountedName& item = (job_->*member)[index];
-      add({item.name == "gpu" ? of_gpus : of_others, item.count, 1,
+      const bool is_gpu = item.name == "gpu";
+      add({is_gpu ? of_gpus : of_others, item.count, 1,
            [=](JobRequest& job, Count value) { (job.*member)[index].count = value; }});
-      add({"any type of GPU", item.type.empty() ? 0 : 1, 0, [=](JobRequest& job, Count value) {
+      add({is_gpu ? "any type of GPU" : "any type of the GRES", item.type.empty() ? 0 : 1, 0,
+           [=](JobRequest& job, Count value) {
              (job.*member)[index].type = value > 0 ? item.type : "";
            }});
     }

@@ -61,7 +61,7 @@ class Submitter {
     }
     const auto [limit, span] = rules_->job_limit;
     if (job_->array->size <= limit) return {};
-    return {Cause::array_size, job_->array->size, limit, "MaxJobCount", {}, span};
+    return {Cause::array_tasks, job_->array->size, limit, "MaxJobCount", {}, span};
   }
 
   /// Follows `_figure_out_num_tasks`.

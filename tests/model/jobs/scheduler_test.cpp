@@ -43,6 +43,8 @@ TEST_CASE("a job that does not start gets its cause, with the numbers and the li
        "sim:4"},
       {"", "", "--array=1-1001",
        "refused: its highest array index is 1001, which MaxArraySize=1001 does not allow", ""},
+      {"MaxJobCount=500", "", "--array=0-500",
+       "refused: its array has 501 tasks, which MaxJobCount=500 does not allow", "500"},
       {"", "", "--hold", "waits: --hold keeps it pending until it is released", ""},
       {"", "MaxTime=60", "-t 61",
        "never: it asks for a time limit of 1:01:00, but partition 'all' has MaxTime=1:00:00", "60"},
