@@ -70,12 +70,15 @@ class RackPicker {
   }
 
   bool find_heaviest() {
-    std::map<std::uint64_t, std::vector<const Stretch*>> by_rank;
-    for (const Stretch& stretch : window_) by_rank[stretch.rank].push_back(&stretch);
+    std::vector<const Stretch*> by_rank(window_.size());
+    std::ranges::transform(window_, by_rank.begin(), [](const Stretch& each) { return &each; });
+    if (!std::ranges::is_sorted(window_, {}, &Stretch::rank))
+      std::ranges::sort(by_rank, {}, &Stretch::rank);
     Supply supply;
-    for (const auto& [rank, stretches] : by_rank) {
-      heaviest_ = rank;
-      for (const Stretch* stretch : stretches) tally_->add(*stretch, supply);
+    for (auto next = by_rank.begin(); next != by_rank.end();) {
+      heaviest_ = (*next)->rank;
+      for (; next != by_rank.end() && (*next)->rank == heaviest_; ++next)
+        tally_->add(**next, supply);
       if (supply.nodes >= tally_->nodes_lacking() && tally_->suffices(supply)) break;
     }
     return tally_->suffices(supply);

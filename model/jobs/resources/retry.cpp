@@ -48,6 +48,7 @@ class Retrier {
     if (taken.empty()) return;
     std::ranges::sort(taken, {}, &Taken::nodes);
     std::vector<Stretch> stretches;
+    stretches.reserve(left_.stretches.size() + (2 * taken.size()));
     for (Stretch rest : left_.stretches) {
       auto cut = std::ranges::upper_bound(taken, rest.nodes.begin, {},
                                           [](const Taken& each) { return each.nodes.end; });
@@ -76,25 +77,23 @@ class Retrier {
   [[nodiscard]] Count worth_of(const Stretch& stretch) const {
     const Offer& offer = left_.offers[stretch.offer];
     if (stretch.is_required) return no_limit;
-    if (bid_->rules->has(behaviour::search_sets_aside_any_node)) return offer.worth;
+    if (sets_aside_any_) return offer.worth;
     return offer.cpus + offer.gpus;
   }
 
   /// Newer releases go on without all the nodes below a top switch that has too little.
   bool drop_fabric(const NodeSet& nodes) {
-    return bid_->rules->has(behaviour::search_sets_aside_any_node) &&
-           std::erase_if(left_.stretches, [&nodes](const Stretch& stretch) {
-             return nodes.contains(stretch.nodes.begin);
-           }) > 0;
+    return sets_aside_any_ && std::erase_if(left_.stretches, [&nodes](const Stretch& stretch) {
+                                return nodes.contains(stretch.nodes.begin);
+                              }) > 0;
   }
 
   /// Under a topology, newer releases drop the smallest node that the attempt took.
   bool drop_one_of(const std::vector<Taken>& taken) {
     constexpr Count most_followed = 64;
     std::vector<Stretch>& stretches = left_.stretches;
-    if (!bid_->rules->has(behaviour::search_sets_aside_any_node) ||
-        bid_->partition->topology == nullptr || size_of(stretches) <= goal_.least_nodes ||
-        ++followed_ > most_followed) {
+    if (!sets_aside_any_ || bid_->partition->topology == nullptr ||
+        size_of(stretches) <= goal_.least_nodes || ++followed_ > most_followed) {
       return false;
     }
     NodeSetUnion all;
@@ -125,8 +124,7 @@ class Retrier {
             std::max(largest_, left_.offers[stretch.offer].cpus + left_.offers[stretch.offer].gpus);
       }
     }
-    if (least >= (bid_->rules->has(behaviour::search_sets_aside_any_node) ? no_limit : largest_))
-      return false;
+    if (least >= (sets_aside_any_ ? no_limit : largest_)) return false;
     // They go in the order of the nodes, which need not be that of the racks.
     std::vector<Stretch*> smallest;
     Count alike = 0;
@@ -151,6 +149,7 @@ class Retrier {
   const Bid* bid_;
   Goal goal_;
   Candidates left_;
+  bool sets_aside_any_ = bid_->rules->has(behaviour::search_sets_aside_any_node);
   Count largest_ = 0;
   Count followed_ = 0;
   std::map<std::pair<std::uint32_t, Count>, std::uint32_t> cut_offers_;
