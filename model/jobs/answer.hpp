@@ -106,7 +106,7 @@ enum class Cause : std::uint8_t {
 };
 
 /// What stops a job or rules out a node. Its views point into the request, the cluster or the
-/// scheduler. `describe` in reason.hpp puts it in words.
+/// scheduler. reason.hpp puts it in words.
 struct Obstacle {
   Cause cause = Cause::none;
   /// What the job needs, and what there is or is allowed.
@@ -140,6 +140,8 @@ struct Answer {
   std::string_view doubt;
   Verdict otherwise = Verdict::unknown;
 
+  /// Now, and with all that it asks for.
+  [[nodiscard]] bool starts_as_asked() const { return verdict == Verdict::starts && !obstacle; }
   /// To group jobs by, and to point at a line.
   [[nodiscard]] const Obstacle& root() const { return filter ? filter : obstacle; }
 };

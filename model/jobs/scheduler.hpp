@@ -17,7 +17,7 @@ struct Scene;
 ///
 ///     const jobs::Scheduler scheduler(cluster);
 ///     const jobs::Answer answer = scheduler.ask(request);
-///     if (answer.verdict != jobs::Verdict::starts) print(jobs::reason_of(answer));  // reason.hpp
+///     if (answer.verdict != jobs::Verdict::starts) print(jobs::reason_of(answer, cluster));
 ///
 /// Make one for each cluster and state, and keep it: it sorts the nodes into classes once, and a
 /// question then costs microseconds. The cluster must outlive it, and both it and the request must

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "model/cluster/values.hpp"
 #include "model/releases/controller.hpp"
@@ -91,8 +91,7 @@ std::vector<Renaming> renamings_in(const Cluster& cluster, const Release& from) 
   return renamings;
 }
 
-}  // namespace
-
+/// The releases to go through from one to a later one: a controller reads only recent state.
 std::vector<Version> upgrade_stops(Version from, Version to) {
   const auto is_older = [](Version left, Version right) {
     return left < right && release_name(left) != release_name(right);
@@ -110,6 +109,8 @@ std::vector<Version> upgrade_stops(Version from, Version to) {
   }
   return stops;
 }
+
+}  // namespace
 
 Upgrade plan_upgrade(const Files& files, const ReadAs& read, const Release& from, const Release& to,
                      const lint::Options& options) {

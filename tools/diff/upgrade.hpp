@@ -44,9 +44,6 @@ struct Upgrade {
 
 using ReadAs = std::function<std::unique_ptr<Cluster>(const Files&, const Release&)>;
 
-/// The releases to go through from one to a later one: a controller reads only recent state.
-std::vector<Version> upgrade_stops(Version from, Version to);
-
 Upgrade plan_upgrade(const Files& files, const ReadAs& read, const Release& from, const Release& to,
                      const lint::Options& options);
 

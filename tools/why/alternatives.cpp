@@ -26,10 +26,6 @@ struct Dial {
   bool has_gaps = false;
 };
 
-bool starts_as_asked(const jobs::Answer& answer) {
-  return answer.verdict == jobs::Verdict::starts && !answer.obstacle;
-}
-
 class DialList {
  public:
   DialList(const JobRequest& job, const jobs::Answer& answer) : job_(&job) {
@@ -167,7 +163,7 @@ class Finder {
  private:
   [[nodiscard]] bool is_full() const { return found_.size() >= most_alternatives; }
   [[nodiscard]] bool starts(const JobRequest& job) const {
-    return starts_as_asked(scheduler_->ask(job));
+    return scheduler_->ask(job).starts_as_asked();
   }
 
   bool offer(const JobRequest& job, std::string_view change) {

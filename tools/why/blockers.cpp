@@ -32,7 +32,7 @@ class BlockerSearch {
     std::iota(all.begin(), all.end(), 0);
     const jobs::Scheduler scheduler(*cluster_, occupancy_->state(all));
     const jobs::Explanation emptied = scheduler.explain(*request_);
-    if (!is_start(emptied.answer)) return {};
+    if (!emptied.answer.starts_as_asked()) return {};
     choose_candidates(usable_in(emptied), usable_in(now), *emptied.answer.partition);
     // Slurm's search is not the better for every node that it gains.
     best_ = starts_without(candidates_) ? candidates_ : all;
@@ -50,10 +50,6 @@ class BlockerSearch {
   }
 
  private:
-  static bool is_start(const jobs::Answer& answer) {
-    return answer.verdict == jobs::Verdict::starts && !answer.obstacle;
-  }
-
   static NodeSet usable_in(const jobs::Explanation& explanation) {
     NodeSetUnion nodes;
     for (const jobs::PartitionTrace& trace : explanation.partitions) {
@@ -65,7 +61,7 @@ class BlockerSearch {
   bool starts_without(Places ended) {
     questions_left_ -= std::min<std::size_t>(questions_left_, 1);
     std::ranges::sort(ended);
-    return is_start(jobs::Scheduler(*cluster_, occupancy_->state(ended)).ask(*request_));
+    return jobs::Scheduler(*cluster_, occupancy_->state(ended)).ask(*request_).starts_as_asked();
   }
 
   void choose_candidates(const NodeSet& usable, const NodeSet& usable_now,

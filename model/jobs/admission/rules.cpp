@@ -84,28 +84,8 @@ void count_nodes(const Cluster& cluster, NodeSet nodes, PartitionRules& rules) {
       std::min<std::uint64_t>(cluster.kind_of(rules.nodes.front()).job_memory, no_limit));
 }
 
-PartitionRules read_keys(const Cluster& cluster, const Partition& partition) {
-  const Values own(cluster, partition);
-  const Values global(cluster);
-  PartitionRules rules{.partition = &partition,
-                       .nodes_span = own["Nodes"].span(),
-                       .state_span = own["State"].span(),
-                       .least_nodes = amount_of(own["MinNodes"]),
-                       .most_nodes = limit_of(own["MaxNodes"]),
-                       .most_time = limit_of(own["MaxTime"]),
-                       .most_cpus_per_node = limit_of(own["MaxCPUsPerNode"]),
-                       .most_cpus_per_socket = limit_of(own["MaxCPUsPerSocket"]),
-                       .tier = amount_of(own["PriorityTier"]).value,
-                       .sharing = sharing_of(cluster, partition)};
-  if (own["ReqResv"].is_on()) rules.needs_reservation = own["ReqResv"].span();
-  if (const Field* alternate = own["Alternate"].field) rules.alternate = alternate->value;
-  read_defaults(own, global, rules);
-  read_selection(own, global, rules);
-  return rules;
-}
-
 PartitionRules read_partition(const Cluster& cluster, const Partition& partition) {
-  PartitionRules rules = read_keys(cluster, partition);
+  PartitionRules rules = rules_without_nodes(cluster, partition);
   count_nodes(cluster, listed_nodes(cluster, partition.nodes) & cluster.all_nodes(), rules);
   const Placement placement(cluster, partition);
   rules.why_topology_is_not_modelled = placement.why_not_modelled();
@@ -131,7 +111,23 @@ std::map<std::string_view, Limit> licenses_in(const Field* field) {
 }  // namespace
 
 PartitionRules rules_without_nodes(const Cluster& cluster, const Partition& partition) {
-  return read_keys(cluster, partition);
+  const Values own(cluster, partition);
+  const Values global(cluster);
+  PartitionRules rules{.partition = &partition,
+                       .nodes_span = own["Nodes"].span(),
+                       .state_span = own["State"].span(),
+                       .least_nodes = amount_of(own["MinNodes"]),
+                       .most_nodes = limit_of(own["MaxNodes"]),
+                       .most_time = limit_of(own["MaxTime"]),
+                       .most_cpus_per_node = limit_of(own["MaxCPUsPerNode"]),
+                       .most_cpus_per_socket = limit_of(own["MaxCPUsPerSocket"]),
+                       .tier = amount_of(own["PriorityTier"]).value,
+                       .sharing = sharing_of(cluster, partition)};
+  if (own["ReqResv"].is_on()) rules.needs_reservation = own["ReqResv"].span();
+  if (const Field* alternate = own["Alternate"].field) rules.alternate = alternate->value;
+  read_defaults(own, global, rules);
+  read_selection(own, global, rules);
+  return rules;
 }
 
 PartitionRules rules_on_node(const Cluster& cluster, PartitionRules rules, NodeId node) {

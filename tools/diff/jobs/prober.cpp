@@ -20,10 +20,6 @@ constexpr Count effort_of_a_question = 200;
 constexpr Count effort_for_any_cluster = 8'000'000;
 constexpr Count effort_for_a_node = 300;
 
-bool is_full_start(const jobs::Answer& answer) {
-  return answer.verdict == Verdict::starts && !answer.obstacle;
-}
-
 bool is_sure_failure(const jobs::Answer& answer) {
   return answer.verdict == Verdict::refused || answer.verdict == Verdict::never;
 }
@@ -68,7 +64,7 @@ jobs::Answer Prober::ask(const jobs::Scheduler& scheduler, const JobRequest& job
   return answer;
 }
 
-bool Prober::started(const JobRequest& job) { return is_full_start(ask(*old_, job)); }
+bool Prober::started(const JobRequest& job) { return ask(*old_, job).starts_as_asked(); }
 
 bool Prober::starts(const JobRequest& job) { return ask(*now_, job).verdict == Verdict::starts; }
 
