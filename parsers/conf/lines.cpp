@@ -114,4 +114,13 @@ void for_each_conf_line(Sources& sources, FileId file,
   tao::pegtl::parse<conf_grammar::File, conf_lines::Action>(in, reader);
 }
 
+bool ends_in_continuation(std::string_view content) {
+  const std::size_t last_line = content.substr(0, content.size() - 1).rfind('\n') + 1;
+  Sources scratch;
+  const FileId probe = scratch.add({}, std::string(content.substr(last_line)) + "Next=line\n");
+  std::size_t lines = 0;
+  for_each_conf_line(scratch, probe, [&lines](const ConfLine&) { ++lines; });
+  return lines == 1;
+}
+
 }  // namespace slurmtopo

@@ -23,4 +23,7 @@ struct ConfLine {
 void for_each_conf_line(Sources& sources, FileId file,
                         const std::function<void(const ConfLine&)>& visit);
 
+/// Whether a line that follows `content`, which ends in a line break, would continue its last.
+bool ends_in_continuation(std::string_view content);
+
 }  // namespace slurmtopo

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "parsers/conf/lines.hpp"
+
 namespace slurmtopo {
 
 Edit removal_of(const Field& field, const Sources& sources) {
@@ -14,7 +16,7 @@ Edit removal_of(const Field& field, const Sources& sources) {
   const std::string_view before = content.substr(0, span.begin);
   // The line break of a continued line must stay, or the next line would be joined on.
   const bool starts_line =
-      before.empty() || (before.ends_with('\n') && !trim(before).ends_with('\\'));
+      before.empty() || (before.ends_with('\n') && !ends_in_continuation(before));
   const std::size_t next = std::min(content.find_first_not_of(" \t\r", span.end), content.size());
   if (starts_line && content.substr(next).starts_with('\n')) {
     span.end = static_cast<std::uint32_t>(next + 1);

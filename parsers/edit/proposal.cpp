@@ -31,16 +31,6 @@ std::optional<TopologyKind> plugin_needed(const Cluster& deployed, const std::st
   return topologies.front()->kind;
 }
 
-/// Whether a line that follows `content`, which ends in a line break, would continue its last.
-bool ends_in_continuation(std::string_view content) {
-  const std::size_t last_line = content.substr(0, content.size() - 1).rfind('\n') + 1;
-  Sources scratch;
-  const FileId probe = scratch.add({}, std::string(content.substr(last_line)) + "Next=line\n");
-  std::size_t lines = 0;
-  for_each_conf_line(scratch, probe, [&lines](const ConfLine&) { ++lines; });
-  return lines == 1;
-}
-
 void propose_plugin(Proposal& proposal, const Cluster& deployed, FileId slurm_conf,
                     TopologyKind kind) {
   proposal.new_plugin = kind;
