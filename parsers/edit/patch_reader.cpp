@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <set>
+#include <utility>
 
 #include "model/base/text.hpp"
 #include "model/schema/config_files.hpp"
@@ -18,6 +19,8 @@ namespace fs = std::filesystem;
 
 /// Four for each node of the largest cluster.
 constexpr std::size_t most_hunks = std::size_t{1} << 18U;
+constexpr std::string_view git_header = "diff --git ";
+constexpr std::string_view symlink_mode = " 120000";
 constexpr std::string_view make_patch_again =
     "make the patch again, from the files as they are now";
 
@@ -43,23 +46,29 @@ std::string header_name(std::string_view text) {
   return name;
 }
 
+bool is_other_change(std::string_view line) {
+  constexpr std::array starts{"rename from ", "copy from ", "old mode ", "Binary files ",
+                              "GIT binary patch"};
+  return std::ranges::any_of(starts, [line](const char* start) { return line.starts_with(start); });
+}
+
 class PatchReader {
  public:
   PatchReader(std::string_view content, std::string_view origin)
       : rest_(content), origin_(origin) {}
 
   std::vector<FilePatch> read() {
-    constexpr std::array<std::string_view, 7> unread{
-        "rename from ",          "copy from ",       "old mode ",
-        "Binary files ",         "GIT binary patch", "index 0000000..e69de29",
-        "index e69de29..0000000"};
     std::vector<FilePatch> files;
+    bool is_in_git_header = false;
     while (!rest_.empty()) {
       const std::string_view line = next();
       if (line.starts_with("--- ") && rest_.starts_with("+++ ")) {
         files.push_back(read_file(header_name(line.substr(4))));
-      } else if (std::ranges::any_of(unread,
-                                     [line](auto word) { return line.starts_with(word); })) {
+        is_in_git_header = false;
+      } else if (line.starts_with(git_header)) {
+        if (std::exchange(is_in_git_header, true)) refuse_lone_header();
+      } else if (is_other_change(line) ||
+                 (is_in_git_header && trim(line).ends_with(symlink_mode))) {
         refuse("the patch does more than change lines",
                "stage a directory with that change instead");
       } else if (!files.empty() && (line.starts_with("@@") || line.starts_with('+') ||
@@ -69,6 +78,7 @@ class PatchReader {
         refuse("the patch is cut short, or its lines end in a bare CR");
       }
     }
+    if (is_in_git_header) refuse_lone_header();
     return files;
   }
 
@@ -81,6 +91,11 @@ class PatchReader {
   [[noreturn]] void refuse(std::string_view problem,
                            std::string_view help = make_patch_again) const {
     throw Error(fmt::format("{}:{}: {}", origin_, line_, problem), std::string(help));
+  }
+
+  [[noreturn]] void refuse_lone_header() const {
+    refuse("the patch is cut short, or adds or removes an empty file",
+           "make the patch again, or stage a directory with that change instead");
   }
 
   std::string_view next() {
@@ -193,13 +208,16 @@ std::string patched(std::string_view content, const FilePatch& file, const fs::p
 /// Not the settings, which name commands to run, nor a script, nor slurmdbd's own file.
 std::set<fs::path> patchable_files(const Cluster& deployed) {
   std::set<fs::path> names(main_files.begin(), main_files.end());
+  const auto add = [&](FileId file) {
+    if (auto name = name_below(deployed.directory, deployed.sources[file].path))
+      names.insert(std::move(*name));
+  };
   for (const ConfigFile& kind : config_files) {
     const ConfFile* conf = deployed.conf_of(kind);
     if (conf == nullptr || kind.role == ConfigFile::Role::database) continue;
-    for (FileId file = 0; file < deployed.sources.size(); ++file) {
-      if (!conf->holds(file)) continue;
-      if (auto name = name_below(deployed.directory, deployed.sources[file].path))
-        names.insert(std::move(*name));
+    add(conf->file);
+    for (const Include& include : conf->includes) {
+      if (include.file != no_file) add(include.file);
     }
   }
   return names;
@@ -209,7 +227,9 @@ std::set<fs::path> patchable_files(const Cluster& deployed) {
 
 bool is_patch(std::string_view content) {
   // One that is damaged must not pass for a topology file.
-  if (content.starts_with("--- a/") || content.starts_with("--- /dev/null")) return true;
+  if (content.starts_with("--- a/") || content.starts_with("--- /dev/null") ||
+      content.starts_with(git_header))
+    return true;
   const std::size_t header = content.find("\n+++ ");
   if (header == std::string_view::npos) return trim(content) == trim(empty_patch);
   content = content.substr(0, header);

@@ -20,6 +20,7 @@ std::string with_patch(const std::string& gres_conf, const std::string& patch) {
 }
 
 const std::string gres_header = "--- a/gres.conf\n+++ b/gres.conf\n";
+const std::string git_header = "diff --git a/gres.conf b/gres.conf\n";
 const std::string a_to_b = "@@ -1 +1 @@\n-a\n+b\n";
 
 TEST_CASE("a patch changes just the lines of its hunks") {
@@ -40,6 +41,10 @@ TEST_CASE("a patch that was saved with CRLF differs from a patch of such a file"
         "b\n");
 }
 
+TEST_CASE("a patch of git's is known even if it has no hunk") {
+  CHECK(plan::is_patch(git_header + "rename from gres.conf\nrename to old.conf\n"));
+}
+
 TEST_CASE("a patch that is damaged, stale or for other files is refused") {
   const auto to = [](const std::string& name) {
     return "--- " + name + "\n+++ " + name + "\n" + a_to_b;
@@ -54,6 +59,13 @@ TEST_CASE("a patch that is damaged, stale or for other files is refused") {
       {gres_header + a_to_b + a_to_b, "does not apply"},
       {gres_header + a_to_b + gres_header + a_to_b, "twice"},
       {"rename from x\n" + gres_header + a_to_b, "more than change lines"},
+      {git_header + "index 1234567..89abcde 120000\n" + gres_header + a_to_b,
+       "more than change lines"},
+      {git_header + "new file mode 120000\n", "more than change lines"},
+      {gres_header + a_to_b + git_header + "index 1234567..89abcde 100644\n", "cut short"},
+      {git_header + "new file mode 100644\nindex 000000000..e69de29bb\n" + git_header +
+           gres_header + a_to_b,
+       "an empty file"},
       {"--- /dev/null\n+++ b/gres.conf\n@@ -0,0 +1 @@\n+b\n", "not as the patch expects"},
       {to("a/../gres.conf"), "outside the config directory"},
       {to(R"("a/\056\056/gres.conf")"), "outside the config directory"},
