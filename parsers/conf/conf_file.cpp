@@ -178,15 +178,9 @@ class Splicer {
       broken(fmt::format("Include takes no glob: {}", quote(*path)), "include each file by name");
       return;
     }
-    if (open_.size() >= limits::nesting || conf_.includes.size() >= limits::includes ||
-        bytes_ > limits::config_bytes) {
-      throw Error(fmt::format("{}: past the limit of {} levels of Include, {} or {} MiB",
-                              cluster_->sources.place(written.span), limits::nesting,
-                              counted(limits::includes, "Include"),
-                              limits::config_bytes / limits::mebibyte),
-                  "look for files that include each other, or the same file many times");
-    }
     const FileId file = open({*path, written.span});
+    check_include_limits(cluster_->sources, {written, file}, open_.size(), conf_.includes.size(),
+                         bytes_);
     conf_.includes.push_back({{*path, written.span}, file});
     if (std::ranges::find(open_, file) != open_.end()) {
       broken(fmt::format("{} includes itself", quote(*path)), "remove one Include of the cycle");
@@ -206,6 +200,18 @@ class Splicer {
 };
 
 }  // namespace
+
+void check_include_limits(const Sources& sources, const Include& include, std::size_t depth,
+                          std::size_t includes, std::size_t bytes) {
+  if (include.file != no_file) bytes += sources[include.file].content.size();
+  if (depth < limits::nesting && includes < limits::includes && bytes <= limits::config_bytes)
+    return;
+  throw Error(
+      fmt::format("{}: past the limit of {} levels of includes, {} or {} MiB",
+                  sources.place(include.path.span), limits::nesting,
+                  counted(limits::includes, "include"), limits::config_bytes / limits::mebibyte),
+      "look for files that include each other, or the same file many times");
+}
 
 ConfFile read_conf_file(Cluster& cluster, FileId file, const IncludeRoots& roots) {
   return Splicer(cluster, roots).read(file);

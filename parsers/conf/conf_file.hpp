@@ -19,4 +19,8 @@ struct IncludeRoots {
 /// Reads a file of `cluster.sources` and all that it includes. Problems go to the cluster.
 ConfFile read_conf_file(Cluster& cluster, FileId file, const IncludeRoots& roots);
 
+/// Throws if `include` takes a file past a limit. The numbers are those of what was read before it.
+void check_include_limits(const Sources& sources, const Include& include, std::size_t depth,
+                          std::size_t includes, std::size_t bytes);
+
 }  // namespace slurmtopo

@@ -7,11 +7,10 @@
 #include <map>
 #include <set>
 
-#include "model/base/error.hpp"
-#include "model/base/limits.hpp"
 #include "model/base/text.hpp"
 #include "model/cluster/named_paths.hpp"
 #include "parsers/conf/characters.hpp"
+#include "parsers/conf/conf_file.hpp"
 #include "parsers/conf/named_files.hpp"
 
 namespace slurmtopo {
@@ -114,15 +113,12 @@ class Reader {
     return paths;
   }
 
+  void add_include(const Include& found) {
+    check_include_limits(cluster_->sources, found, open_.size(), conf_.includes.size(), bytes_);
+    conf_.includes.push_back(found);
+  }
+
   void include(FileId from, Text written) {
-    if (open_.size() >= limits::nesting || conf_.includes.size() >= limits::includes ||
-        bytes_ > limits::config_bytes) {
-      throw Error(fmt::format("{}: past the limit of {} levels of include, {} or {} MiB",
-                              cluster_->sources.place(written.span), limits::nesting,
-                              counted(limits::includes, "include"),
-                              limits::config_bytes / limits::mebibyte),
-                  "look for files that include each other, or the same file many times");
-    }
     const auto pattern = written.value.starts_with('/')
                              ? locate(*cluster_, written.value)
                              : cluster_->sources[from].path.parent_path() / written.value;
@@ -131,7 +127,7 @@ class Reader {
          pattern ? matches_of(pattern->lexically_normal()) : std::vector<fs::path>{}) {
       const FileId file = open(path);
       if (file == no_file) continue;
-      conf_.includes.push_back({written, file});
+      add_include({written, file});
       if (std::ranges::count(open_, file) == 0) {
         splice(file);
         continue;
@@ -141,7 +137,7 @@ class Reader {
                                     "remove one include of the cycle"});
     }
     if (conf_.includes.size() > before) return;
-    conf_.includes.push_back({written, no_file});
+    add_include({written, no_file});
     if (!pattern) conf_.is_complete = false;
     // An empty directory of drop-in files is the usual state.
     const bool is_glob = written.value.find_first_of("*?[") != std::string_view::npos;

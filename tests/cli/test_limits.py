@@ -69,6 +69,21 @@ def test_input_past_a_limit_is_refused(tmp_path, files, arguments, cause):
     assert code == 2 and cause in said and "help:" in said, said[:1000]
 
 
+@pytest.mark.parametrize(
+    "name, text",
+    [("slurm.conf", HEAD + "Include d/a\nInclude d/b\n"), ("plugstack.conf", "include d/*\n")],
+    ids=["slurm.conf", "plugstack.conf"],
+)
+def test_the_last_included_file_counts_towards_the_size(tmp_path, name, text):
+    write_files(tmp_path, {"slurm.conf": HEAD, name: text})
+    (tmp_path / "d").mkdir()
+    for part, mebibytes in ("a", 2), ("b", 127):
+        with open(tmp_path / "d" / part, "w") as sparse:
+            sparse.truncate(mebibytes << 20)
+    code, said = capped(tmp_path, "lint")
+    assert code == 2 and f"{name}:" in said and "128 MiB" in said, said[:1000]
+
+
 def test_a_huge_config_file_is_refused_unread(tmp_path):
     with open(tmp_path / "slurm.conf", "w") as sparse:
         sparse.truncate(1 << 33)
