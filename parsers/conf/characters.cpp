@@ -100,10 +100,14 @@ bool may_hold_lookalikes(std::string_view content) {
 }
 
 std::optional<Problem> find_lookalikes(const Sources& sources, const ConfLine& line) {
-  const std::string_view content = sources[line.span.file].content;
+  return find_lookalikes(sources, parts_with_names(sources, line));
+}
+
+std::optional<Problem> find_lookalikes(const Sources& sources, std::span<const Span> parts) {
   std::optional<Problem> problem;
   Edit repair;
-  for (const Span part : parts_with_names(sources, line)) {
+  for (const Span part : parts) {
+    const std::string_view content = sources[part.file].content;
     for (std::uint32_t at = part.begin; at < part.end; ++at) {
       const Lookalike* found = lookalike_at(content, at);
       if (found == nullptr) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "model/base/problem.hpp"
@@ -19,5 +20,7 @@ bool may_hold_lookalikes(std::string_view content);
 
 /// One problem for the byte-order marks, no-break spaces, curly quotes and long dashes of a line.
 std::optional<Problem> find_lookalikes(const Sources& sources, const ConfLine& line);
+/// The same for parts of one file, in their order.
+std::optional<Problem> find_lookalikes(const Sources& sources, std::span<const Span> parts);
 
 }  // namespace slurmtopo

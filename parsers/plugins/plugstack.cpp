@@ -56,6 +56,10 @@ class Reader {
       cluster_->problems.push_back(std::move(*problem));
       return;
     }
+    if (auto problem = find_bare_carriage_returns(cluster_->sources, file)) {
+      problem->kind = Problem::Kind::ignored_spank_line;
+      cluster_->problems.push_back(std::move(*problem));
+    }
     open_.push_back(file);
     for (const std::string_view line : split(content, "\n")) {
       // A carriage return is no separator: it becomes part of the last word.

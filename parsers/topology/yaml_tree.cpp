@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "model/base/text.hpp"
+#include "parsers/conf/characters.hpp"
 
 namespace slurmtopo {
 namespace {
@@ -135,8 +136,27 @@ class YamlTreeBuilder {
     tree_.fault = {Problem::Kind::bad_yaml, span, std::move(message), std::move(help)};
   }
 
+  /// libyaml takes a no-break space or a long dash for a letter, and fails some words later.
+  [[nodiscard]] std::optional<Problem> lookalike_before(std::uint32_t offset) const {
+    const std::size_t start = content_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    const std::size_t begin =
+        std::max<std::size_t>(start, sources_->line_at(file_, last_scalar_).begin);
+    const std::string_view lines = content_.substr(0, content_.find('\n', offset));
+    std::vector<Span> parts;
+    for (const std::string_view line : split(lines.substr(std::min(begin, lines.size())), "\n")) {
+      const auto at = static_cast<std::uint32_t>(line.data() - content_.data());
+      parts.push_back(
+          {file_, at, at + static_cast<std::uint32_t>(std::min(line.find('#'), line.size()))});
+    }
+    return find_lookalikes(*sources_, parts);
+  }
+
   void refuse_syntax() {
     const std::uint32_t offset = events_.error_offset();
+    if (const auto odd = events_.is_encoding_error() ? std::nullopt : lookalike_before(offset)) {
+      refuse(odd->span, "this is not YAML: " + odd->message, odd->help);
+      return;
+    }
     const std::string_view culprit = content_.substr(offset, 1);
     std::string_view help = "check the indentation, and quote a hostlist that is inside [] or {}";
     if (culprit == "\t") help = "indent with spaces, not tabs";
@@ -172,6 +192,7 @@ class YamlTreeBuilder {
   }
 
   void take_scalar(const yaml_event_t& event, Span span) {
+    last_scalar_ = span.begin;
     const Text text = text_of(yaml_chars(event.data.scalar.value), span);
     if (open_.back().node->kind == YamlNode::Kind::mapping) {
       last_end_ = span.end;
@@ -282,6 +303,8 @@ class YamlTreeBuilder {
   std::vector<OpenValue> open_;
   /// Where the last scalar or bracket ended.
   std::uint32_t last_end_ = 0;
+  /// Where the last scalar began.
+  std::uint32_t last_scalar_ = 0;
 };
 
 }  // namespace

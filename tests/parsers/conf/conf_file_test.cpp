@@ -124,6 +124,11 @@ TEST_CASE("Includes nested past the limit are refused") {
   CHECK_THROWS_AS(cluster_of(files), Error);
 }
 
+TEST_CASE("a plugstack.conf whose lines end in carriage returns does not pass for one comment") {
+  const auto cluster = cluster_of({{"plugstack.conf", "# note\rrequired a.so\r"}});
+  CHECK(problems_of(*cluster, Problem::Kind::ignored_spank_line) == Strings{"\r"});
+}
+
 TEST_CASE("DEFAULT lines add up, and hold for the lines below them") {
   const auto cluster = conf_of(
       "NodeName=a\nNodeName=DEFAULT Weight=5 RealMemory=9\nNodeName=b\n"

@@ -66,6 +66,18 @@ TEST_CASE("YAML takes an anchor, but no alias and no deep nesting") {
   CHECK(refusal(std::string(100'000, '[')) == "the file nests more than 32 levels deep");
 }
 
+TEST_CASE("YAML that a pasted character breaks is refused for that") {
+  const auto [text, place, cause] = GENERATE(table<std::string, std::string, std::string>({
+      {"- topology:\u00A0t\n  flat: true\n", ":1:12", "a no-break space"},
+      {"- topology: t\n\u00A0\u00A0flat: true\n", ":2:1", "a no-break space"},
+      {"\uFEFF- topology: t # a\u00A0b\n  flat: true: x\n", ":2:13", "mapping values"},
+  }));
+  const auto cluster = yaml_cluster(text);
+  REQUIRE(cluster->problems.size() == 1);
+  CHECK(cluster->sources.place(cluster->problems.front().span) == "topology.yaml" + place);
+  CHECK_THAT(cluster->problems.front().message, ContainsSubstring(cause));
+}
+
 TEST_CASE("YAML in another encoding is refused for that") {
   using namespace std::string_literals;
   const std::string text =
