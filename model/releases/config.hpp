@@ -62,8 +62,6 @@ inline constexpr Behaviour partition_preempt_mode_is_checked{.until = {24, 11}};
 // slurmctld/licenses.c: _build_license_list
 inline constexpr Behaviour license_count_after_equals{.since = {23, 11}};
 inline constexpr Behaviour license_alternatives{.since = {25, 5}};
-// slurmctld/job_mgr.c: _test_job_desc_fields
-inline constexpr Behaviour submit_line_size_is_capped{.since = {23, 11}};
 // slurmctld/rate_limit.c: rate_limit_init
 inline constexpr Behaviour rate_limits_are_checked{.since = {25, 11, 1}};
 // conmgr/workers.c: workers_init

@@ -33,7 +33,6 @@ std::optional<TopologyKind> plugin_needed(const Cluster& deployed, const std::st
 
 void propose_plugin(Proposal& proposal, const Cluster& deployed, FileId slurm_conf,
                     TopologyKind kind) {
-  proposal.new_plugin = kind;
   const std::string value = fmt::format("topology/{}", to_string(kind));
   if (const Field* field = deployed.setting("TopologyPlugin")) {
     const SourceFile& file = deployed.sources[field->span.file];

@@ -39,8 +39,6 @@ struct Proposal {
   Overlay files;
   /// Only files whose bytes differ. A file comes before the one that needs it.
   std::vector<FileChange> changes;
-  /// The value that `TopologyPlugin` is given, where a topology file needs another.
-  std::optional<TopologyKind> new_plugin;
   /// Why the changes must not be written. `files` still shows what the user meant.
   std::optional<Error> obstacle;
 };

@@ -23,6 +23,13 @@ std::optional<std::string_view> ansible_header(std::string_view line) {
   return is_header ? std::optional(line.substr(0, end)) : std::nullopt;
 }
 
+/// Whether the line is the row of dashes with which `clush -b` and dshbak frame a header.
+bool is_header_rule(std::string_view line) {
+  constexpr std::size_t shortest = 15;
+  line = trim(line);
+  return line.size() >= shortest && line.find_first_not_of('-') == std::string_view::npos;
+}
+
 /// The hosts of a header whose first rule was just read. It consumes the rest of the header.
 std::optional<std::string_view> take_header(TextLines& lines) {
   TextLines ahead = lines;
@@ -33,12 +40,6 @@ std::optional<std::string_view> take_header(TextLines& lines) {
 }
 
 }  // namespace
-
-bool is_header_rule(std::string_view line) {
-  constexpr std::size_t shortest = 15;
-  line = trim(line);
-  return line.size() >= shortest && line.find_first_not_of('-') == std::string_view::npos;
-}
 
 void for_each_host_line(std::string_view text, const std::function<void(const HostLine&)>& visit) {
   std::string_view framed_hosts;

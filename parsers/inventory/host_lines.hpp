@@ -19,7 +19,4 @@ struct HostLine {
 /// messages.
 void for_each_host_line(std::string_view text, const std::function<void(const HostLine&)>& visit);
 
-/// Whether the line is the row of dashes with which `clush -b` and dshbak frame a header.
-bool is_header_rule(std::string_view line);
-
 }  // namespace slurmtopo::inventory
