@@ -29,6 +29,27 @@ def test_a_short_rack_fails_the_check_unless_the_threshold_is_lower():
     assert (passed.code, passed.out, passed.err) == (0, "", "")
 
 
+@pytest.mark.parametrize("names", ["r4", "r[3-4]", "n01 block{r4}"])
+def test_a_named_rack_that_has_lost_every_node_fails_the_check(tmp_path, names):
+    etc = config(tmp_path, {"slurm.conf": SLURM_CONF.replace("n[01-16]", "n[01-12]")})
+    check = racks(etc, "--check", "-q", *names.split())
+    assert check.code == 1 and check.out.startswith("r4: 0 usable nodes, fewer than 4\n")
+    assert racks(etc, "--check", "r3").code == 0
+
+
+def test_a_switch_stands_for_its_leaves_that_have_no_node_left(tmp_path):
+    conf = SLURM_CONF.replace("n[01-16]", "n[01-08]").replace("/block", "/tree")
+    tree = "SwitchName=a Nodes=n[01-08]\nSwitchName=b Nodes=n09\nSwitchName=top Switches=a,b\n"
+    etc = config(tmp_path, {"slurm.conf": conf, "topology.conf": tree})
+    assert racks(etc, "--check", "-q", "top").out.startswith("b: 0 usable nodes")
+
+
+@pytest.mark.parametrize("hostlist", ["-", "login"])
+def test_a_check_of_no_rack_does_not_pass(tmp_path, hostlist):
+    etc = config(tmp_path, {"slurm.conf": SLURM_CONF + "NodeName=login\n"})
+    assert "names no rack" in refusal(racks(etc, "--check", "-q", hostlist))
+
+
 def test_without_a_controller_only_the_states_of_the_files_are_claimed(tmp_path):
     etc = config(tmp_path, {"slurm.conf": SLURM_CONF + 'DownNodes=n05 State=DRAIN Reason="fan"\n'})
     rack = racks(etc, "--format", "json").json()["racks"][1]

@@ -63,6 +63,7 @@ void TypedHostlists::expand_unit(std::string_view name, const HostVisitor& visit
     visit(name);
     return;
   }
+  units_.emplace(name);
   NodeSet nodes = *members;
   for (const ResolvedTopology& topology : resolved_topologies(cluster())) {
     const auto unit = topology.index_of.find(name);
@@ -75,6 +76,10 @@ void TypedHostlists::expand_unit(std::string_view name, const HostVisitor& visit
 NodeSet TypedHostlists::call(std::string_view function) {
   const auto nodes =
       function.ends_with('}') ? call_hostlist_function(function, cluster()) : std::nullopt;
+  if (nodes && (function.starts_with("block{") || function.starts_with("switch{"))) {
+    const std::string_view rest = function.substr(function.find('{') + 1);
+    units_.emplace(rest.substr(0, rest.find('}')));
+  }
   if (nodes && (!nodes->empty() || !function.starts_with("feature"))) return *nodes;
   throw Error(fmt::format("{} names nothing in the config in {}", quote(function),
                           quote(cluster().directory.native())),

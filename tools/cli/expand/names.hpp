@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,8 @@ class TypedHostlists {
   void expand(const std::vector<std::string>& words, const HostVisitor& visit);
 
   const Cluster& cluster();
+  /// The blocks and switches that the hostlists have named so far, even those with no nodes.
+  [[nodiscard]] const std::set<std::string>& units() const { return units_; }
 
  private:
   struct Typed {
@@ -49,6 +52,7 @@ class TypedHostlists {
   std::optional<ClusterState> state_;
   /// Whatever can be read of the config, to tell the names of blocks from those of nodes.
   std::optional<std::unique_ptr<Cluster>> glimpse_;
+  std::set<std::string> units_;
   bool takes_listed_names_ = false;
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "parsers/hostlist/fold.hpp"
 #include "parsers/inventory/reader.hpp"
@@ -85,6 +86,29 @@ std::optional<std::uint32_t> min_usable_of(const Invocation& invocation) {
   return invocation.value("min-usable") == "0" ? 0 : invocation.count("min-usable");
 }
 
+/// A rack that has lost all its nodes has none that is marked, so it is found by its name, or by
+/// that of a switch above it.
+void keep_racks_asked_about(views::RackReport& report, const std::set<std::string>& names) {
+  const std::vector<views::Unit>& units = report.overview->units;
+  std::vector<const views::Unit*> pending;
+  for (const views::Unit& unit : units) {
+    if (names.contains(unit.name)) pending.push_back(&unit);
+  }
+  std::set<const views::Unit*> named;
+  while (!pending.empty()) {
+    const views::Unit* unit = pending.back();
+    pending.pop_back();
+    if (!named.insert(unit).second) continue;
+    for (const std::uint32_t child : unit->children) pending.push_back(&units[child]);
+  }
+  std::erase_if(report.racks, [&named](const views::RackHealth& health) {
+    return health.rack->marked.empty() && !named.contains(health.rack);
+  });
+  if (report.racks.empty())
+    throw Error("the hostlist names no rack, and no node that is in one",
+                "'slurmtopo show racks' without a hostlist shows them all");
+}
+
 void name_what_is_unchecked(const views::RackReport& report, bool gives_verdict, Console& console) {
   const Cluster& cluster = *report.overview->cluster;
   if (gives_verdict && !report.is_live)
@@ -121,17 +145,16 @@ Exit show_racks(Invocation& invocation) {
   std::vector<std::string> words(invocation.operands().begin() + 1, invocation.operands().end());
   const Topology& topology = topology_of_racks(invocation, cluster, words);
   std::optional<NodeSet> marked;
+  std::set<std::string> named_units;
   if (!words.empty())
-    marked = typed_nodes(invocation, cluster, words, "name racks, or nodes in them");
+    marked = typed_nodes(invocation, cluster, words, "name racks, or nodes in them", &named_units);
   if (!invocation.has("live")) warn_if_fatal(cluster, console);
   const views::Overview overview(cluster, topology, marked, &state.states());
   views::RackReport report = views::rack_report(overview, state.states(), question);
   Inventory inventory;
   if (invocation.has("fabric"))
     views::compare_fabric(report, read_trays(invocation, cluster, inventory));
-  if (marked)
-    std::erase_if(report.racks,
-                  [](const views::RackHealth& health) { return health.rack->marked.empty(); });
+  if (marked) keep_racks_asked_about(report, named_units);
   const std::string format = invocation.value("format").value_or("text");
   if (format == "json") {
     console.print(views::racks_json(report));

@@ -41,10 +41,12 @@ void warn_if_fatal(const Cluster& cluster, Console& console) {
 }
 
 NodeSet typed_nodes(const Invocation& invocation, const Cluster& cluster,
-                    const std::vector<std::string>& hostlists, std::string_view help) {
+                    const std::vector<std::string>& hostlists, std::string_view help,
+                    std::set<std::string>* units) {
   NodeSetUnion nodes;
   NodeNames unknown;
-  TypedHostlists(invocation, &cluster).expand(hostlists, [&](std::string_view name) {
+  TypedHostlists typed(invocation, &cluster);
+  typed.expand(hostlists, [&](std::string_view name) {
     const auto node = cluster.knows_all_nodes ? cluster.find_node(name) : cluster.names.find(name);
     if (node) {
       nodes.add(*node);
@@ -58,6 +60,7 @@ NodeSet typed_nodes(const Invocation& invocation, const Cluster& cluster,
                     ? "--live asks the controller for dynamic nodes"
                     : std::string(help));
   }
+  if (units != nullptr) *units = typed.units();
   return nodes.result();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,9 +18,11 @@ void allow_only(const Invocation& invocation, std::initializer_list<std::string_
 /// What is shown of a config that stops the controller would otherwise pass for the truth.
 void warn_if_fatal(const Cluster& cluster, Console& console);
 
-/// The nodes of hostlists that the user typed. A name that is no node is an `Error`.
+/// The nodes of hostlists that the user typed. A name that is no node is an `Error`. `units` gets
+/// the blocks and switches that they name.
 NodeSet typed_nodes(const Invocation& invocation, const Cluster& cluster,
-                    const std::vector<std::string>& hostlists, std::string_view help);
+                    const std::vector<std::string>& hostlists, std::string_view help,
+                    std::set<std::string>* units = nullptr);
 
 /// Each of `lists` holds names, joined by commas.
 std::vector<const Partition*> partitions_named(const Cluster& cluster,
