@@ -144,8 +144,9 @@ def test_output_to_standard_output_appends_like_any_other(tmp_path):
     assert log.read_text() == "before\n" + gen(TWO).out
 
 
-def test_output_never_replaces_the_inventory_or_slurm_conf(tmp_path):
-    files = {"vms.json": TWO, "slurm.conf": slurm_conf("n[01-08]")}
+def test_output_never_replaces_the_inventory_or_another_config_file(tmp_path):
+    files = {"vms.json": TWO, "slurm.conf": slurm_conf("n[01-08]", "Include nodes.conf")}
+    files |= {"nodes.conf": "NodeName=login\n", "slurmdbd.conf": "DbdHost=db\n"}
     write_files(tmp_path, files)
     for name in files:
         assert "-o would replace" in refusal(slurmtopo("gen", "vms.json", "-o", name, cwd=tmp_path))

@@ -48,6 +48,11 @@ bool is_topology_name(std::string_view name) {
   return name == file_name(TopologyFormat::conf) || name == file_name(TopologyFormat::yaml);
 }
 
+Error another_kind_of_file(const fs::path& path) {
+  return Error(fmt::format("-o would replace {} with another kind of file", quote(path.native())),
+               "name the file to write, such as topology.conf");
+}
+
 }  // namespace
 
 StandIn::StandIn(Overlay& files, const fs::path& directory, std::string_view name,
@@ -71,10 +76,16 @@ GenTarget::GenTarget(const Invocation& invocation)
   const std::string name = path_->filename();
   const bool is_own =
       invocation.value("format", &site_) == "gres" ? name == "gres.conf" : is_topology_name(name);
-  if (!is_own && std::ranges::count(main_files, name) > 0) {
-    throw Error(
-        fmt::format("-o would replace {} with another kind of file", quote(path_->native())),
-        "name the file to write, such as topology.conf");
+  if (!is_own && find_config_file(name) != nullptr) throw another_kind_of_file(*path_);
+}
+
+void GenTarget::refuse_to_replace_part_of(const Cluster& cluster) const {
+  for (const ConfFile* conf : cluster.conf_files()) {
+    if (cluster.topology_lines && conf == &*cluster.topology_lines) continue;
+    for (FileId file = 0; path_ && file < cluster.sources.size(); ++file) {
+      if (conf->holds(file) && would_replace(cluster.sources[file].path))
+        throw another_kind_of_file(*path_);
+    }
   }
 }
 

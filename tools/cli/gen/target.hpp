@@ -36,6 +36,8 @@ class GenTarget {
   [[nodiscard]] std::optional<TopologyFormat> format() const;
   /// Whether writing would replace `input`.
   [[nodiscard]] bool would_replace(const std::filesystem::path& input) const;
+  /// An `Error` if a topology would replace another file of the config, such as an Include.
+  void refuse_to_replace_part_of(const Cluster& cluster) const;
 
   /// Shows the topology file that -o would replace in place of the site's own, unless -C names a
   /// config that has one and -o lies outside any config directory.

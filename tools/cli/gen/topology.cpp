@@ -180,6 +180,7 @@ class TopologyRun {
 
   [[nodiscard]] std::string checked(const gen::Generated& result, const NodeNames& names,
                                     const gen::Context& context) const {
+    target_->refuse_to_replace_part_of(*context.cluster);
     warn_of_idle_options(*invocation_, result.kinds, *notices_);
     return gen::write_checked(result, names, files_, {site_->directory, site_->installed_at},
                               context);
