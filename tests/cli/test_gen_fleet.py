@@ -201,16 +201,29 @@ def test_converting_to_yaml_leaves_nothing_to_warn_of(tmp_path):
     assert slurmtopo("lint", etc, "--slurm-version", "25.05", "--fail-on", "warning").code == 0
 
 
-@pytest.mark.parametrize("options", [[], ["--format", "yaml"], ["--with-nodes"]])
-def test_no_escape_of_a_comment_reaches_a_terminal(tmp_path, options):
-    comment = "# \x1b]0;title\x07 \x9b2J"
-    topology = f"{comment}\nBlockName=a Nodes=n[1-2] {comment}\n"
-    files = {"slurm.conf": slurm_conf(f"n[1-2] {comment}", BLOCKS), "topology.conf": topology}
-    etc = write_files(tmp_path, files | {"vms.csv": table("n[1-2],a", "n[3-4],b")})
+def on_a_terminal(etc, *options):
     ours, theirs = pty.openpty()
     command = [PROGRAM, "gen", "--slurm-version", "25.05", "-C", etc, etc / "vms.csv", *options]
     subprocess.run(command, stdout=theirs, stderr=theirs, env={"NO_COLOR": "1"}, check=True)
     shown = os.read(ours, 1 << 16).decode()
     os.close(ours)
     os.close(theirs)
+    return shown
+
+
+def test_a_name_keeps_its_escape_in_a_pipe_but_not_on_a_terminal(tmp_path):
+    topology = "BlockName=a\x1bc Nodes=n[1-2]\n"
+    files = {"slurm.conf": slurm_conf("n[1-2]", BLOCKS), "topology.conf": topology}
+    etc = write_files(tmp_path, files | {"vms.csv": table("n[1-2],a")})
+    assert "BlockName=a\\x1Bc Nodes=n[1-2]\r\n" in on_a_terminal(etc)
+    assert topology in gen(table("n[1-2],a"), "-C", etc).out
+
+
+@pytest.mark.parametrize("options", [[], ["--format", "yaml"], ["--with-nodes"]])
+def test_no_escape_of_a_comment_reaches_a_terminal(tmp_path, options):
+    comment = "# \x1b]0;title\x07 \x9b2J"
+    topology = f"{comment}\nBlockName=a Nodes=n[1-2] {comment}\n"
+    files = {"slurm.conf": slurm_conf(f"n[1-2] {comment}", BLOCKS), "topology.conf": topology}
+    etc = write_files(tmp_path, files | {"vms.csv": table("n[1-2],a", "n[3-4],b")})
+    shown = on_a_terminal(etc, *options)
     assert "\\x1B]0;title" in shown and not {"\x1b", "\x07", "\x9b"} & set(shown)

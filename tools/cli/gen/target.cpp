@@ -1,6 +1,7 @@
 #include "tools/cli/gen/target.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -51,6 +52,16 @@ bool is_topology_name(std::string_view name) {
 Error another_kind_of_file(const fs::path& path) {
   return Error(fmt::format("-o would replace {} with another kind of file", quote(path.native())),
                "name the file to write, such as topology.conf");
+}
+
+/// A name must keep its bytes in a file, whatever a terminal would make of them.
+std::string printable_lines(std::string_view text) {
+  std::string shown;
+  for (std::size_t end = 0; (end = text.find_first_of("\t\n")) != std::string_view::npos;) {
+    shown.append(printable(text.substr(0, end))) += text[end];
+    text.remove_prefix(end + 1);
+  }
+  return shown + printable(text);
 }
 
 }  // namespace
@@ -116,8 +127,16 @@ std::optional<StandIn> GenTarget::show_replaced_topology(Overlay& files) const {
 }
 
 void GenTarget::write(std::string_view text) const {
-  if (!path_) invocation_->console().print(text);
-  if (!path_ || *path_ == "/dev/null") return;
+  if (!path_) {
+    Console& console = invocation_->console();
+    if (::isatty(STDOUT_FILENO) == 1) {
+      console.print(printable_lines(text));
+    } else {
+      console.print(text);
+    }
+    return;
+  }
+  if (*path_ == "/dev/null") return;
   const FileContent old = sys::disk().read(*path_);
   if (old.status != FileContent::Status::read || old.bytes != text) sys::disk().write(*path_, text);
 }

@@ -43,7 +43,7 @@ class GenTarget {
   /// config that has one and -o lies outside any config directory.
   std::optional<StandIn> show_replaced_topology(Overlay& files) const;
 
-  /// A file that already has this text is left alone.
+  /// A file that already has this text is left alone. A terminal gets it printable.
   void write(std::string_view text) const;
 
  private:
