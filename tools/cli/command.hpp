@@ -16,7 +16,6 @@ enum class Completes : std::uint8_t {
   nothing,
   files,
   directories,
-  rules,
   keys,
   rules_and_keys,
   releases,

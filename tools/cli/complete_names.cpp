@@ -91,13 +91,11 @@ void offer_from_config(Completes kind, const Cluster& cluster, Offers& offers) {
 std::vector<std::string> names_to_complete(Completes kind, std::string_view typed,
                                            const Invocation& line) {
   Offers offers(typed);
-  if (kind == Completes::rules || kind == Completes::keys || kind == Completes::rules_and_keys) {
+  if (kind == Completes::keys || kind == Completes::rules_and_keys) {
     for (const lint::Rule* rule : lint::all_rules()) {
       if (kind != Completes::keys) offers.add(rule->id);
     }
-    for (const std::string_view name : views::key_names()) {
-      if (kind != Completes::rules) offers.add(name);
-    }
+    for (const std::string_view name : views::key_names()) offers.add(name);
   } else if (kind == Completes::releases) {
     for (const Version version : known_releases) offers.add(release_name(version));
   } else if (kind != Completes::nothing) {

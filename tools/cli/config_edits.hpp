@@ -1,9 +1,7 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
-#include "lint/engine/finding.hpp"
 #include "model/base/notice.hpp"
 #include "parsers/edit/proposal.hpp"
 #include "tools/cli/invocation.hpp"

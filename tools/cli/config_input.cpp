@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "parsers/conf/cluster_reader.hpp"
 #include "parsers/edit/patch_reader.hpp"
 

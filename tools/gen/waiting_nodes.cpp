@@ -1,6 +1,5 @@
 #include "tools/gen/waiting_nodes.hpp"
 
-#include <algorithm>
 #include <map>
 #include <string>
 #include <unordered_map>

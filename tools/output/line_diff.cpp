@@ -1,13 +1,5 @@
 #include "tools/output/line_diff.hpp"
 
-// dtl 1.20 declares this setter const, which clang 19 refuses. The macro makes that `const` a part
-// of the return type.
-// NOLINTNEXTLINE(*-identifier-naming,*-macro-usage): the name is dtl's
-#define enableTrivial() \
-  neverCalled();        \
-  auto enableTrivial() -> void
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wignored-qualifiers"
 #include <cstdint>
 #include <unordered_map>
 

@@ -19,7 +19,7 @@ struct TwoRacks {
              {"topology.conf",
               "BlockName=a Nodes=n[1-4]\nBlockName=b Nodes=n[5-8]\nBlockSizes=4\n"}})),
         states(states_of(activity)),
-        overview(*cluster, *cluster->loaded_topologies().front(), std::nullopt, &states) {}
+        overview(*cluster, *cluster->loaded_topologies().front(), std::nullopt, states) {}
 
   static views::NodeStates states_of(std::string_view activity) {
     views::NodeStates states{.is_live = true};

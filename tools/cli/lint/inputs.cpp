@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "model/base/error.hpp"
 #include "parsers/conf/config_files.hpp"
 #include "tools/cli/lint/paths.hpp"

@@ -16,7 +16,7 @@ lint::Options lint_options(const Site& site);
 /// The keys that `lint_options` reads.
 std::vector<SettingSpec> lint_option_settings();
 
-/// `name` is one of `lint::level_names`.
+/// Nothing unless `name` is one of `lint::level_names`.
 std::optional<lint::Level> level_named(std::string_view name);
 
 std::vector<Option> host_options();

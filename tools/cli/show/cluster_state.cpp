@@ -35,11 +35,6 @@ views::NodeStates::State state_of(const LiveNode& node) {
 
 }  // namespace
 
-void note_dynamic_nodes(const Cluster& cluster, Console& console) {
-  if (cluster.has_dynamic_nodes())
-    console.note("dynamic nodes are not counted", "--live asks the controller for them");
-}
-
 void note_unchecked_members(const LiveState& live, Console& console) {
   if (live.unchecked_members.empty()) return;
   console.note(fmt::format("the controller does not show whether the dynamic nodes {} have joined "
@@ -54,7 +49,9 @@ ClusterState::ClusterState(const Invocation& invocation, std::unique_ptr<Cluster
   if (invocation.has("live")) {
     ask_controller(invocation, focus);
   } else {
-    note_dynamic_nodes(*cluster_, invocation.console());
+    if (cluster_->has_dynamic_nodes())
+      invocation.console().note("dynamic nodes are not counted",
+                                "--live asks the controller for them");
     read_states_in_files();
   }
   unavailable_ = states_.those(Activity::unavailable);

@@ -9,8 +9,6 @@
 
 namespace slurmtopo::commands {
 
-/// Says that a view of the files lacks them, if the cluster may have any.
-void note_dynamic_nodes(const Cluster& cluster, Console& console);
 /// Names the dynamic nodes whose place in a topology is not known, if there are any.
 void note_unchecked_members(const LiveState& live, Console& console);
 

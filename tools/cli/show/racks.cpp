@@ -149,7 +149,7 @@ Exit show_racks(Invocation& invocation) {
   if (!words.empty())
     marked = typed_nodes(invocation, cluster, words, "name racks, or nodes in them", &named_units);
   if (!invocation.has("live")) warn_if_fatal(cluster, console);
-  const views::Overview overview(cluster, topology, marked, &state.states());
+  const views::Overview overview(cluster, topology, marked, state.states());
   views::RackReport report = views::rack_report(overview, state.states(), question);
   Inventory inventory;
   if (invocation.has("fabric"))

@@ -1,7 +1,6 @@
 #include "tools/cli/show/subject.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -104,7 +103,7 @@ Exit show_topology(Invocation& invocation) {
   if (format == "text" && !marked) {
     console.print(list_topology(*cluster, topology));
   } else {
-    console.print(draw(views::Overview(*cluster, topology, marked, &state.states()), format,
+    console.print(draw(views::Overview(*cluster, topology, marked, state.states()), format,
                        console.palette()));
   }
   return Exit::done;

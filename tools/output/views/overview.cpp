@@ -86,19 +86,19 @@ std::string_view to_string(Fill fill) {
 }
 
 Overview::Overview(const Cluster& of_cluster, const Topology& of_topology,
-                   std::optional<NodeSet> to_mark, const NodeStates* states)
+                   std::optional<NodeSet> to_mark, const NodeStates& states)
     : cluster(&of_cluster),
       topology(&resolve(of_cluster, of_topology)),
       units(all_units(of_cluster, *topology)),
       marked(std::move(to_mark)),
-      is_live(states != nullptr && states->is_live) {
+      is_live(states.is_live) {
   NodeSetUnion covered;
   for (std::uint32_t index = 0; index < units.size(); ++index) {
     Unit& unit = units[index];
     if (marked) unit.marked = unit.nodes & *marked;
     if (!unit.children.empty()) continue;
     racks.push_back(index);
-    if (is_live) unit.activity = states->count(unit.nodes);
+    if (is_live) unit.activity = states.count(unit.nodes);
     covered.add(unit.nodes);
   }
   outside = cluster->all_nodes() - covered.result();

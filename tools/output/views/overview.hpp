@@ -32,7 +32,7 @@ struct Unit : ResolvedUnit {
 struct Overview {
   /// A tree with a cycle is an `Error`.
   Overview(const Cluster& of_cluster, const Topology& of_topology, std::optional<NodeSet> to_mark,
-           const NodeStates* states = nullptr);
+           const NodeStates& states);
 
   const Cluster* cluster;
   const ResolvedTopology* topology;
@@ -49,7 +49,7 @@ struct Overview {
 
   /// "3 blocks", "1 leaf switch".
   [[nodiscard]] std::string count_racks(std::uint64_t count) const;
-  /// "10 blocks of 18 nodes: 178 nodes, 2 short".
+  /// "178 nodes in 10 blocks of 18: 2 short".
   [[nodiscard]] std::string headline() const;
   /// The lowest unit that holds all the marked nodes, or null.
   [[nodiscard]] const Unit* around_marked() const;
