@@ -67,6 +67,13 @@ struct Bundle {
 /// only in a topology that has too many to take in one by one.
 std::vector<Bundle> bundle_units(const Overview& overview);
 
+/// "18 nodes", "17 nodes, short".
+std::string describe_size(const Unit& unit);
+/// The same with what the nodes do, or "32 x 18 nodes, 4 marked".
+std::string describe(const Bundle& bundle);
+/// In SVG and Graphviz.
+std::string_view colour_of(const Unit& unit);
+
 inline constexpr std::size_t most_racks_in_detail = 40;
 
 }  // namespace slurmtopo::views

@@ -16,14 +16,4 @@ std::string draw_svg(const Overview& overview);
 std::string draw_dot(const Overview& overview);
 std::string topology_json(const Overview& overview);
 
-/// "18 nodes", "17 nodes, short".
-std::string describe_size(const Unit& unit);
-/// "12 idle, 6 busy". Empty where no controller was asked.
-std::string describe_activity(const Unit& unit);
-
-/// The same, or "32 x 18 nodes, 4 marked".
-std::string describe(const Bundle& bundle);
-/// In SVG and Graphviz.
-std::string_view colour_of(const Unit& unit);
-
 }  // namespace slurmtopo::views
