@@ -55,7 +55,7 @@ Error another_kind_of_file(const fs::path& path) {
 }
 
 /// A name must keep its bytes in a file, whatever a terminal would make of them.
-std::string printable_lines(std::string_view text) {
+std::string text_for_terminal(std::string_view text) {
   std::string shown;
   for (std::size_t end = 0; (end = text.find_first_of("\t\n")) != std::string_view::npos;) {
     shown.append(printable(text.substr(0, end))) += text[end];
@@ -91,10 +91,10 @@ GenTarget::GenTarget(const Invocation& invocation)
 }
 
 void GenTarget::refuse_to_replace_part_of(const Cluster& cluster) const {
-  for (const ConfFile* conf : cluster.conf_files()) {
-    if (cluster.topology_lines && conf == &*cluster.topology_lines) continue;
-    for (FileId file = 0; path_ && file < cluster.sources.size(); ++file) {
-      if (conf->holds(file) && would_replace(cluster.sources[file].path))
+  for (FileId file = 0; path_ && file < cluster.sources.size(); ++file) {
+    if (!would_replace(cluster.sources[file].path)) continue;
+    for (const ConfFile* conf : cluster.conf_files()) {
+      if (conf != cluster.conf_named(file_name(TopologyFormat::conf)) && conf->holds(file))
         throw another_kind_of_file(*path_);
     }
   }
@@ -130,7 +130,7 @@ void GenTarget::write(std::string_view text) const {
   if (!path_) {
     Console& console = invocation_->console();
     if (::isatty(STDOUT_FILENO) == 1) {
-      console.print(printable_lines(text));
+      console.print(text_for_terminal(text));
     } else {
       console.print(text);
     }
