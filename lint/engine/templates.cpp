@@ -1,8 +1,11 @@
 #include "lint/engine/templates.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
+#include "lint/engine/rule.hpp"
 #include "model/schema/key_table.hpp"
 #include "parsers/conf/cluster_reader.hpp"
 #include "parsers/conf/template_tags.hpp"
@@ -14,8 +17,7 @@ namespace {
 bool needs_no_other_line(const Finding& finding) {
   return has_word(
       "bad-hostlist,bad-suppression,bad-value,file-value,invisible-character,mangled-hostlist,"
-      "removed-option,"
-      "syntax,unknown-key,unknown-plugin",
+      "removed-option,syntax,unknown-key,unknown-plugin",
       finding.rule->id);
 }
 
@@ -42,6 +44,22 @@ bool uncover_other_branches(const Cluster& cluster, LiteralParts& parts) {
   return has_changed;
 }
 
+/// Without these, the lines that such a tag swallows would pass for checked.
+std::vector<Finding> unclosed_tags(std::string_view text) {
+  std::vector<Finding> findings;
+  Report report(*find_rule("syntax"), findings);
+  for (const TemplateTag& tag : find_template_tags(text)) {
+    if (!tag.is_unclosed) continue;
+    const std::string_view opener = text.substr(tag.span.begin, 2);
+    report.add({.span = {0, tag.span.begin, tag.span.begin + 2},
+                .message = fmt::format("the tag that starts with {} is not closed", quote(opener)),
+                .given_level = tag.is_commented_out ? Level::warning : Level::error,
+                .effect = "the template cannot be rendered, and the lines after it are not checked",
+                .help = "add the end of the tag"});
+  }
+  return findings;
+}
+
 }  // namespace
 
 LintedTemplate lint_template(std::string_view text, std::string_view name, const Release& release,
@@ -53,6 +71,8 @@ LintedTemplate lint_template(std::string_view text, std::string_view name, const
   }
   LiteralParts parts = literal_parts(text, *file->section);
   std::map<std::pair<Span, std::string_view>, Finding> found;
+  for (Finding& finding : unclosed_tags(text))
+    found.try_emplace({finding.span, finding.rule->id}, std::move(finding));
   bool has_more = true;
   for (int pass = 0; pass < most_branches && has_more; ++pass) {
     Overlay files;

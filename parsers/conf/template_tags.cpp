@@ -51,6 +51,16 @@ Role role_in_erb(std::string_view tag) {
   return tag[mark] == '=' ? Role::value : Role::statement;
 }
 
+bool is_unclosed(std::string_view tag, Language language, Role role) {
+  if (language == Language::placeholder) return false;
+  const std::string_view opener = tag.substr(0, 2);
+  std::string closer{opener[1], language == Language::erb ? '>' : '}'};
+  if (opener == "{{") closer = "}}";
+  if (!tag.substr(2).ends_with(closer)) return true;
+  // Another tag starts on a later line of this one, which only a comment allows.
+  return role != Role::comment && tag.find(opener, tag.find('\n')) != std::string_view::npos;
+}
+
 struct Finder {
   std::string_view text;
   std::vector<TemplateTag> tags;
@@ -61,7 +71,8 @@ struct Finder {
     tags.push_back({{.begin = begin, .end = begin + static_cast<std::uint32_t>(tag.size())},
                     language,
                     role,
-                    is_in_comment});
+                    is_in_comment,
+                    is_unclosed(tag, language, role)});
   }
 };
 

@@ -21,6 +21,8 @@ struct TemplateTag {
   Role role = Role::value;
   /// It stands behind a '#', where Slurm would not read it.
   bool is_commented_out = false;
+  /// Its end is missing, so it runs to the end of the file or of the next tag.
+  bool is_unclosed = false;
 };
 
 /// In order. Go's and Helm's tags count as Jinja's, and EPP's as ERB's.

@@ -33,7 +33,7 @@ TEST_CASE("a template is not blamed for what a tag supplies, or for two branches
       "<% if @version < 2311 { -%>\nSchedulerPort=1\n<% } -%>\n",
       "Include {{ dir }}/nodes.conf\nInclude missing.conf\nPartitionName=p Nodes=elsewhere\n",
       "DownNodes={{ n }} Reason=\"out for {{ why }} today\"\nKillWait = {{ a }} {{ b }}\n",
-      "{{ if .A }}\nKillWait={{ .B }}\n{{- end }}\nKillWait={{ never closed\n");
+      "{{ if .A }}\nKillWait={{ .B }}\n{{- end }}\n");
   CAPTURE(text);
   CHECK(mistakes_in(text).empty());
 }
@@ -41,6 +41,10 @@ TEST_CASE("a template is not blamed for what a tag supplies, or for two branches
 TEST_CASE("a template's literal mistakes are found, also beside tags and in any branch") {
   const auto [text, mistake] = GENERATE(table<std::string, std::string>({
       {"KilWait={{ wait }}\n", "KilWait"},
+      {"KillWait={{ wait }\nWaitTime=1\n", "{{"},
+      {"KillWait={{ wait }\nWaitTime={{ time }}\n", "{{"},
+      {"{% if a }\nWaitTime=1\n{% endif %}\n", "{%"},
+      {"KillWait=<%= @wait >\n", "<%"},
       {"SchedulerPort=<%= @port %>\n", "SchedulerPort"},
       {"NodeName={name} CPUs={cpus} Wieght=1\n", "Wieght"},
       {"PartitionName={{ p }} MaxTime=1d Nodes={{ n }}\n", "1d"},
