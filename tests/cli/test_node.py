@@ -105,6 +105,7 @@ def test_saved_slurmd_output_gives_the_hardware(etc, tmp_path):
         ("add n36 --like n01", "already defines n36"),
         ("add n37", "either --like or --slurmd-c"),
         ("add n37 --like n99", "no node n99"),
+        ("add n37 --like n[01-02]", "names 2 nodes"),
         ("add n[37-54] --like n01", "name their block with --block"),
         ("add n;37 --like n01", "cannot be named"),
         ("add n37 --like n01 --set Wieght=1", "--set cannot be"),
@@ -175,6 +176,14 @@ def test_gen_adds_machines_and_removes_none_unless_asked(etc):
     assert "NodeName=n[02-55] Name=gpu" in after["gres.conf"]
     assert "NodeName=n[02-36] NodeAddr=10.0.0.[2-36]  # the first" in after["nodes.conf"]
     assert "BlockName=block01 Nodes=n[02-18,55]\n" in after["topology.conf"]
+
+
+def test_gen_writes_no_new_error(tmp_path):
+    files = {**FLEET, "gres.conf": "NodeName=n[01-36] Name=gpu Type=gb200 File=/dev/nvidia[0-2]\n"}
+    etc = write_files(tmp_path, files)
+    inventory = crusoe(racks_of(18, "a", "b", "c"), type=GB200)
+    assert "new error" in refusal(run(etc, "gen", "--with-nodes", "--write", stdin=inventory))
+    assert config_files(etc) == files
 
 
 def test_gen_models_each_machine_on_its_own_type(tmp_path):

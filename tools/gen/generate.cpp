@@ -238,6 +238,12 @@ Generated generate(Inventory& inventory, const TopologyFile* deployed, const Con
   result.format = choose_format(is_from_yaml, kinds.size(), options);
   if (!is_from_yaml) keep_only_kinds(draft, kinds, *context.notices);
   std::vector<std::string> names = options.topology_names;
+  if (names.size() > kinds.size()) {
+    context.notices->warn(fmt::format("--topology-name {} is not used, since gen makes only {}",
+                                      quote(names[kinds.size()]),
+                                      kinds.size() == 1 ? "one topology" : "two topologies"),
+                          "give a name for each kind in --topology");
+  }
   names.resize(kinds.size());
   bool has_updated = false;
   for (std::size_t index = 0; index < kinds.size(); ++index) {

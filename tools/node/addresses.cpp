@@ -28,7 +28,8 @@ std::vector<std::string> listed_values(std::string_view value, std::size_t colum
 /// As n9-ib from n1-ib; nothing where the value does not hold the old name.
 std::optional<std::string> with_other_name(std::string value, std::string_view old,
                                            std::string_view name) {
-  const std::size_t at = value.find(old);
+  // A name such as 10 in 10.0.0.7 is chance.
+  const std::size_t at = parse_decimal(old) ? std::string::npos : value.find(old);
   if (at == std::string::npos || is_digit(value.c_str()[at + old.size()])) return std::nullopt;
   return value.replace(at, old.size(), name);
 }

@@ -29,6 +29,9 @@ class NodeRequest {
     std::vector<node::Arrival> arrivals;
     if (const auto like = invocation_->value("like")) {
       const std::vector<NodeId> model = old_nodes({*like});
+      if (model.size() > 1)
+        throw Error(fmt::format("--like {} names {}", quote(*like), counted(model.size(), "node")),
+                    "name the one node to copy");
       if (!cluster_->is_defined(model.front()))
         throw Error(quote(*like) + " has no NodeName line to copy",
                     "name a node that slurm.conf defines, or pass --slurmd-c");

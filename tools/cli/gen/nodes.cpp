@@ -69,7 +69,12 @@ std::vector<plan::FileChange> with_node_changes(const Invocation& invocation, co
   tell_change(change, cluster, *context.notices);
   if (!change.arrivals.empty() || !change.removed.empty())
     changed = node::propose_change(proposal, cluster, std::move(change), *context.notices);
-  if (changed) report_new_findings(site, deployed, *changed, invocation.console());
+  // A patch still has to pass apply's guards, but nothing would check the files after --write.
+  if (changed && report_new_findings(site, deployed, *changed, invocation.console()) &&
+      invocation.has("write")) {
+    throw Error("the result has a new error, so nothing was written",
+                "fix its cause, or leave out --write to get the change as a patch");
+  }
   return std::move(proposal.changes);
 }
 
