@@ -99,7 +99,14 @@ NodeId NodeListReader::count_successors(NodeId node, std::uint64_t most) {
 }
 
 bool NodeListReader::expand(Text hostlist, const HostVisitor& visit) {
-  return take(hostlist, expand_hostlist(hostlist.value, cluster_->release, visit));
+  HostlistSummary summary;
+  try {
+    summary = expand_hostlist(hostlist.value, cluster_->release, visit);
+  } catch (const Error& too_many) {
+    throw Error(fmt::format("{}: {}", cluster_->sources.place(hostlist.span), too_many.what()),
+                too_many.help());
+  }
+  return take(hostlist, std::move(summary));
 }
 
 bool NodeListReader::take(Text hostlist, HostlistSummary summary) {

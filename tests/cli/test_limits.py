@@ -47,6 +47,8 @@ def capped(directory, *arguments):
         ({}, ["expand", "n" * 100_000 + "[1-65536]"], "128 MiB"),
         ({}, ["expand", "--constraint", "(" * 100_000], "do not nest"),
         ({"slurm.conf": HEAD + "NodeName=n[1-65536]x[1-65536]\n"}, ["lint"], "slurm.conf:3:10"),
+        ({"slurm.conf": HEAD + "NodeName=a[1-999]x[1-999]\nNodeName=b[1-60000]\n"}, ["lint"],
+         "slurm.conf:4:10"),
         ({"slurm.conf": HEAD + "Include 0.conf\n", **CHAIN}, ["lint"], "64 levels"),
         ({"slurm.conf": HEAD + "Include 0.conf\n", **DOUBLING, "40.conf": ""}, ["lint"], "limit"),
         ({"plugstack.conf": "include 0.conf\n", **STACK}, ["lint"], "131,072 includes"),

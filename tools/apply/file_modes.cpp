@@ -86,7 +86,9 @@ void check_users_read(Session& session, const ChangeRecord& record, const Cluste
         "{} is staged as private, and sbatch and srun fail for a user who cannot read an Include",
         quote(step.name.native()));
     if (!holds_a_secret(*step.after.content))
-      throw Error(message, "make the staged file readable with 'chmod a+r'");
+      throw Error(
+          message,
+          "make the staged file, and any subdirectory above it, readable with 'chmod a+rX'");
     session.console.warn(message, "it holds a password, so it stays private");
   }
 }

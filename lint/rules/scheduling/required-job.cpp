@@ -42,19 +42,21 @@ void check_required_jobs(const Cluster& cluster, const Options& options,
   const jobs::Scheduler scheduler(cluster);
   for (const auto& [name, request] : options.required_jobs) {
     const jobs::Answer answer = scheduler.ask(request);
-    if (answer.verdict == jobs::Verdict::starts && !answer.obstacle) continue;
+    if (answer.starts_as_asked()) continue;
     const bool is_unknown = answer.verdict == jobs::Verdict::unknown;
     Span span = answer.root().span;
     if (!span.known() && answer.partition != nullptr) span = answer.partition->name.span;
+    // Quotes within quotes, or over a line break, would not be safe to paste.
+    std::string words = to_sbatch_options(request);
+    if (words.find('\'') != std::string::npos) words = "OPTION...";
     report.add({
         .span = span.known() ? span : Span{.file = cluster.slurm_conf->file},
         .message = fmt::format("the required job {} {}", quote(name),
                                is_unknown ? "cannot be checked" : "cannot start"),
         .given_level = is_unknown ? Level::warning : Level::error,
         .effect = jobs::reason_of(answer, cluster),
-        .help =
-            fmt::format("see 'slurmtopo why -- {}', or change lint.required_jobs in slurmtopo.toml",
-                        to_sbatch_options(request)),
+        .help = fmt::format(
+            "see 'slurmtopo why -- {}', or change lint.required_jobs in slurmtopo.toml", words),
     });
   }
 }
