@@ -45,7 +45,8 @@ target_link_libraries(common INTERFACE taocpp::pegtl nlohmann_json::nlohmann_jso
                       $<IF:$<BOOL:${CMAKE_UNITY_BUILD}>,fmt::fmt-header-only,fmt::fmt>)
 if(SLURMTOPO_SANITIZE)
   target_compile_options(common INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_link_options(common INTERFACE -fsanitize=address,undefined)
+  # Relocating the sanitizers' tables would take half of each short run.
+  target_link_options(common INTERFACE -fsanitize=address,undefined -no-pie)
 elseif(CMAKE_UNITY_BUILD)
   # One file that runs on any Linux, and starts in a fraction of the time.
   target_link_options(common INTERFACE -static)
