@@ -71,8 +71,6 @@ LintedTemplate lint_template(std::string_view text, std::string_view name, const
   }
   LiteralParts parts = literal_parts(text, *file->section);
   std::map<std::pair<Span, std::string_view>, Finding> found;
-  for (Finding& finding : unclosed_tags(text))
-    found.try_emplace({finding.span, finding.rule->id}, std::move(finding));
   bool has_more = true;
   for (int pass = 0; pass < most_branches && has_more; ++pass) {
     Overlay files;
@@ -88,12 +86,14 @@ LintedTemplate lint_template(std::string_view text, std::string_view name, const
     }
     has_more = uncover_other_branches(*cluster, parts);
   }
-  LintedTemplate linted{.not_checked = "the values that the template's tags fill in"};
+  LintedTemplate linted{.findings = unclosed_tags(text),
+                        .not_checked = "the values that the template's tags fill in"};
   if (parts.asks_for_version)
     linted.not_checked += ", lines inside a condition that tests a version";
   if (has_more) linted.not_checked += ", a key's values in more than 16 branches";
   linted.not_checked += ", and how its lines and the other files fit together";
   for (auto& [place, finding] : found) linted.findings.push_back(std::move(finding));
+  std::ranges::stable_sort(linted.findings, {}, &Finding::span);
   return linted;
 }
 
