@@ -17,7 +17,11 @@ if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(unit_tests PRIVATE <filesystem> <map> <unordered_map> <variant>
                             <fmt/format.h> support/catch.hpp)
 endif()
-add_test(NAME unit COMMAND unit_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+if(SLURMTOPO_SANITIZE)
+  # These take minutes there, and unwind the stack where a real kill would not.
+  set(unit_filter "~[kills]")
+endif()
+add_test(NAME unit COMMAND unit_tests ${unit_filter} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 # The live tests ask it about thousands of jobs at once.
 add_executable(ask_model live/ask_model.cpp support/clusters.cpp support/job_trials.cpp)

@@ -83,7 +83,7 @@ TEST_CASE("whichever change to the disk fails, the exit code is true") {
   CHECK(exits == (stays_full ? std::set{0, 3, 4} : std::set{0, 3}));
 }
 
-TEST_CASE("after a kill at any step, the next run finishes and can be rolled back") {
+TEST_CASE("after a kill at any step, the next run finishes and can be rolled back", "[kills]") {
   int step = 1;
   for (;; ++step) {
     GrowingSite site;
