@@ -23,7 +23,7 @@ class JsonInput {
 
   // What PEGTL asks of an input.
 
-  std::size_t size(std::size_t wanted) {
+  [[gnu::always_inline]] std::size_t size(std::size_t wanted) {
     if (window_->end() - offset_ < wanted) [[unlikely]] {
       window_->extend(settled_, offset_ + wanted);
     }
@@ -74,10 +74,13 @@ class JsonInput {
   /// Columns count characters.
   void count_as_one_column(std::size_t bytes) { line_start_ += bytes - 1; }
 
+  /// The grammar asks for white space around every token, and mostly there is none.
+  [[gnu::always_inline]] bool may_be_at_white_space() { return size(1) > 0 && peek_uint8() <= ' '; }
+
   /// JSON has line breaks nowhere else, so this is where lines are counted.
   bool skip_white_space() {
     const std::size_t start = offset_;
-    while (!empty() && peek_uint8() <= ' ') {
+    while (may_be_at_white_space()) {
       const char c = peek_char();
       if (c != ' ' && c != '\n' && c != '\t' && c != '\r') break;
       ++offset_;

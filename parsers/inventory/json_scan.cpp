@@ -103,7 +103,7 @@ struct TakeOver : pegtl::maybe_nothing {
 template <>
 struct Action<json::ws> : TakeOver {
   static bool scan(JsonInput& in, Scanner& /*scanner*/, auto /*grammar*/) {
-    return in.skip_white_space();
+    return in.may_be_at_white_space() && in.skip_white_space();
   }
 };
 
