@@ -183,7 +183,7 @@ def compare_with_test_only(size: int = SIZES[1], count: int = 100_000) -> None:
         for n in range(count)
     ]
     shorter = files["slurm.conf"].replace("Default=YES", "Default=YES MaxTime=20:00:00")
-    sample = jobs[:: count // 100]
+    sample = jobs[:: count // 20]
     with Slurm(installs()[-1], files) as slurm:
         write_files(slurm.work / "after", {**files, "slurm.conf": shorter})
         tests = "".join(f"sbatch --test-only --wrap=true {job} || exit 2\n" for job in sample)

@@ -98,7 +98,7 @@ TEST_CASE("after a kill at any step, the next run finishes and can be rolled bac
   CHECK(step > 20);
 }
 
-TEST_CASE("a kill at any step of an undo loses nothing") {
+TEST_CASE("a kill at any step of an undo loses nothing", "[kills]") {
   int step = 1;
   for (;; ++step) {
     GrowingSite site;
