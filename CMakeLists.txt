@@ -84,6 +84,12 @@ add_layer(why tools/why output)
 add_layer(apply tools/apply diff system)
 add_layer(cli tools/cli apply gen node why Boost::program_options)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # A PEGTL grammar is many small functions. With them inlined, gen is a tenth quicker.
+  set_source_files_properties(parsers/inventory/json_scan.cpp PROPERTIES COMPILE_OPTIONS
+                              "-finline-limit=1000;--param=inline-unit-growth=200")
+endif()
+
 include(cmake/rule_list.cmake)
 
 add_executable(slurmtopo tools/main.cpp)
