@@ -8,6 +8,7 @@
 #include "model/cluster/settings.hpp"
 #include "model/cluster/values.hpp"
 #include "model/jobs/selection/selector.hpp"
+#include "model/jobs/unsearched_partitions.hpp"
 #include "model/releases/scheduling.hpp"
 #include "model/topology/resolved.hpp"
 
@@ -85,29 +86,47 @@ Placement::Placement(const Cluster& cluster, const Partition& partition, const N
       nodes_(listed_nodes(cluster, partition.nodes) - unavailable),
       limits_{std::max(1U, node_limit(Values(cluster, partition)["MinNodes"])),
               node_limit(Values(cluster, partition)["MaxNodes"])} {
-  choose_selector(cluster.topology_of(partition), &partition);
+  choose_kind(cluster.topology_of(partition), &partition);
 }
 
 Placement::Placement(const Cluster& cluster, const Topology& topology, const NodeSet& unavailable)
     : cluster_(&cluster), nodes_(nodes_in(cluster, topology) - unavailable) {
-  choose_selector(&topology, nullptr);
+  choose_kind(&topology, nullptr);
 }
 
-void Placement::choose_selector(const Topology* written, const Partition* partition) {
-  const ResolvedTopology* topology = written != nullptr ? &resolve(*cluster_, *written) : nullptr;
-  const bool is_exclusive =
-      partition != nullptr && sharing_of(*cluster_, *partition).mode == Sharing::Mode::whole_nodes;
-  const selection::Pool pool{cluster_, topology, nodes_, is_exclusive};
-  if (topology != nullptr) kind_ = topology->kind();
-  if (kind_ == TopologyKind::tree) why_ignored_ = why_tree_is_ignored(*cluster_, partition);
-  if (kind_ == TopologyKind::block) why_ignored_ = why_blocks_are_ignored(pool);
-  if (!why_ignored_.empty()) kind_ = TopologyKind::flat;
-  if (kind_ == TopologyKind::flat) {
-    selector_ = flat_selector(pool);
-    return;
+Placement Placement::among_all(const Cluster& cluster, const Partition& partition,
+                               const NodeSet& unavailable) {
+  Placement placement(cluster, partition, unavailable);
+  if (placement.kind_ == TopologyKind::block &&
+      cluster.derived<UnsearchedPartitions>().contains(partition)) {
+    placement.why_not_modelled_ =
+        "too many large partitions have mixed weights; ask about this one with --partition";
   }
-  why_not_modelled_ = why_topology_is_not_modelled(*topology);
-  if (why_not_modelled_.empty()) selector_ = topology_selector(pool);
+  return placement;
+}
+
+void Placement::choose_kind(const Topology* written, const Partition* partition) {
+  if (written == nullptr) return;
+  topology_ = &resolve(*cluster_, *written);
+  is_exclusive_ =
+      partition != nullptr && sharing_of(*cluster_, *partition).mode == Sharing::Mode::whole_nodes;
+  kind_ = topology_->kind();
+  if (kind_ == TopologyKind::tree) why_ignored_ = why_tree_is_ignored(*cluster_, partition);
+  if (kind_ == TopologyKind::block) why_ignored_ = why_blocks_are_ignored(pool());
+  if (!why_ignored_.empty()) kind_ = TopologyKind::flat;
+  if (kind_ != TopologyKind::flat) why_not_modelled_ = why_topology_is_not_modelled(*topology_);
+}
+
+selection::Pool Placement::pool() const { return {cluster_, topology_, nodes_, is_exclusive_}; }
+
+const selection::Selector* Placement::selector() const {
+  if (selector_ || !why_not_modelled_.empty()) return selector_.get();
+  if (kind_ == TopologyKind::flat) {
+    selector_ = flat_selector(pool());
+  } else {
+    selector_ = topology_selector(pool());
+  }
+  return selector_.get();
 }
 
 SizeRange Placement::allowed_sizes() const {
@@ -134,26 +153,26 @@ Fit Placement::fits(JobShape job) const {
   if (std::string reason = refusal(job); !reason.empty()) {
     return {.outcome = Outcome::cannot_start, .reason = std::move(reason)};
   }
-  if (!selector_) return {.reason = std::string(why_not_modelled_)};
-  return selector_->place(job);
+  if (selector() == nullptr) return {.reason = std::string(why_not_modelled_)};
+  return selector()->place(job);
 }
 
 JobSizes Placement::sizes() const {
   const SizeRange range = allowed_sizes();
   if (range.first > range.last) return {};
-  return selector_ ? selector_->sizes(range) : JobSizes{.unknown = {range}};
+  return selector() != nullptr ? selector()->sizes(range) : JobSizes{.unknown = {range}};
 }
 
 std::optional<std::uint32_t> Placement::largest_job() const {
   const SizeRange range = allowed_sizes();
   if (range.first > range.last) return 0;
-  if (!selector_) return std::nullopt;
-  return selector_->largest(range, 0);
+  if (selector() == nullptr) return std::nullopt;
+  return selector()->largest(range, 0);
 }
 
 std::uint32_t Placement::usable_nodes(std::uint32_t segment) const {
-  if (!selector_ || nodes_.empty()) return 0;
-  return selector_->largest({1, nodes_.size()}, segment);
+  if (selector() == nullptr || nodes_.empty()) return 0;
+  return selector()->largest({1, nodes_.size()}, segment);
 }
 
 }  // namespace slurmtopo

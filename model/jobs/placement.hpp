@@ -13,7 +13,9 @@ namespace slurmtopo {
 
 namespace selection {
 class Selector;
-}
+struct Pool;
+}  // namespace selection
+struct ResolvedTopology;
 
 /// Which jobs can start on an otherwise idle partition. It counts nodes only: CPUs, memory, GRES,
 /// features and accounting limits are taken to allow the job. The cluster must outlive it.
@@ -22,6 +24,10 @@ class Placement {
   Placement(const Cluster& cluster, const Partition& partition, const NodeSet& unavailable = {});
   /// As for a partition, with no limits, of all the nodes in a topology of the cluster.
   Placement(const Cluster& cluster, const Topology& topology, const NodeSet& unavailable = {});
+
+  /// As one of all the partitions: under blocks, one of `UnsearchedPartitions` is not modelled.
+  static Placement among_all(const Cluster& cluster, const Partition& partition,
+                             const NodeSet& unavailable = {});
 
   /// The nodes of the partition that are available.
   [[nodiscard]] const NodeSet& nodes() const { return nodes_; }
@@ -43,7 +49,10 @@ class Placement {
   [[nodiscard]] std::uint32_t usable_nodes(std::uint32_t segment) const;
 
  private:
-  void choose_selector(const Topology* written, const Partition* partition);
+  void choose_kind(const Topology* written, const Partition* partition);
+  [[nodiscard]] selection::Pool pool() const;
+  /// Null where it is not modelled.
+  [[nodiscard]] const selection::Selector* selector() const;
   [[nodiscard]] SizeRange allowed_sizes() const;
   [[nodiscard]] std::string refusal(JobShape job) const;
 
@@ -53,8 +62,10 @@ class Placement {
   TopologyKind kind_ = TopologyKind::flat;
   std::string_view why_ignored_;
   std::string_view why_not_modelled_;
-  /// Null where it is not modelled.
-  std::shared_ptr<const selection::Selector> selector_;
+  const ResolvedTopology* topology_ = nullptr;
+  bool is_exclusive_ = false;
+  /// Made on first use: many callers ask only for the kind or the limits.
+  mutable std::shared_ptr<const selection::Selector> selector_;
 };
 
 }  // namespace slurmtopo

@@ -189,6 +189,7 @@ class Cluster:
         last = self.racks[-1]
         rails.append(f"SwitchName=top Switches=leaf[0-{last}],rail[0-2]-[0-{last}]\n")
         uneven = self.config(extra=" MemSpecLimit={}")["slurm.conf"]
+        weighted = conf.replace("0\n", "0 Weight=10\n")
         gres = "".join(f"NodeName={m.name} {usual['gres.conf']}" for m in self.machines)
         return {
             "usual": usual,
@@ -219,6 +220,7 @@ class Cluster:
             },
             "partitions": {**usual, "slurm.conf": conf + partitions},
             "overlapping": {**usual, "slurm.conf": conf + overlapping},
+            "weighted": {**usual, "slurm.conf": weighted + overlapping},
             "uneven": {**usual, "slurm.conf": uneven + overlapping},
             "smaller": {**usual, "slurm.conf": smaller},
             "smaller-partitions": {**usual, "slurm.conf": smaller + partitions},

@@ -63,6 +63,7 @@ WORK = {
     "lint, a partition for each rack": "lint partitions",
     "lint, a wide partition for each 100 nodes": "lint overlapping",
     "the same, where no two nodes are alike": "lint uneven",
+    "the same, where every tenth rack has a weight": "lint weighted",
     "lint, an Include for each rack": "lint includes",
     "lint, every node in error": "lint errors",
     "the same, as JSON": "lint errors --format json",
@@ -77,6 +78,8 @@ WORK = {
     "apply --dry-run": "apply --dry-run --no-reconfigure -C usual changed/topology.conf",
     "the same, with wide partitions": "apply --dry-run --no-reconfigure -C overlapping "
     "changed/topology.conf",
+    "the same, where racks differ in weight too": "apply --dry-run --no-reconfigure -C weighted "
+    "changed/topology.conf",
     "show topology": "show topology -C usual",
     "show topology, a deep tree whose names do not count up": "show topology -C winding",
     "show topology, four switches for each node": "show topology -C rails",
@@ -88,6 +91,7 @@ WORK = {
     "show capacity": "show capacity -C usual",
     "show capacity, a partition for each rack": "show capacity -C partitions",
     "show capacity, wide partitions": "show capacity -C overlapping",
+    "the same, where racks differ in weight": "show capacity -C weighted",
     "show gpus": "show gpus -C usual",
     "why, a job that starts": "why -C usual -- -N144 --segment=18 --gpus-per-node=4",
     "why, a job that is refused, with alternatives": f"why -C usual -- {REFUSED_JOB}",

@@ -8,6 +8,7 @@
 #include "model/cluster/settings.hpp"
 #include "model/gpu/node_gres.hpp"
 #include "model/jobs/placement.hpp"
+#include "model/jobs/unsearched_partitions.hpp"
 #include "tools/diff/parts.hpp"
 
 namespace slurmtopo::plan {
@@ -47,7 +48,8 @@ LargestJobs largest_jobs_of(const Config& config) {
   LargestJobs jobs;
   const NodeSet unavailable = unavailable_nodes(cluster);
   for (const Partition& partition : cluster.partitions) {
-    jobs[partition.name.value] = sure_largest_job(Placement(cluster, partition, unavailable));
+    jobs[partition.name.value] =
+        sure_largest_job(Placement::among_all(cluster, partition, unavailable));
   }
   return jobs;
 }
@@ -87,6 +89,8 @@ void find_consequences(const Config& before, const Config& after, Diff& diff) {
     diff.jobs.not_checked.emplace("any job, because a config is incomplete or has a fatal finding");
   }
   if (!may_change_job_sizes(diff)) return;
+  if (const auto& unsearched = after.cluster->derived<UnsearchedPartitions>(); !unsearched.empty())
+    diff.jobs.not_checked.insert(unsearched.describe());
   LargestJobs old = largest_jobs_of(before);
   for (const auto& [partition, nodes] : largest_jobs_of(after)) {
     if (nodes || old[partition]) {

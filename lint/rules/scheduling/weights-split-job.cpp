@@ -9,6 +9,7 @@
 #include "model/cluster/values.hpp"
 #include "model/cluster/weights.hpp"
 #include "model/jobs/placement.hpp"
+#include "model/jobs/unsearched_partitions.hpp"
 
 namespace slurmtopo::lint::weights_split_job {
 namespace {
@@ -108,7 +109,8 @@ void check(const Cluster& cluster, Report& report) {
   std::optional<Finding> worst;
   std::vector<const Partition*> partitions;
   for (const PartitionGroup& group : partition_groups(cluster)) {
-    if (group.resolved->kind() != TopologyKind::tree || weigh_the_same(cluster, group.nodes()))
+    if (group.resolved->kind() != TopologyKind::tree || weigh_the_same(cluster, group.nodes()) ||
+        cluster.derived<UnsearchedPartitions>().contains(group.first()))
       continue;
     std::optional<Finding> finding = check_group(cluster, group);
     if (!finding) continue;

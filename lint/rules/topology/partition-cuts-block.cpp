@@ -38,7 +38,7 @@ void check_group(const Cluster& cluster, const PartitionGroup& group, Report& re
     }
   }
   if (names.empty()) return;
-  const Placement placement(cluster, group.first());
+  const auto placement = Placement::among_all(cluster, group.first());
   if (placement.kind() != TopologyKind::block || placement.limits().last <= smallest) return;
   Finding finding{
       .span = group.first().nodes.text.span,

@@ -11,6 +11,7 @@ std::vector<views::PartitionStatus> partitions_asked_about(const Invocation& inv
                                                            const ClusterState& state) {
   const Cluster& cluster = state.cluster();
   std::vector<const Partition*> partitions = named_partitions(invocation, cluster);
+  const bool is_survey = partitions.empty() && !invocation.has("nodes");
   if (partitions.empty()) {
     for (const Partition& partition : cluster.partitions) partitions.push_back(&partition);
     const Partition* usual = default_partition(cluster);
@@ -21,13 +22,14 @@ std::vector<views::PartitionStatus> partitions_asked_about(const Invocation& inv
   }
   std::vector<views::PartitionStatus> statuses;
   statuses.reserve(partitions.size());
-  for (const Partition* partition : partitions) statuses.push_back(state.status_of(*partition));
+  for (const Partition* partition : partitions)
+    statuses.emplace_back(state.status_of(*partition)).is_among_all = is_survey;
   return statuses;
 }
 
 Fit verdict_in(const Cluster& cluster, const views::PartitionStatus& status, JobShape job) {
   if (status.state == PartitionState::up) {
-    return Placement(cluster, *status.partition, status.unavailable).fits(job);
+    return status.placement(cluster).fits(job);
   }
   return {.outcome = Outcome::cannot_start,
           .reason = "the partition has State=" + std::string(to_string(status.state))};

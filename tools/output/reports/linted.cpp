@@ -7,6 +7,7 @@
 #include <map>
 
 #include "model/base/text.hpp"
+#include "model/jobs/unsearched_partitions.hpp"
 #include "parsers/host/this_host.hpp"
 #include "parsers/hostlist/fold.hpp"
 
@@ -83,6 +84,8 @@ std::string Linted::unchecked() const {
   if (!gaps.empty()) return std::string(gaps);
   std::vector<std::string> clauses{unchecked_in_slurm_conf(cluster, stand_in)};
   std::erase(clauses, "");
+  if (const auto& unsearched = cluster->derived<UnsearchedPartitions>(); !unsearched.empty())
+    clauses.push_back(unsearched.describe());
   add_unchecked_files(unchecked_files, clauses);
   add_unchecked_host(*cluster, clauses);
   return fmt::to_string(fmt::join(clauses, "; "));

@@ -17,6 +17,14 @@ struct PartitionStatus {
   PartitionState state = PartitionState::up;
   /// Its available nodes that have a job or are reserved. Nothing where no controller was asked.
   std::optional<NodeSet> busy;
+  /// It is shown only because every partition is.
+  bool is_among_all = false;
+
+  [[nodiscard]] Placement placement(const Cluster& cluster, const NodeSet& also_out = {}) const {
+    const NodeSet out = unavailable | also_out;
+    return is_among_all ? Placement::among_all(cluster, *partition, out)
+                        : Placement(cluster, *partition, out);
+  }
 };
 
 struct Answer {

@@ -25,7 +25,7 @@ Json standing_json(const Cluster& cluster, const PartitionStatus& status) {
 }
 
 Json partition_json(const Cluster& cluster, const PartitionStatus& status) {
-  const Placement placement(cluster, *status.partition, status.unavailable);
+  const Placement placement = status.placement(cluster);
   const Topology* topology = cluster.topology_of(*status.partition);
   const auto largest = placement.largest_job();
   const JobSizes sizes = placement.sizes();
@@ -35,7 +35,7 @@ Json partition_json(const Cluster& cluster, const PartitionStatus& status) {
   item["available_nodes"] = placement.nodes().size();
   item["largest_job"] = largest ? Json(*largest) : Json();
   if (status.busy) {
-    const Placement now(cluster, *status.partition, status.unavailable | *status.busy);
+    const Placement now = status.placement(cluster, *status.busy);
     const auto largest_now = now.largest_job();
     item["idle_nodes"] = now.nodes().size();
     item["largest_job_now"] = largest_now ? Json(*largest_now) : Json();

@@ -45,7 +45,7 @@ std::string unavailable_fact(const Cluster& cluster, const PartitionStatus& stat
 /// What follows these lines is about the idle cluster.
 std::string now_facts(const Cluster& cluster, const PartitionStatus& status) {
   if (!status.busy) return {};
-  const Placement now(cluster, *status.partition, status.unavailable | *status.busy);
+  const Placement now = status.placement(cluster, *status.busy);
   const auto largest = now.largest_job();
   return fact("Idle now",
               counted(now.nodes().size(), "node") +
@@ -107,7 +107,7 @@ std::string capacity_text(const Cluster& cluster, std::span<const PartitionStatu
   std::string text;
   for (const PartitionStatus& status : partitions) {
     const Partition& partition = *status.partition;
-    const Placement placement(cluster, partition, status.unavailable);
+    const Placement placement = status.placement(cluster);
     text += palette.paint(Tone::strong, "Partition " + printable(partition.name.value)) + "\n";
     if (status.state != PartitionState::up) {
       text += fact("State",

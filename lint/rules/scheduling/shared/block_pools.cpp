@@ -26,7 +26,7 @@ void for_each_block_pool(const Cluster& cluster,
   if (sound.empty()) return;
   for (const PartitionGroup& group : partition_groups(cluster)) {
     if (!sound.contains(group.resolved)) continue;
-    offer(*group.resolved, &group, Placement(cluster, group.first()));
+    offer(*group.resolved, &group, Placement::among_all(cluster, group.first()));
   }
 }
 
