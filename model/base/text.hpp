@@ -22,6 +22,12 @@ bool starts_with_ignoring_case(std::string_view text, std::string_view prefix);
 bool contains_ignoring_case(std::string_view text, std::string_view part);
 std::string_view trim(std::string_view text);
 
+/// Whether `path` is `directory` or lies below it, by spelling alone, as Slurm compares them.
+constexpr bool is_within(std::string_view path, std::string_view directory) {
+  return path.starts_with(directory) &&
+         (path.size() == directory.size() || path[directory.size()] == '/');
+}
+
 /// The non-empty parts between any of `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = ",");
 

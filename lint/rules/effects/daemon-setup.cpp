@@ -15,20 +15,15 @@
 namespace slurmtopo::lint::daemon_setup {
 namespace {
 
-bool is_below(std::string_view path, std::string_view directory) {
-  return path.starts_with(directory) &&
-         (path.size() == directory.size() || path[directory.size()] == '/');
-}
-
-bool is_below_any(std::string_view path, std::initializer_list<std::string_view> directories) {
+bool is_within_any(std::string_view path, std::initializer_list<std::string_view> directories) {
   return std::ranges::any_of(directories,
-                             [path](std::string_view each) { return is_below(path, each); });
+                             [path](std::string_view each) { return is_within(path, each); });
 }
 
 /// The same for every node, and where sites mount shared file systems.
 bool looks_shared(std::string_view path) {
   return path.find('%') == std::string_view::npos &&
-         is_below_any(path, {"/home", "/nfs", "/shared", "/gpfs", "/lustre"});
+         is_within_any(path, {"/home", "/nfs", "/shared", "/gpfs", "/lustre"});
 }
 
 bool is_root(const Value& user) { return user.text == "root" || user.text == "0"; }
@@ -44,7 +39,7 @@ bool is_simulated(const Cluster& cluster) {
 
 void check_spool_directory(const Cluster& cluster, Report& report) {
   const Value spool = Values(cluster)["SlurmdSpoolDir"];
-  if (is_below(spool.text, "/tmp")) {
+  if (is_within(spool.text, "/tmp")) {
     report.add({.span = spool.span(),
                 .message = "SlurmdSpoolDir is in /tmp",
                 .given_level = Level::note,
@@ -72,7 +67,7 @@ void check_state_directory(const Cluster& cluster, Report& report) {
                 .effect = "slurmctld will not start unless SlurmUser may write there",
                 .help = "set StateSaveLocation=/var/spool/slurmctld, and give that directory to "
                         "SlurmUser"});
-  } else if (is_below_any(state.text, {"/tmp", "/run", "/var/run", "/dev/shm"})) {
+  } else if (is_within_any(state.text, {"/tmp", "/run", "/var/run", "/dev/shm"})) {
     report.add({.span = state.span(),
                 .message = "StateSaveLocation is in a directory that a reboot usually empties",
                 .given_level = is_simulated(cluster) ? Level::note : Level::warning,
@@ -80,7 +75,7 @@ void check_state_directory(const Cluster& cluster, Report& report) {
                 .help = "move it to persistent storage, such as /var/spool/slurmctld, while "
                         "slurmctld is stopped"});
   } else if (split(Values(cluster)["SlurmctldHost"].text, ";").size() > 1 &&
-             is_below(state.text, "/var")) {
+             is_within(state.text, "/var")) {
     report.add(
         {.span = state.is_set() ? state.span() : Span{.file = cluster.slurm_conf->file},
          .message = "there is a backup controller, and StateSaveLocation looks local",

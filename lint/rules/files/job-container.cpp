@@ -119,11 +119,6 @@ class Checker {
     }
   }
 
-  static bool is_within(std::string_view path, std::string_view directory) {
-    return path.starts_with(directory) &&
-           (path.size() == directory.size() || path[directory.size()] == '/');
-  }
-
   void check_directories(const Group* group, const Field& base) {
     const Field* structured = settings_.find(group, "dir_confs").field;
     const Field* listed = structured != nullptr ? structured : settings_.find(group, "Dirs").field;
