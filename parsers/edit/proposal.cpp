@@ -116,6 +116,18 @@ void propose_named_files(Proposal& proposal, const Files& files, const Cluster& 
   }
 }
 
+/// Without a slurm.conf only the topology is taken, so an edit to any other file would be lost.
+void refuse_other_edits(const Files& files, const Cluster& deployed, const Cluster& staged) {
+  for (const ConfigFile& file : config_files) {
+    if (file.role == ConfigFile::Role::database || file.name.starts_with("topology.")) continue;
+    const auto content = read_if_present(files, staged.directory / file.name);
+    if (!content || content == read_if_present(files, deployed.directory / file.name)) continue;
+    throw Error(fmt::format("{} holds a changed {}, but no slurm.conf",
+                            quote(staged.directory.native()), file.name),
+                "copy the rest of the config into it, or name only the topology file");
+  }
+}
+
 Proposal propose_staged_topology(const Files& files, const Cluster& deployed,
                                  const Cluster& staged) {
   const TopologyFile* file = staged.loaded_topology_file();
@@ -124,6 +136,7 @@ Proposal propose_staged_topology(const Files& files, const Cluster& deployed,
                             quote(staged.directory.native()), staged.release.name()),
                 "name a config directory or a topology file");
   }
+  refuse_other_edits(files, deployed, staged);
   const SourceFile& source = staged.sources[file->file];
   return propose_topology(files, deployed,
                           recognise_topology(source.content, quote(source.path.native())));

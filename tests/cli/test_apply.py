@@ -41,6 +41,21 @@ def test_the_first_apply_sets_the_plugin_and_keeps_every_other_byte(tmp_path):
     assert config_files(etc) == {"slurm.conf": original}
 
 
+@pytest.mark.parametrize("name", ["cgroup.conf", "job_submit.lua"])
+def test_a_staged_file_is_not_dropped_for_lack_of_a_slurm_conf(etc, tmp_path, name):
+    new = write_files(tmp_path / "new", {"topology.conf": blocks(), name: "\n"})
+    for result in (apply(etc, new), slurmtopo("diff", "-C", etc, new)):
+        assert result.code == 2
+        assert f"holds a changed {name}, but no slurm.conf" in " ".join(result.err.split())
+    write_files(etc, {name: "\n"})
+    assert apply(etc, new).code == 0
+
+
+def test_a_dry_run_in_place_needs_a_config(tmp_path):
+    result = apply(tmp_path, "--dry-run", tmp_path)
+    assert result.code == 2 and "there is no slurm.conf" in result.err
+
+
 def test_an_empty_directory_takes_its_first_config(tmp_path):
     etc = tmp_path / "etc"
     etc.mkdir()

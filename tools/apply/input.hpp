@@ -26,6 +26,8 @@ struct Input {
   /// The N of `--rollback N`.
   std::optional<std::uint32_t> returns_to;
 
+  /// The deployed directory itself, edited where it lies.
+  [[nodiscard]] bool is_in_place() const { return source == Source::directory && staged.empty(); }
   [[nodiscard]] plan::Proposal propose(const Session& session, const Files& files,
                                        const Cluster& deployed) const;
   /// The files that are no longer as the change to be rolled back left them.

@@ -34,7 +34,7 @@ class ApplyRun {
     if (!before_) before_ = session_.read(files_);
     const auto edited = read_loaded();
     const Cluster& loaded = edited ? *edited : *before_;
-    const bool is_in_place = input_.source == Source::directory && input_.staged.empty();
+    const bool is_in_place = input_.is_in_place();
     const plan::Proposal proposal =
         is_in_place ? edits_in_place() : input_.propose(session_, files_, *before_);
     const auto changed =

@@ -106,7 +106,7 @@ Exit run_apply(Invocation& invocation) {
     settings.confirm = std::bind_front(is_confirmed, std::cref(invocation));
   if (!settings.is_dry_run) site.refuse_to_edit_cache();
   const auto needed = input.staged.empty() ? site.slurm_conf() : site.directory;
-  if (!settings.is_dry_run && !sys::disk().exists(needed)) {
+  if ((!settings.is_dry_run || input.is_in_place()) && !sys::disk().exists(needed)) {
     throw Error("there is no slurm.conf in " + quote(site.directory.native()),
                 "name the config directory with -C DIR");
   }
