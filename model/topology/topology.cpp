@@ -24,4 +24,8 @@ std::string_view file_name(TopologyFormat format) {
   return format == TopologyFormat::yaml ? "topology.yaml" : "topology.conf";
 }
 
+bool is_topology_name(std::string_view name) {
+  return name == file_name(TopologyFormat::conf) || name == file_name(TopologyFormat::yaml);
+}
+
 }  // namespace slurmtopo

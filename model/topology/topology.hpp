@@ -98,6 +98,7 @@ enum class TopologyFormat : std::uint8_t { conf, yaml };
 
 /// "topology.conf" or "topology.yaml".
 std::string_view file_name(TopologyFormat format);
+bool is_topology_name(std::string_view name);
 
 /// What a file says, whether or not Slurm reads it. topology.conf gives a topology for each kind
 /// of line that it holds, and none if it is empty.

@@ -119,7 +119,7 @@ void propose_named_files(Proposal& proposal, const Files& files, const Cluster& 
 /// Without a slurm.conf only the topology is taken, so an edit to any other file would be lost.
 void refuse_other_edits(const Files& files, const Cluster& deployed, const Cluster& staged) {
   for (const ConfigFile& file : config_files) {
-    if (file.role == ConfigFile::Role::database || file.name.starts_with("topology.")) continue;
+    if (file.role == ConfigFile::Role::database || is_topology_name(file.name)) continue;
     const auto content = read_if_present(files, staged.directory / file.name);
     if (!content || content == read_if_present(files, deployed.directory / file.name)) continue;
     throw Error(fmt::format("{} holds a changed {}, but no slurm.conf",

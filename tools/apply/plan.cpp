@@ -14,8 +14,7 @@ namespace slurmtopo::apply {
 namespace {
 
 bool is_topology_file(const plan::FileChange& change) {
-  const auto name = change.path.filename();
-  return name == file_name(TopologyFormat::conf) || name == file_name(TopologyFormat::yaml);
+  return is_topology_name(change.path.filename().native());
 }
 
 /// gen finds a block by the id in its mark, so a new id must be stored.

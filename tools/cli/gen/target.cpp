@@ -45,10 +45,6 @@ Site site_for(const Invocation& invocation, const std::optional<fs::path>& outpu
   return directory ? invocation.site_at(*directory) : invocation.site();
 }
 
-bool is_topology_name(std::string_view name) {
-  return name == file_name(TopologyFormat::conf) || name == file_name(TopologyFormat::yaml);
-}
-
 Error another_kind_of_file(const fs::path& path) {
   return Error(fmt::format("-o would replace {} with another kind of file", quote(path.native())),
                "name the file to write, such as topology.conf");

@@ -38,7 +38,7 @@ std::optional<Daemon> reader_here(const Cluster& cluster, const ConfigFile& file
   if (file.reader == Reader::slurmdbd) return if_here(Daemon::slurmdbd);
   if (file.reader == Reader::slurmd) return if_here(Daemon::slurmd);
   // Whether these are read depends on more than the host.
-  const bool is_topology = file.name.starts_with("topology.");
+  const bool is_topology = is_topology_name(file.name);
   const TopologyFile* topology = cluster.loaded_topology_file();
   if (file.reader != Reader::slurmctld || file.section == Section::mpi ||
       (is_topology && (topology == nullptr || file_name(topology->format) != file.name))) {
